@@ -1,0 +1,1 @@
+"""Each feature beside its peers: `uv run --group peers python -m benchmarks`."""

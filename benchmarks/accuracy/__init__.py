@@ -1,0 +1,1 @@
+"""Accuracy and calibration studies, each run as `python -m benchmarks.accuracy.<name>`."""

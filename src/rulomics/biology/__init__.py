@@ -1,0 +1,1 @@
+"""Enrichment, biomarkers, and expression with methylation."""

@@ -1,0 +1,1 @@
+"""Cutting values into intervals, and sets of samples as bits."""

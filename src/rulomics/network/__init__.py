@@ -1,0 +1,1 @@
+"""Soft-computing gene networks (Wang and Gotoh 2010)."""

@@ -1,0 +1,54 @@
+"""The one look of all figures."""
+
+from collections.abc import Sequence
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, VERMILION, GREEN, PINK, ORANGE, SKY, YELLOW, BLACK = PALETTE = (
+    "#0072B2",
+    "#D55E00",
+    "#009E73",
+    "#CC79A7",
+    "#E69F00",
+    "#56B4E9",
+    "#F0E442",
+    "#000000",
+)
+UP, DOWN, GREY = VERMILION, BLUE, "#9A9A9A"
+DIVERGING = "RdBu_r"
+
+mpl.rcParams.update(
+    {
+        "axes.prop_cycle": mpl.cycler(color=PALETTE),  # type: ignore[attr-defined]
+        "axes.spines.right": False,
+        "axes.spines.top": False,
+        "axes.titlesize": 10,
+        "font.size": 9,
+        "legend.frameon": False,
+        "pdf.fonttype": 42,
+        "text.parse_math": False,  # a `$` in a user's class name stays a `$`
+        "axes.formatter.use_mathtext": False,
+    }
+)
+
+
+def new_figure(width: float = 6.4, height: float = 4.0, **grid: Any) -> tuple[Figure, Any]:
+    """A figure, in inches, and its axes; `grid` goes to `Figure.subplots`."""
+    figure = Figure(figsize=(width, height), layout="constrained")
+    return figure, figure.subplots(**grid)
+
+
+def class_colours(classes: Sequence[str]) -> dict[str, str]:
+    """A colour per class, the same in every figure of a data set."""
+    return dict(zip(sorted(set(classes)), cycle(PALETTE)))
+
+
+def save_figure(figure: Figure, path: str | Path) -> None:
+    """Write a PNG or PDF whose bytes depend on the figure alone."""
+    metadata = {"CreationDate": None} if Path(path).suffix == ".pdf" else {}
+    figure.savefig(path, dpi=150, metadata=metadata)

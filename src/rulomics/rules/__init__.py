@@ -1,0 +1,1 @@
+"""The rule model that every classifier produces: conditions, voting, text and `model.json`."""

@@ -1,0 +1,119 @@
+"""The scikit-learn face of every rule learner."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, check_X_y
+
+from rulomics.arrays import Floats, Ints
+from rulomics.errors import InputError
+from rulomics.rules.model import RuleModel
+from rulomics.rules.text import Rule, named_rules
+
+_CHECKS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
+_RULES_PRINTED = 20
+
+
+class RuleClassifier(ClassifierMixin, BaseEstimator):
+    """A subclass supplies `_learn`; fitting, prediction, text and saving follow from the rule model.
+
+    Attributes after `fit`: `classes_`; `genes_`, the column labels that `predict` reads, and
+    `columns_`, their positions; `rules_`, best first; `model_`, the `RuleModel`.
+    """
+
+    def _learn(self, values: Floats, labels: Ints, groups: Ints | None) -> RuleModel:
+        """Rules over the columns of `values`, which may be read-only. Labels and groups count from 0."""
+        raise NotImplementedError
+
+    def preselect(self, values: Floats, labels: Ints, groups: Ints | None) -> tuple[Ints, Self]:
+        """For the `published` protocol: the columns that gene selection keeps, and an unfitted
+        estimator that takes those columns as they come."""
+        raise NotImplementedError
+
+    def rule_details(self) -> pd.DataFrame:
+        """The method's own columns of `rules.tsv`, one row per rule."""
+        return pd.DataFrame(index=range(len(self.model_)))
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Learn rules from samples × genes. `groups` names each sample's patient."""
+        values, classes = check_X_y(_plain(X), y, estimator=self, **_CHECKS)
+        check_classification_targets(classes)
+        check_consistent_length(values, groups)
+        self.classes_, labels = np.unique(classes, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise InputError(f"Rules need two classes or more, and y has only one class: {self.classes_[0]}.")
+        patients = None if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
+
+        self.n_features_in_ = values.shape[1]
+        self._columns_in = X.columns if isinstance(X, pd.DataFrame) else None
+        self.model_, self.columns_ = self._learn(values, labels, patients).compacted()
+        self.genes_ = (
+            self.columns_ if self._columns_in is None else self._columns_in[self.columns_]
+        ).tolist()
+        return self
+
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        if self._columns_in is None or self._columns_in.inferred_type != "string":
+            raise AttributeError("The estimator was fitted without column names.")
+        return self._columns_in.to_numpy(dtype=object)
+
+    @property
+    def rules_(self) -> list[Rule]:
+        names = self.genes_ if self._columns_in is not None else [f"x{column}" for column in self.columns_]
+        return named_rules(self.model_, names, self.classes_.tolist())
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Samples × `classes_`: each class's score."""
+        values = self._read_genes(X)
+        return self.model_.scores(values)
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        winners = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[winners]
+
+    def _read_genes(self, X: ArrayLike) -> Floats:
+        """The columns of `genes_`: by label if both tables have labels, else by position."""
+        check_is_fitted(self)
+        named = self._columns_in is not None and isinstance(X, pd.DataFrame)
+        if named and not X.columns.equals(self._columns_in):  # type: ignore[union-attr]
+            return check_array(_plain(_by_label(X, self.genes_)), ensure_min_features=0, **_CHECKS)
+        values = check_array(_plain(X), estimator=self, **_CHECKS)
+        if values.shape[1] != self.n_features_in_:
+            raise InputError(
+                f"X has {values.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        return values[:, self.columns_]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def __str__(self) -> str:
+        rules = self.rules_ if hasattr(self, "model_") else []
+        lines = [repr(self), *(f"  {rule}  (weight {rule.weight:.3g})" for rule in rules[:_RULES_PRINTED])]
+        if len(rules) > _RULES_PRINTED:
+            lines.append(f"  and {len(rules) - _RULES_PRINTED} more in rules_")
+        return "\n".join(lines)
+
+
+def _plain(X: Any) -> Any:
+    """scikit-learn checks a DataFrame column by column, which takes longer than a fit on 50,000 genes."""
+    return X.to_numpy(dtype=np.float64, na_value=np.nan) if isinstance(X, pd.DataFrame) else X
+
+
+def _by_label(table: pd.DataFrame, genes: list[Any]) -> pd.DataFrame:
+    if absent := [gene for gene in genes if gene not in table.columns]:
+        raise InputError(f"X lacks {len(absent)} of the model's genes: {', '.join(map(str, absent[:10]))}.")
+    chosen = table[genes]
+    if chosen.shape[1] != len(genes):
+        repeated = chosen.columns[chosen.columns.duplicated()].unique()
+        raise InputError(f"X has several columns named {', '.join(map(str, repeated[:10]))}.")
+    return chosen

@@ -1,0 +1,32 @@
+"""The product's own TSV tables: writing them, and reading them back."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+# What a spreadsheet would run as a formula. A bare sign or a signed number is harmless.
+_FORMULA = r"[=@].|[+-]+[\d.]*[^\d.+-]|[+-][\d.]+[+-]"
+# Columns that hold users' words, which stay text even when they look like `001` or `NA`.
+_TEXT_COLUMNS = ("gene", "symbol", "sample", "group", "class", "truth", "predicted", "source", "target")
+
+
+def write_table(table: pd.DataFrame, path: str | Path) -> None:
+    """Write `table` without its index. Text that looks like a formula gets a leading apostrophe."""
+    table = table.copy(deep=False)
+    for column in table.select_dtypes(include=["object", "string", "category"]):
+        text = table[column].astype("string")
+        table[column] = text.mask(text.str.match(_FORMULA, na=False), "'" + text)
+    table.to_csv(path, sep="\t", index=False, float_format="%.10g", lineterminator="\n")
+
+
+def read_table(path: str | Path, text: Iterable[str] = ()) -> pd.DataFrame:
+    """Read what `write_table` wrote. `text` names further columns that must not become numbers."""
+    columns = [*_TEXT_COLUMNS, *text]
+    table = pd.read_csv(
+        path, sep="\t", dtype=dict.fromkeys(columns, "str"), keep_default_na=False, na_values=[""]
+    )
+    for column in table.select_dtypes(include="string"):
+        words = table[column].fillna("")
+        table[column] = words.mask(words.str.match(f"'(?:{_FORMULA})"), words.str[1:])
+    return table

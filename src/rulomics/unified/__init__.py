@@ -1,0 +1,1 @@
+"""The unified framework for differentially expressed genes (Shaik and Yeasin 2007)."""

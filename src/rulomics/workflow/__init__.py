@@ -1,0 +1,1 @@
+"""What the Snakefile and its scripts share. With `cli`, the only code that knows Snakemake."""

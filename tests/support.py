@@ -1,0 +1,42 @@
+"""What tests need from outside the repository, and small made-up data."""
+
+import importlib.util
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from rulomics.data.dataset import Dataset
+
+ROOT = Path(__file__).parents[1]
+MIRROR = Path(os.environ.get("RULOMICS_TEST_MIRROR", ROOT.parent / "shared" / "data"))
+
+
+def needs(present, what):
+    """Skip without `what`, except in CI, where the test runs and fails."""
+    return pytest.mark.skipif(not present and not os.environ.get("CI"), reason=f"needs {what}")
+
+
+needs_mirror = needs(MIRROR.is_dir(), "a mirror of the public data, named by RULOMICS_TEST_MIRROR")
+needs_weka = needs(shutil.which("java") and Path("/usr/share/java/weka.jar").exists(), "Debian's weka")
+needs_peers = needs(importlib.util.find_spec("fim"), "the peers: uv sync --group peers")
+
+
+def made_up(sizes=(20, 20), genes=200, shifted=10, shift=2.0, seed=0):
+    """Normal noise around 8, with `shifted` genes of its own raised in each class."""
+    rng = np.random.default_rng(seed)
+    labels = np.repeat(np.arange(len(sizes)), sizes)
+    values = rng.normal(8, 1, (len(labels), genes))
+    for label in range(len(sizes)):
+        values[labels == label, label * shifted : (label + 1) * shifted] += shift
+    return Dataset(
+        name="made_up",
+        values=values,
+        genes=np.array([f"g{at}" for at in range(genes)], dtype=object),
+        symbols=np.array([f"SYM{at}" for at in range(genes)], dtype=object),
+        samples=np.array([f"s{at}" for at in range(len(labels))], dtype=object),
+        classes=np.array([chr(ord("A") + label) for label in labels], dtype=object),
+        case="A",
+    )
