@@ -1,0 +1,41 @@
+import numpy as np
+
+from rulomics.biology.biomarkers import signed_genes
+from rulomics.rules.conditions import NO_GENE, Conditions
+from rulomics.rules.model import RuleModel, membership
+
+INF = np.inf
+# g0 > 1;  g1 ≤ 2;  g0 − g2 > 0;  4 ≤ g3 ≤ 6;  0 ≤ g3 ≤ 1
+CONDITIONS = Conditions.of(
+    [0, 1, 0, 3, 3],
+    minus=[NO_GENE, NO_GENE, 2, NO_GENE, NO_GENE],
+    low=[1, -INF, 0, 4, 0],
+    high=[INF, 2, INF, 6, 1],
+)
+
+
+def model_of(rules, labels, fill=None):
+    members = membership(rules, len(CONDITIONS))
+    weights, priors = np.ones(len(rules)), np.array([0.5, 0.5])
+    return RuleModel(CONDITIONS, members, np.array(labels, dtype=np.intp), weights, priors, "soft", fill=fill)
+
+
+def rows(table):
+    return list(table.itertuples(index=False, name=None))
+
+
+def test_a_rule_counts_once_for_each_signed_gene():
+    model = model_of([[0, 1], [0, 2], [1]], [0, 0, 1])
+    assert rows(signed_genes(model)) == [(0, 0, "+", 2), (0, 1, "-", 1), (0, 2, "-", 1), (1, 1, "-", 1)]
+
+
+def test_an_interval_takes_its_side_of_the_typical_value():
+    rules, labels = [[3], [4]], [0, 1]
+    assert list(signed_genes(model_of(rules, labels, np.full(4, 3.0)))["sign"]) == ["+", "-"]
+    assert list(signed_genes(model_of(rules, labels))["sign"]) == ["~", "~"]
+
+
+def test_no_rules_give_an_empty_table():
+    table = signed_genes(model_of([], []))
+    assert table.empty
+    assert list(table) == ["label", "gene", "sign", "rules"]
