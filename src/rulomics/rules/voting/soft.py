@@ -1,4 +1,4 @@
-"""Rules that fire add their weight to their class."""
+"""A rule votes for its class where it holds and against it where it fails, the more the further from its cut."""
 
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,11 @@ if TYPE_CHECKING:
 
 
 def scores(model: "RuleModel", values: Floats) -> Floats:
-    votes = (model.fired(values) * model.weights) @ np.eye(len(model.priors))[model.labels]
-    votes += 1e-9 * model.priors
-    return votes / votes.sum(axis=1, keepdims=True)
+    margins = np.minimum.reduceat(
+        model.conditions.margins(values)[:, model.members.indices], model.members.indptr[:-1], axis=1
+    )
+    votes = np.zeros((len(values), len(model.priors)))
+    for label, vote in zip(model.labels, (np.nan_to_num(np.tanh(margins)) * model.weights).T, strict=True):
+        votes[:, label] += vote
+    odds = np.exp(votes - votes.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
