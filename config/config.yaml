@@ -15,9 +15,13 @@ cv:
   folds: 4
   repeats: 10
   protocols: [nested]
+  jobs: 1
+
+permutations: {panel: 200, statbicrm: 20, dqb: 20}
 
 # Left unset, all three run, and Weka is left out where it is not installed.
 comparators: null
+weka: {jar: null, java: java}
 
 statbicrm: {}
 dqb: {}

@@ -56,6 +56,11 @@ class Dataset:
         return np.unique(self.classes, return_inverse=True)[1]
 
     @cached_property
+    def patients(self) -> Ints | None:
+        """`groups` as numbers from 0."""
+        return None if self.groups is None else np.unique(self.groups, return_inverse=True)[1]
+
+    @cached_property
     def gene_names(self) -> Texts:
         """What people call each gene: its symbol, or else its id."""
         return np.where(self.symbols == "", self.genes, self.symbols)

@@ -1,0 +1,40 @@
+"""From an accession or files to a stored data set."""
+
+from rulomics.workflow import inputs
+
+
+rule fetch:
+    """Fill the download cache. A cluster's nodes may have no internet, so this runs on the submitting host."""
+    output:
+        touch("results/{dataset}/.fetched"),
+    log:
+        "logs/{dataset}/fetch.log",
+    params:
+        source=lambda wildcards: inputs.source(plan, wildcards.dataset),
+    localrule: True
+    priority: 2
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/fetch.py"
+
+
+rule read:
+    """Parse and check a data set. It goes first, so that bad input stops the run before long work."""
+    input:
+        lambda wildcards: inputs.source_files(plan, wildcards.dataset),
+    output:
+        data=directory(DATA),
+    log:
+        "logs/{dataset}/read.log",
+    params:
+        source=lambda wildcards: inputs.source(plan, wildcards.dataset),
+        code=code("read"),
+    resources:
+        mem_mb=memory(8, base_mb=4000),
+        runtime=minutes(2),
+    priority: 1
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/read.py"

@@ -1,0 +1,75 @@
+"""How good predictions are."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rulomics.arrays import Bools, Floats, Ints
+
+METRICS = ("balanced_accuracy", "accuracy", "mcc", "sensitivity", "specificity", "auc")
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """One prediction for each of some samples. Classes are positions."""
+
+    truth: Ints
+    predicted: Ints
+    scores: Floats  #: samples × classes
+    case: int
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, classes: list[str], case: str) -> "Predictions":
+        """From rows of `predictions.tsv`."""
+        if len(classes) > 2:
+            scores = table[[f"score_{name}" for name in classes]].to_numpy()
+        else:
+            scores = np.outer(table["score"], [1 if name == case else -1 for name in classes])
+        positions = pd.Index(classes).get_indexer
+        return cls(positions(table["truth"]), positions(table["predicted"]), scores, classes.index(case))
+
+
+def measure(predictions: Predictions) -> dict[str, float]:
+    """Each of `METRICS`, as a fraction of 1."""
+    weighted = measure_weighted(predictions, np.ones((1, len(predictions.truth))))
+    return {name: float(values[0]) for name, values in weighted.items()}
+
+
+def measure_weighted(predictions: Predictions, weights: Floats) -> dict[str, Floats]:
+    """Each of `METRICS` for each row of sample weights.
+
+    With two classes, sensitivity and specificity are the case's. With more, they and the AUC are
+    the means of each class against the rest. Classes without samples are left out of the means.
+    """
+    classes = predictions.scores.shape[1]
+    cells = np.eye(classes**2)[predictions.truth * classes + predictions.predicted]
+    confusion = (weights @ cells).reshape(-1, classes, classes)
+    hits, actual, called = confusion.diagonal(axis1=1, axis2=2), confusion.sum(axis=2), confusion.sum(axis=1)
+    total = actual.sum(axis=1)
+    present = np.unique(predictions.truth)
+    positive = [predictions.case] if classes == 2 else present
+    with np.errstate(invalid="ignore", divide="ignore"):
+        recall = hits / actual
+        specificity = 1 - (called - hits) / (total[:, None] - actual)
+        covariance = hits.sum(axis=1) * total - (actual * called).sum(axis=1)
+        spread = (total**2 - (actual**2).sum(axis=1)) * (total**2 - (called**2).sum(axis=1))
+        areas = [_auc(predictions.scores[:, at], predictions.truth == at, weights) for at in positive]
+        return {
+            "balanced_accuracy": recall[:, present].mean(axis=1),
+            "accuracy": hits.sum(axis=1) / total,
+            "mcc": np.where(spread > 0, covariance / np.sqrt(spread), 0.0),
+            "sensitivity": recall[:, positive].mean(axis=1),
+            "specificity": specificity[:, positive].mean(axis=1),
+            "auc": np.mean(areas, axis=0),
+        }
+
+
+def _auc(scores: Floats, positive: Bools, weights: Floats) -> Floats:
+    """The chance that a positive sample outscores a negative one; a tie counts half."""
+    order = np.argsort(scores, kind="stable")
+    starts = np.unique(scores[order], return_index=True)[1]
+    positives = np.add.reduceat((weights * positive)[:, order], starts, axis=1)
+    negatives = np.add.reduceat((weights * ~positive)[:, order], starts, axis=1)
+    below = negatives.cumsum(axis=1) - negatives / 2
+    return (positives * below).sum(axis=1) / (positives.sum(axis=1) * negatives.sum(axis=1))

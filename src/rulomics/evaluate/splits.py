@@ -1,0 +1,79 @@
+"""The folds that all methods on a data set share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
+from rulomics.arrays import Ints
+from rulomics.data.dataset import Dataset
+from rulomics.errors import InputError
+from rulomics.stats.permutations import shuffled_labels
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """One fit and its test. `repeat` and `fold` count from 1."""
+
+    repeat: int
+    fold: int
+    train: Ints
+    test: Ints
+    labels: Ints  #: of all samples: the true classes, or shuffled ones
+
+
+def make_folds(data: Dataset, folds: int = 4, repeats: int = 10, seed: int = 0) -> list[Fold]:
+    """Repeated, stratified folds that keep each patient's samples together."""
+    count = usable_folds(data, folds)
+    return [
+        fold for repeat in range(1, repeats + 1) for fold in _split(data, data.labels, count, repeat, seed)
+    ]
+
+
+def shuffled_folds(data: Dataset, folds: int, shuffles: int, seed: int = 0) -> list[Fold]:
+    """One round of folds for each of `shuffles` random relabellings; `repeat` numbers the shuffle."""
+    count = usable_folds(data, folds)
+    shuffled = shuffled_labels(data.labels, data.patients, shuffles, np.random.default_rng(seed))
+    return [
+        fold
+        for repeat, labels in enumerate(np.asarray(shuffled, dtype=np.intp), start=1)
+        for fold in _split(data, labels, count, repeat, seed)
+    ]
+
+
+def leave_one_out(data: Dataset) -> list[Fold]:
+    """A fold for each patient, or for each sample where patients are not known."""
+    usable_folds(data, 2)
+    units = _units(data)
+    return [
+        Fold(1, unit + 1, np.flatnonzero(units != unit), np.flatnonzero(units == unit), data.labels)
+        for unit in range(units.max() + 1)
+    ]
+
+
+def usable_folds(data: Dataset, folds: int) -> int:
+    """`folds`, lowered to the number of patients in the smallest class."""
+    units = _units(data)
+    sizes = {name: len(np.unique(units[data.classes == name])) for name in data.class_names}
+    smallest = min(sizes, key=sizes.__getitem__)
+    if sizes[smallest] < 2:
+        raise InputError(
+            f"{data.name}: all of class {smallest!r} comes from one patient, so no fold can both learn "
+            "it and test it. Leave it out with `classes`, or check `group_from`."
+        )
+    return min(folds, sizes[smallest])
+
+
+def _units(data: Dataset) -> Ints:
+    return np.arange(len(data.samples)) if data.patients is None else data.patients
+
+
+def _split(data: Dataset, labels: Ints, count: int, repeat: int, seed: int) -> list[Fold]:
+    rng = np.random.default_rng([seed, repeat])
+    if data.patients is None:
+        parts = StratifiedKFold(count, shuffle=True, random_state=rng.integers(2**32)).split(labels, labels)
+    else:
+        # The splitter deals patients in the order of their numbers, so renumbering them shuffles it.
+        renumbered = rng.permutation(data.patients.max() + 1)[data.patients]
+        parts = StratifiedGroupKFold(count).split(labels, labels, renumbered)
+    return [Fold(repeat, at, train, test, labels) for at, (train, test) in enumerate(parts, 1) if len(test)]

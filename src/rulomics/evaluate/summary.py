@@ -1,0 +1,74 @@
+"""From predictions to the tables that compare methods."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from rulomics.data.dataset import Dataset
+from rulomics.evaluate.intervals import metric_intervals
+from rulomics.evaluate.metrics import METRICS, Predictions, measure
+from rulomics.methods import RULE_METHODS
+from rulomics.stats.compare import anova, corrected_t_test
+
+_RUN = ["protocol", "method"]
+
+
+def repeat_metrics(predictions: pd.DataFrame, data: Dataset) -> pd.DataFrame:
+    """The metrics of each protocol, method and repeat, with the repeat's folds pooled."""
+    keys = [*_RUN, "repeat"]
+    rows = [
+        (*key, *measure(Predictions.of(table, data.class_names, data.case)).values())
+        for key, table in predictions.groupby(keys, sort=False)
+    ]
+    return pd.DataFrame(rows, columns=[*keys, *METRICS])
+
+
+def summarise(predictions: pd.DataFrame, data: Dataset, seed: int = 0) -> pd.DataFrame:
+    """The table of `summary.tsv`: each metric's mean over repeats, its `_sd`, and its 95% `_low` and `_high`."""
+    rows = []
+    for (protocol, method), table in predictions.groupby(_RUN, sort=False):
+        repeats = [
+            Predictions.of(repeat.set_index("sample").loc[data.samples], data.class_names, data.case)
+            for _, repeat in table.groupby("repeat")
+        ]
+        measured = pd.DataFrame(map(measure, repeats))
+        row = {"protocol": protocol, "method": method, **measured.mean()}
+        for name, (low, high) in metric_intervals(repeats, data.patients, seed).items():
+            row[f"{name}_sd"] = measured[name].std()
+            row[f"{name}_low"], row[f"{name}_high"] = min(low, row[name]), max(high, row[name])
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def compare_methods(predictions: pd.DataFrame) -> pd.DataFrame:
+    """The table of `anova.tsv`: each rule method's accuracy against each other method's.
+
+    The ANOVA is the StatBicRM paper's, on the repeats' accuracies. It takes repeats for independent,
+    so its p is too small; the corrected resampled t-test, on the folds, is the one to quote.
+    """
+    columns = ["protocol", "method", "against", "accuracy_difference"]
+    rows = []
+    for protocol, table in predictions.groupby("protocol", sort=False):
+        right = table["truth"] == table["predicted"]
+        by_repeat = right.groupby([table["method"], table["repeat"]]).mean()
+        by_fold = right.groupby([table["method"], table["repeat"], table["fold"]]).mean()
+        methods = table["method"].unique()
+        for method, other in product(methods, methods):
+            if method in RULE_METHODS and method != other:
+                ours, theirs = by_repeat[method].to_numpy(), by_repeat[other].to_numpy()
+                differences = (by_fold[method] - by_fold[other]).to_numpy()
+                tests = *anova(ours, theirs), *corrected_t_test(differences, table["fold"].max())
+                rows.append((protocol, method, other, np.mean(ours - theirs), *tests))
+    return pd.DataFrame(rows, columns=[*columns, "anova_f", "anova_p", "corrected_t", "corrected_p"])
+
+
+def confusion_table(predictions: pd.DataFrame, data: Dataset) -> pd.DataFrame:
+    """The table of `confusion.tsv`: the samples of each true and predicted class, averaged over repeats."""
+    classes = pd.CategoricalDtype(data.class_names)
+    table = predictions.astype({"truth": classes, "predicted": classes})
+    parts = {
+        key: run.groupby(["truth", "predicted"], observed=False).size() / run["repeat"].nunique()
+        for key, run in table.groupby(_RUN, sort=False)
+    }
+    return pd.concat(parts, names=_RUN).rename("samples").reset_index()

@@ -1,0 +1,76 @@
+"""Running the real Weka's rule learners, on many folds in one JVM."""
+
+import subprocess
+import tempfile
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from io import StringIO
+from pathlib import Path
+
+import numpy as np
+
+from rulomics.arrays import Floats, Ints
+from rulomics.errors import InputError
+from rulomics.evaluate.weka_install import Weka
+
+_DRIVER = Path(__file__).with_name("Learners.java")
+# The quick compiler and the serial collector start fastest, and stay on the job's own cores.
+_JAVA_OPTIONS = ("-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xss64m")
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Training and test samples × attributes, with NaN for missing values."""
+
+    train: Floats
+    labels: Ints
+    test: Floats
+    binary: bool = False  #: whether the attributes are nominal, with the values 0 and 1
+
+
+def weka_scores(
+    weka: Weka, learners: Sequence[str], problems: Iterable[Problem], classes: int, threads: int = 1
+) -> dict[str, list[Floats]]:
+    """For each learner, with its default options, and each problem: test samples × classes.
+
+    As in Weka, the first class of highest score is the prediction.
+    """
+    with tempfile.TemporaryDirectory(prefix="rulomics-weka-") as folder:
+        sizes = []
+        for at, problem in enumerate(problems):
+            Path(folder, f"{at}.arff").write_text(_arff(problem, classes), encoding="ascii")
+            sizes.append(len(problem.test))
+        arguments = [folder, str(len(sizes)), str(threads), *learners]
+        command = [weka.java, *_JAVA_OPTIONS, "-cp", weka.jar, str(_DRIVER), *arguments]
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    if done.returncode or done.stdout.count("\n") != sum(sizes) * len(learners):
+        raise InputError(
+            f"Weka ({weka.jar}) did not predict every test sample. It must be a version that has "
+            f"{', '.join(learners)}, such as 3.6, on Java 11 or later. It said:\n{done.stderr[:2000]}"
+        )
+    rows = np.loadtxt(StringIO(done.stdout), ndmin=2)
+    rows = rows[np.argsort(rows[:, 0], kind="stable")]
+    return {
+        learner: np.split(rows[rows[:, 1] == at, 2:], np.cumsum(sizes)[:-1])
+        for at, learner in enumerate(learners)
+    }
+
+
+def _arff(problem: Problem, classes: int) -> str:
+    """Attributes and classes get plain names, since Weka fails on repeated or unusual ones."""
+    values = np.vstack([problem.train, problem.test])
+    if not values.shape[1]:  # Weka needs an attribute
+        values = np.zeros((len(values), 1))
+    if problem.binary:
+        kind, cells = "{0,1}", np.where(np.isnan(values), "?", np.where(values > 0, "1", "0"))
+    else:
+        kind, cells = "numeric", np.where(np.isnan(values), "?", values.astype(str))
+    labels = [*(f"c{label}" for label in problem.labels), *["?"] * len(problem.test)]
+    lines = [
+        "@relation fold",
+        *(f"@attribute f{at} {kind}" for at in range(values.shape[1])),
+        f"@attribute class {{{','.join(f'c{at}' for at in range(classes))}}}",
+        "@data",
+        *(",".join([*row, label]) for row, label in zip(cells.tolist(), labels, strict=True)),
+    ]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,41 @@
+"""The table of classifiers. A line here gives an estimator CV, saving, prediction and the report."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    module: str
+    estimator: str
+    size: str = ""  #: the estimator's parameter that bounds how many genes it uses
+    sizes: tuple[int, ...] = ()  #: that parameter's values in the plot of accuracy against size
+
+
+#: Rule learners, in the order of the report.
+RULE_METHODS = {
+    "panel": Method(
+        "Rule panel", "rulomics.panel.estimator", "RulePanel", "max_genes", (2, 4, 6, 10, 20, 40)
+    ),
+    "statbicrm": Method("StatBicRM", "rulomics.statbicrm.estimator", "StatBicRM", "max_genes", (4, 10, 40)),
+    "dqb": Method("DQB", "rulomics.dqb.estimator", "DQB", "items", (1, 2, 3)),
+}
+METHODS = RULE_METHODS | {
+    "svm": Method("Linear SVM", "rulomics.evaluate.comparators", "LinearSVM"),
+    "forest": Method("Random forest", "rulomics.evaluate.comparators", "Forest"),
+}
+WEKA_LEARNERS = ("ConjunctiveRule", "DecisionTable", "JRip", "OneR", "PART", "Ridor")
+
+
+def make_estimator(name: str, settings: Mapping[str, Any], seed: int) -> Any:
+    """An unfitted estimator; `settings` is its section of the config."""
+    method = METHODS[name]
+    return getattr(import_module(method.module), method.estimator)(**settings, random_state=seed)
+
+
+def title(name: str) -> str:
+    """A method's name for readers."""
+    return METHODS[name].title if name in METHODS else name.replace("weka_", "Weka ")

@@ -1,0 +1,40 @@
+"""The files under `results/` that each stage reads."""
+
+from typing import Any
+
+from rulomics.data.sources import is_remote, local_files, source_spec
+from rulomics.workflow.plan import Plan
+
+
+def source(plan: Plan, name: str) -> dict[str, Any]:
+    """The settings that reading depends on, or the error that keeps the data set from being read."""
+    return {"error": plan.errors[name]} if name in plan.errors else source_spec(plan.spec(name))
+
+
+def source_files(plan: Plan, name: str) -> list[str]:
+    if name in plan.errors:
+        return []
+    spec = plan.spec(name)
+    return [*map(str, local_files(spec)), *([f"results/{name}/.fetched"] if is_remote(spec) else [])]
+
+
+def cv_parts(plan: Plan, name: str, kind: str) -> list[str]:
+    """The `kind` tables that the CV jobs write: one per classifier and part."""
+    return _parts(plan, name, plan.classifiers(name), kind)
+
+
+def rule_parts(plan: Plan, name: str, kind: str) -> list[str]:
+    return _parts(plan, name, plan.rule_methods(name), kind)
+
+
+def permutation_parts(plan: Plan, name: str) -> list[str]:
+    counts = plan.spec(name)["permutations"]
+    return _parts(plan, name, [method for method in plan.classifiers(name) if counts.get(method)], "shuffled")
+
+
+def _parts(plan: Plan, name: str, methods: list[str], kind: str) -> list[str]:
+    return [
+        f"results/{name}/cv/parts/{method}.{part}.{kind}.tsv"
+        for method in methods
+        for part in range(1 if method == "weka" else plan.spec(name)["cv"]["jobs"])
+    ]

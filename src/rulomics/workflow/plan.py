@@ -1,0 +1,105 @@
+"""Which data sets a run has, and what it does with each."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from rulomics.config import Spec, check_config, find_dataset, load_spec
+from rulomics.data.sources import local_files
+from rulomics.errors import InputError
+from rulomics.evaluate.weka_install import Weka, find_weka
+from rulomics.methods import METHODS, RULE_METHODS
+
+
+class Plan:
+    """The checked settings of the listed data sets and of those that they name.
+
+    Bad settings raise `InputError` at once. With `keep_going` the error is kept in `errors`
+    instead, for that data set's first job to end with.
+    """
+
+    def __init__(self, config: Mapping[str, Any], started_in: str | Path, keep_going: bool = False) -> None:
+        check_config(config)
+        self._started_in = Path(started_in)
+        self.config = {**config, "mirror": config["mirror"] and self.locate(config["mirror"])}
+        self._specs: dict[str, Spec] = {}
+        self.errors: dict[str, str] = {}
+        self.listed: list[str] = []
+        for source in config["datasets"]:
+            try:
+                name = self.add(self.locate(source))
+            except InputError as error:
+                if not keep_going:
+                    raise
+                name = Path(source).stem
+                self.errors[name] = str(error)
+            if name not in self.listed:
+                self.listed.append(name)
+
+    def locate(self, path: str) -> str:
+        """A path counts from the working directory or, failing that, from where Snakemake was started."""
+        outside = self._started_in / path
+        return str(outside) if not Path(path).exists() and outside.exists() else path
+
+    def add(self, source: str) -> str:
+        """Take in a shipped name or a YAML file, and return the data set's name."""
+        file = find_dataset(source).resolve()
+        if known := self._specs.get(file.stem):
+            if known["file"] != str(file):
+                raise InputError(
+                    f"{known['file']} and {file} would both write results/{file.stem}. Rename one of them."
+                )
+            return file.stem
+        spec = load_spec(source, self.config)
+        _check(spec)
+        self._specs[spec["name"]] = spec
+        for other in filter(None, [spec.get("methylation"), *(spec.get("validate_on") or [])]):
+            self.add(other)
+        return spec["name"]
+
+    def spec(self, name: str) -> Spec:
+        """A data set's settings. A shipped one need not be listed, so that its files can be targets."""
+        return self._specs[name if name in self._specs else self.add(name)]
+
+    def rule_methods(self, name: str) -> list[str]:
+        return [method for method in RULE_METHODS if method in self.spec(name)["analyses"]]
+
+    def comparators(self, name: str) -> list[str]:
+        """Those asked for; else all that are installed, if there are rules to compare them with."""
+        asked = self.spec(name)["comparators"]
+        if asked is not None:
+            return asked
+        usual = [method for method in METHODS if method not in RULE_METHODS]
+        return [*usual, *(["weka"] if self.weka(name) else [])] if self.rule_methods(name) else []
+
+    def classifiers(self, name: str) -> list[str]:
+        return self.rule_methods(name) + self.comparators(name)
+
+    def weka(self, name: str) -> Weka | None:
+        try:
+            return find_weka(**self.spec(name)["weka"])
+        except InputError:
+            return None
+
+    def notes(self, name: str) -> list[str]:
+        """What the run leaves out of its own accord."""
+        if self.spec(name)["comparators"] is None and self.rule_methods(name):
+            try:
+                find_weka(**self.spec(name)["weka"])
+            except InputError as error:
+                return [f"Weka was left out. {error}"]
+        return []
+
+
+def _check(spec: Spec) -> None:
+    """What would otherwise surface as a Snakemake error, or only after long work."""
+    if spec["name"] in ("papers", "report.html") or set(spec["name"]) & set("{}"):
+        raise InputError(f"{spec['file']}: results/{spec['name']} cannot hold a data set. Rename the file.")
+    for file in local_files(spec):
+        if not file.is_file():
+            raise InputError(f"{spec['file']}: there is no file {file}. Paths count from the YAML file.")
+    if "weka" in (spec["comparators"] or []) or spec["weka"]["jar"]:
+        try:
+            find_weka(**spec["weka"])
+        except InputError as error:
+            raise InputError(f"{spec['file']}: {error}") from None
