@@ -1,0 +1,70 @@
+"""The table of genes.tsv: every test of every gene."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from rulomics.arrays import Bools, Floats, Ints
+from rulomics.stats.comparison import Comparison
+from rulomics.stats.fdr import benjamini_hochberg
+from rulomics.stats.labelled import labelled
+from rulomics.stats.selection import TESTS, Screen, Selection
+
+
+def differential_genes(
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    case: Any = None,
+    groups: ArrayLike | None = None,
+    symbols: ArrayLike | None = None,
+    random_state: int = 0,
+    **selection_options: Any,
+) -> pd.DataFrame:
+    """Test each gene of samples × genes for a difference between classes. One row per gene, in their order.
+
+    A row compares `class` with the rest: `case` (by default the first in sorted order) if there are two
+    classes, else the class in which the gene stands out most. `p_value` is the largest p-value among the
+    four tests of the gene's branch; genes that were not tested have none. `groups` names each sample's
+    patient, and `selection_options` are the fields of `Selection`.
+    """
+    data = labelled(X, y, case, groups, symbols)
+    screen = Screen(data.values, Selection(**selection_options))
+    compared = range(1 if len(data.classes) == 2 else len(data.classes))
+    results = (_compare(screen, data.labels == label, data.groups, random_state) for label in compared)
+    differences, p, worst, selected = map(np.array, zip(*results, strict=True))
+
+    labels = np.lexsort((worst, ~selected), axis=0)[0]
+    best = (labels, np.arange(len(labels)))
+    changes, selected = differences[best], selected[best]
+    if len(compared) == 1 and data.case == 1:
+        labels, changes = labels + 1, -changes
+    columns = {
+        "class": data.classes[labels],
+        "mean": screen.means,
+        "log_fold_change": changes,
+        "normal": screen.normal,
+        **{f"p_{test}": p[:, at][best] for at, test in enumerate(TESTS)},
+        "p_value": worst[best],
+        "q_value": benjamini_hochberg(np.minimum(len(compared) * worst[best], 1)),
+        "selected": selected,
+        "direction": np.where(selected, np.where(changes > 0, "up", "down"), ""),
+    }
+    return data.genes.assign(**columns)
+
+
+def _compare(
+    screen: Screen, is_case: Bools, groups: Ints | None, seed: int
+) -> tuple[Floats, Floats, Floats, Bools]:
+    """Each gene's difference, its p-values (tests × genes), the worst that counts, and whether it passes."""
+    comparison = Comparison(screen.values, is_case, groups)
+    p = np.full((len(TESTS), len(screen.means)), np.nan)
+    worst = p[0].copy()
+    for columns, deciding, tester in screen.branches(comparison, is_case, seed):
+        found = {test: tester(test, np.arange(len(columns))) for test in TESTS}
+        p[:, columns] = list(found.values())
+        worst[columns] = np.fmax.reduce([found[test] for test in deciding])
+    selected = (worst < screen.selection.p_value) & screen.large(comparison.differences)
+    return comparison.differences, p, worst, selected

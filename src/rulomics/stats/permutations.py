@@ -1,0 +1,31 @@
+"""Shuffling class labels as chance could have dealt them."""
+
+import numpy as np
+
+from rulomics.arrays import Ints
+
+
+def patient_cells(labels: Ints, groups: Ints | None) -> tuple[Ints, Ints, Ints]:
+    """A cell is one patient's samples of one class. Gives each sample's cell, and each cell's patient
+    and label. Cells are in order of patient; without `groups`, every sample is a patient."""
+    patients = np.arange(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    classes = int(labels.max()) + 1
+    codes, cells = np.unique(patients * classes + labels, return_inverse=True)
+    return cells, codes // classes, codes % classes
+
+
+def exchange_blocks(patients: Ints) -> Ints:
+    """For each cell, a number that it shares with the cells whose labels it could have had."""
+    return np.where(np.bincount(patients)[patients] > 1, patients + 1, 0)
+
+
+def shuffled_labels(labels: Ints, groups: Ints | None, count: int, rng: np.random.Generator) -> Ints:
+    """`count` × samples. A patient's samples of one class keep one label between them.
+
+    Patients seen in one class trade labels with each other; a patient seen in several trades within itself.
+    """
+    cells, patients, cell_labels = patient_cells(labels, groups)
+    blocks = exchange_blocks(patients)
+    donors = np.argsort(blocks + rng.random((count, len(blocks))), axis=1)
+    places = np.argsort(np.argsort(blocks, kind="stable"))
+    return cell_labels[donors[:, places[cells]]]

@@ -1,0 +1,108 @@
+"""Permutation tests whose null is pooled over genes: SAM and the permutation t-test.
+
+Scale a gene's deviations to length 1, and its dot product with the contrast is a cosine r, with
+t = r sqrt(df / (1 - r²)). All permutations of a block of genes are therefore one matrix product.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rulomics.arrays import Floats, Ints
+from rulomics.stats.designs import Design
+from rulomics.stats.moments import column_dots, gene_blocks
+
+_TIED = 1 - 1e-5  # a null value this near to an observed one equals it, in single precision
+_SORTED_AT_ONCE = 1 << 20
+
+
+def fudge_factor(differences: Floats, errors: Floats) -> float:
+    """SAM's s0, as samr chooses it: the quantile of the errors that makes d's spread most even."""
+    positive = errors[errors > 0]
+    if not len(positive):
+        return 0.0
+    edges = np.unique(np.quantile(errors, np.linspace(0, 1, 101)))
+    if len(errors) < 500 or len(edges) < 3:
+        return float(np.quantile(positive, 0.05))
+    shares = np.linspace(0, 1, 21)
+    candidates = np.quantile(errors, shares)[:, None] * (shares[:, None] > 0)
+    order = np.argsort(errors)[len(errors) - len(positive) :]
+    spreads = []
+    for genes in filter(len, np.split(order, np.searchsorted(errors[order], edges[1:-1], side="right"))):
+        scores = differences[genes] / (errors[genes] + candidates)
+        spreads.append(_row_medians(np.abs(scores - _row_medians(scores)[:, None])))
+    unevenness = np.std(spreads, axis=0) / np.maximum(np.mean(spreads, axis=0), 1e-300)
+    return float(np.quantile(positive, shares[unevenness.argmin()]))
+
+
+def pooled_p(
+    values: Floats,
+    columns: Ints,
+    wanted: Ints,
+    design: Design,
+    shuffles: Floats,
+    fudges: Floats | None = None,
+) -> Floats:
+    """p-values of `columns[wanted]` against all of `columns` under the contrasts in `shuffles`.
+
+    The statistic is |t|, or SAM's |d| given each column's s0 on the scale of `values`. A missing value
+    counts as no deviation, under the true labels as under the shuffled ones.
+    """
+
+    def statistics(contrasts: Floats, genes: Ints) -> Iterator[Floats]:
+        single = contrasts.astype(np.float32)
+        for block in gene_blocks(len(genes), len(values)):
+            deviations = design.deviations(values[:, columns[genes[block]]])
+            yield from _statistics(
+                single, deviations, design, None if fudges is None else fudges[genes[block]]
+            )
+
+    observed = np.concatenate([*statistics(design.contrast[None], wanted)], axis=1)[0] * np.float32(_TIED)
+    beyond = count_beyond(observed, statistics(shuffles, np.arange(len(columns))))
+    return (1 + beyond) / (1 + len(shuffles) * len(columns))
+
+
+def count_beyond(observed: Floats, null: Iterator[Floats]) -> Ints:
+    """For each observed value, how many values in the arrays of `null` are at least as large."""
+    order = np.argsort(observed)
+    ordered = observed[order]
+    counts = np.zeros(len(observed), np.intp)
+    for batch in _batches(null, ordered[0], max(_SORTED_AT_ONCE, 8 * len(observed))):
+        batch.sort()
+        counts[order] += len(batch) - np.searchsorted(batch, ordered)
+    return counts
+
+
+def _batches(arrays: Iterator[Floats], least: float, size: int) -> Iterator[Floats]:
+    """The values from `least` up, gathered into arrays of about `size`."""
+    held, count = [], 0
+    for array in arrays:
+        held.append(np.compress(array.ravel() >= least, array))
+        count += len(held[-1])
+        if count >= size:
+            yield np.concatenate(held)
+            held, count = [], 0
+    if held:
+        yield np.concatenate(held)
+
+
+def _statistics(
+    contrasts: Floats, deviations: Floats, design: Design, fudges: Floats | None
+) -> Iterator[Floats]:
+    lengths = np.maximum(np.sqrt(column_dots(deviations, deviations)), 1e-300)
+    directions = (deviations / lengths).astype(np.float32)
+    degrees = len(deviations) - (1 if design.paired else 2)
+    spread = np.abs(design.contrast).max() if design.paired else np.ptp(design.contrast)
+    for block in gene_blocks(len(lengths), len(contrasts) // 4):
+        cosines = contrasts @ directions[:, block]
+        np.abs(cosines, out=cosines)
+        if fudges is not None:
+            damping = (fudges[block] * degrees**0.5 / (spread * lengths[block])).clip(1e-10, 1e10)
+            cosines /= np.sqrt(np.maximum(1 - cosines * cosines, 1e-6)) + damping.astype(np.float32)
+        yield cosines
+
+
+def _row_medians(rows: Floats) -> Floats:
+    """Sorting short rows is several times faster than `np.median`."""
+    ordered = np.sort(rows, axis=1)
+    return (ordered[:, rows.shape[1] // 2] + ordered[:, (rows.shape[1] - 1) // 2]) / 2
