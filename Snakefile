@@ -21,3 +21,4 @@ rule all:
     default_target: True
     input:
         "results/report.html",
+        [f"results/{name}/report.html" for name in plan.listed if name not in plan.errors],

@@ -4,8 +4,9 @@ import sys
 import time
 
 from rulomics.errors import InputError
-from rulomics.methods import METHODS, RULE_METHODS
-from rulomics.source import WORKFLOW, code_digest, module_file
+from rulomics.methods import MODULES, RULE_METHODS
+from rulomics.report.contents import PARTS
+from rulomics.source import PACKAGE, WORKFLOW, code_digest, module_file
 from rulomics.workflow.job import show_errors
 from rulomics.workflow.plan import Plan
 from rulomics.workflow.resources import memory, minutes
@@ -22,7 +23,7 @@ except InputError as error:
 
 wildcard_constraints:
     dataset="(?!papers/)[^/]+",
-    method="|".join(METHODS),
+    method="|".join(MODULES),
     part=r"\d+",
 
 
@@ -36,15 +37,33 @@ def setting(key, default=None):
 
 
 def method_settings(wildcards):
-    return plan.spec(wildcards.dataset).get(wildcards.method, {})
+    """Weka's learners take the genes that StatBicRM selects, and so its settings."""
+    section = "statbicrm" if wildcards.method == "weka" else wildcards.method
+    return plan.spec(wildcards.dataset).get(section, {})
 
 
 def code(script):
     """A parameter that changes with the code that a script runs, its `method`'s included."""
 
     def digest(wildcards):
-        method = METHODS.get(wildcards.get("method"))
-        modules = [module_file(method.module)] if method else []
-        return code_digest(WORKFLOW / "scripts" / f"{script}.py", *modules)
+        module = MODULES.get(wildcards.get("method"))
+        return code_digest(WORKFLOW / "scripts" / f"{script}.py", *([module_file(module)] if module else []))
 
     return digest
+
+
+def weka_settings(wildcards):
+    return plan.spec(wildcards.dataset)["weka"] if wildcards.method == "weka" else None
+
+
+def cv_settings(wildcards):
+    return plan.cv(wildcards.dataset)
+
+
+def report_code(wildcards):
+    sections = [module_file(f"rulomics.report.sections.{name}") for name in PARTS[wildcards.topic]]
+    return code_digest(WORKFLOW / "scripts" / "report_part.py", *sections)
+
+
+def page_code(wildcards):
+    return code_digest(WORKFLOW / "scripts" / "report.py", *(PACKAGE / "report" / "templates").iterdir())

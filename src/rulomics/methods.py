@@ -28,6 +28,8 @@ METHODS = RULE_METHODS | {
     "forest": Method("Random forest", "rulomics.evaluate.comparators", "Forest"),
 }
 WEKA_LEARNERS = ("ConjunctiveRule", "DecisionTable", "JRip", "OneR", "PART", "Ridor")
+#: Where the code of each classifier in the config starts.
+MODULES = {name: method.module for name, method in METHODS.items()} | {"weka": "rulomics.evaluate.weka_rules"}
 
 
 def make_estimator(name: str, settings: Mapping[str, Any], seed: int) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TextIO
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ _FORMULA = r"[=@].|[+-]+[\d.]*[^\d.+-]|[+-][\d.]+[+-]"
 _TEXT_COLUMNS = ("gene", "symbol", "sample", "group", "class", "truth", "predicted", "source", "target")
 
 
-def write_table(table: pd.DataFrame, path: str | Path) -> None:
+def write_table(table: pd.DataFrame, path: str | Path | TextIO) -> None:
     """Write `table` without its index. Text that looks like a formula gets a leading apostrophe."""
     table = table.copy(deep=False)
     for column in table.select_dtypes(include=["object", "string", "category"]):
@@ -30,3 +31,11 @@ def read_table(path: str | Path, text: Iterable[str] = ()) -> pd.DataFrame:
         words = table[column].fillna("")
         table[column] = words.mask(words.str.match(f"'(?:{_FORMULA})"), words.str[1:])
     return table
+
+
+def join_tables(paths: Iterable[str | Path], order: list[str], text: Iterable[str] = ()) -> pd.DataFrame:
+    """Tables of the same columns as one: methods as they first appear, and their rows sorted by `order`."""
+    tables = [read_table(path, text) for path in paths]
+    joined = pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
+    ranks = joined.assign(method=pd.factorize(joined["method"])[0])
+    return joined.loc[ranks.sort_values(["method", *order], kind="stable").index].reset_index(drop=True)

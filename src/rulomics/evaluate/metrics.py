@@ -65,11 +65,25 @@ def measure_weighted(predictions: Predictions, weights: Floats) -> dict[str, Flo
         }
 
 
+def roc_curve(predictions: Predictions) -> tuple[Floats, Floats]:
+    """The false and the true positive rates of the case against the rest, as the threshold falls."""
+    scores, positive = predictions.scores[:, predictions.case], predictions.truth == predictions.case
+    negatives, positives = (
+        np.r_[0, counts[0, ::-1].cumsum()]
+        for counts in _by_score(scores, positive, np.ones((1, len(scores))))
+    )
+    return negatives / negatives[-1], positives / positives[-1]
+
+
 def _auc(scores: Floats, positive: Bools, weights: Floats) -> Floats:
     """The chance that a positive sample outscores a negative one; a tie counts half."""
-    order = np.argsort(scores, kind="stable")
-    starts = np.unique(scores[order], return_index=True)[1]
-    positives = np.add.reduceat((weights * positive)[:, order], starts, axis=1)
-    negatives = np.add.reduceat((weights * ~positive)[:, order], starts, axis=1)
+    negatives, positives = _by_score(scores, positive, weights)
     below = negatives.cumsum(axis=1) - negatives / 2
     return (positives * below).sum(axis=1) / (positives.sum(axis=1) * negatives.sum(axis=1))
+
+
+def _by_score(scores: Floats, positive: Bools, weights: Floats) -> list[Floats]:
+    """The weight of the negative and of the positive samples at each distinct score, in rising order."""
+    order = np.argsort(scores, kind="stable")
+    starts = np.unique(scores[order], return_index=True)[1]
+    return [np.add.reduceat((weights * side)[:, order], starts, axis=1) for side in (~positive, positive)]

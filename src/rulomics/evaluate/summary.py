@@ -25,7 +25,7 @@ def repeat_metrics(predictions: pd.DataFrame, data: Dataset) -> pd.DataFrame:
 
 
 def summarise(predictions: pd.DataFrame, data: Dataset, seed: int = 0) -> pd.DataFrame:
-    """The table of `summary.tsv`: each metric's mean over repeats, its `_sd`, and its 95% `_low` and `_high`."""
+    """The table of `summary.tsv`: each metric's mean over repeats, with `_sd`, `_low` and `_high`."""
     rows = []
     for (protocol, method), table in predictions.groupby(_RUN, sort=False):
         repeats = [

@@ -21,6 +21,7 @@ BLUE, VERMILION, GREEN, PINK, ORANGE, SKY, YELLOW, BLACK = PALETTE = (
 )
 UP, DOWN, GREY = VERMILION, BLUE, "#9A9A9A"
 DIVERGING = "RdBu_r"
+DPI = 150
 
 mpl.rcParams.update(
     {
@@ -48,7 +49,12 @@ def class_colours(classes: Sequence[str]) -> dict[str, str]:
     return dict(zip(sorted(set(classes)), cycle(PALETTE)))
 
 
+def shortened(text: str, length: int = 24) -> str:
+    """A user's label, cut so that it cannot squeeze the axes out of a figure."""
+    return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
 def save_figure(figure: Figure, path: str | Path) -> None:
     """Write a PNG or PDF whose bytes depend on the figure alone."""
     metadata = {"CreationDate": None} if Path(path).suffix == ".pdf" else {}
-    figure.savefig(path, dpi=150, metadata=metadata)
+    figure.savefig(path, dpi=DPI, metadata=metadata)

@@ -66,6 +66,19 @@ class RuleModel:
             return np.tile(self.priors, (len(values), 1))
         return VOTING[self.voting](self, self.imputed(values))
 
+    def best(self, count: int) -> "RuleModel":
+        """The first `count` rules of each class, to show or count; they no longer vote as all do."""
+        places = np.cumsum(np.eye(len(self.priors), dtype=np.intp)[self.labels], axis=0)
+        kept = np.flatnonzero(places[np.arange(len(self)), self.labels] <= count)
+        short = None if self.short is None else self.short[kept]
+        return replace(
+            self,
+            members=self.members[kept],
+            labels=self.labels[kept],
+            weights=self.weights[kept],
+            short=short,
+        )
+
     def compacted(self) -> tuple["RuleModel", Ints]:
         """The same rules without unused conditions and genes, and the genes' former positions."""
         used = np.unique(self.members.indices)

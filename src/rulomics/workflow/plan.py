@@ -75,6 +75,12 @@ class Plan:
     def classifiers(self, name: str) -> list[str]:
         return self.rule_methods(name) + self.comparators(name)
 
+    def cv(self, name: str) -> dict[str, Any]:
+        """The CV's settings. `nested` always runs, and no job is left without a repeat."""
+        cv = self.spec(name)["cv"]
+        protocols = list(dict.fromkeys(["nested", *cv["protocols"]]))
+        return {**cv, "protocols": protocols, "jobs": min(cv["jobs"], cv["repeats"])}
+
     def weka(self, name: str) -> Weka | None:
         try:
             return find_weka(**self.spec(name)["weka"])

@@ -1,0 +1,102 @@
+"""Cross-validation of every classifier on the same folds, and the evidence that goes with it."""
+
+from rulomics.workflow import inputs
+
+
+rule cross_validate:
+    input:
+        data=DATA,
+    output:
+        predictions="results/{dataset}/cv/parts/{method}.{part}.predictions.tsv",
+        genes="results/{dataset}/cv/parts/{method}.{part}.genes.tsv",
+        rules="results/{dataset}/cv/parts/{method}.{part}.rules.tsv",
+    log:
+        "logs/{dataset}/cv_{method}.{part}.log",
+    params:
+        settings=method_settings,
+        weka=weka_settings,
+        cv=cv_settings,
+        seed=setting("seed"),
+        code=code("cross_validate"),
+    resources:
+        mem_mb=memory(3, base_mb=2000),
+        runtime=minutes(30),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/cross_validate.py"
+
+
+rule summarise:
+    input:
+        data=DATA,
+        predictions=lambda wildcards: inputs.cv_parts(plan, wildcards.dataset, "predictions"),
+        genes=lambda wildcards: inputs.cv_parts(plan, wildcards.dataset, "genes"),
+        rules=lambda wildcards: inputs.cv_parts(plan, wildcards.dataset, "rules"),
+    output:
+        predictions="results/{dataset}/cv/predictions.tsv",
+        summary="results/{dataset}/cv/summary.tsv",
+        repeats="results/{dataset}/cv/repeats.tsv",
+        anova="results/{dataset}/cv/anova.tsv",
+        confusion="results/{dataset}/cv/confusion.tsv",
+        chosen="results/{dataset}/cv/chosen.tsv",
+        gene_stability="results/{dataset}/cv/gene_stability.tsv",
+        rule_stability="results/{dataset}/cv/rule_stability.tsv",
+    log:
+        "logs/{dataset}/summarise.log",
+    params:
+        seed=setting("seed"),
+        code=code("summarise"),
+    resources:
+        mem_mb=memory(0.5, base_mb=2000),
+        runtime=minutes(1),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/summarise.py"
+
+
+rule challenge:
+    """Repeat a classifier's CV on shuffled labels, and with fewer or more genes."""
+    input:
+        data=DATA,
+    output:
+        shuffled="results/{dataset}/cv/parts/{method}.{part}.shuffled.tsv",
+        sizes="results/{dataset}/cv/parts/{method}.{part}.sizes.tsv",
+    log:
+        "logs/{dataset}/challenge_{method}.{part}.log",
+    params:
+        settings=method_settings,
+        weka=weka_settings,
+        cv=cv_settings,
+        shuffles=lambda wildcards: plan.spec(wildcards.dataset)["permutations"].get(wildcards.method, 0),
+        seed=setting("seed"),
+        code=code("challenge"),
+    resources:
+        mem_mb=memory(3, base_mb=2000),
+        runtime=minutes(60),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/challenge.py"
+
+
+rule evidence:
+    input:
+        repeats=rules.summarise.output.repeats,
+        shuffled=lambda wildcards: inputs.evidence_parts(plan, wildcards.dataset, "shuffled"),
+        sizes=lambda wildcards: inputs.evidence_parts(plan, wildcards.dataset, "sizes"),
+    output:
+        permutation="results/{dataset}/cv/permutation.tsv",
+        sizes="results/{dataset}/cv/sizes.tsv",
+    log:
+        "logs/{dataset}/evidence.log",
+    params:
+        code=code("evidence"),
+    resources:
+        mem_mb=memory(0),
+        runtime=minutes(0),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/evidence.py"

@@ -1,0 +1,61 @@
+"""The report: each data set's sections, its own page, and the page of all data sets."""
+
+from rulomics.report.contents import PARTS
+from rulomics.workflow import inputs
+
+
+rule report_part:
+    """Draw some of a data set's sections. Each part can start as soon as its own results are there."""
+    input:
+        unpack(lambda wildcards: inputs.report_files(plan, wildcards.dataset, wildcards.topic)),
+        data=DATA,
+    output:
+        sections="results/{dataset}/figures/{topic}.json",
+        figures=directory("results/{dataset}/figures/{topic}"),
+    log:
+        "logs/{dataset}/report_{topic}.log",
+    wildcard_constraints:
+        topic="|".join(PARTS),
+    params:
+        settings=lambda wildcards: inputs.report_settings(plan, wildcards.dataset, wildcards.topic),
+        left_out=lambda wildcards: plan.notes(wildcards.dataset),
+        code=report_code,
+    resources:
+        mem_mb=memory(2, base_mb=2000),
+        runtime=minutes(2),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/report_part.py"
+
+
+rule dataset_report:
+    input:
+        lambda wildcards: inputs.report_parts(plan, [wildcards.dataset]),
+    output:
+        page="results/{dataset}/report.html",
+    log:
+        "logs/{dataset}/report.log",
+    params:
+        code=page_code,
+    localrule: True
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/report.py"
+
+
+rule report:
+    input:
+        inputs.report_parts(plan, plan.listed),
+    output:
+        page="results/report.html",
+    log:
+        "logs/report.log",
+    params:
+        code=page_code,
+    localrule: True
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/report.py"

@@ -1,0 +1,77 @@
+"""The pieces of a page. They hold plain text and numbers, and the template escapes all of it."""
+
+import base64
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from rulomics.report.style import DPI, save_figure
+
+Block = dict[str, Any]
+
+_ROWS_SHOWN = 200
+_LONGEST_CELL = 400
+
+
+def heading(text: str) -> Block:
+    return {"kind": "heading", "text": text}
+
+
+def paragraph(text: str) -> Block:
+    return {"kind": "paragraph", "text": text}
+
+
+def verdict(text: str, good: bool | None) -> Block:
+    """A data set's answer, which the page also repeats in its first lines."""
+    return {"kind": "verdict", "text": text, "good": good}
+
+
+def warning(text: str) -> Block:
+    return {"kind": "warning", "text": text}
+
+
+def bullets(items: list[str], numbered: bool = False) -> Block:
+    return {"kind": "bullets", "entries": items, "numbered": numbered}
+
+
+def table(rows: pd.DataFrame, caption: str, link: str = "", shown: int = _ROWS_SHOWN) -> Block:
+    """A table that sorts and filters. `link` leads to its TSV, from the data set's folder."""
+    return {
+        "kind": "table",
+        "caption": caption,
+        "link": link,
+        "total": len(rows),
+        "columns": [str(column).replace("_", " ") for column in rows.columns],
+        "numeric": [rows[column].dtype.kind in "iuf" for column in rows.columns],
+        "rows": [[_cell(value) for value in row] for row in rows.head(shown).itertuples(index=False)],
+    }
+
+
+def figure(drawing: Figure, caption: str, file: Path, link: str) -> Block:
+    """A figure inside the page, also saved to `file` for print."""
+    picture = BytesIO()
+    drawing.savefig(picture, format="png", dpi=DPI)
+    drawing.set_layout_engine("none")  # laying out takes half the time, and is done
+    save_figure(drawing, file)
+    return {
+        "kind": "figure",
+        "caption": caption,
+        "link": link,
+        "width": round(drawing.get_figwidth() * 96),
+        "png": base64.b64encode(picture.getvalue()).decode(),
+    }
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float):
+        return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+    text = str(value)
+    return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}…"

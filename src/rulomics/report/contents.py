@@ -1,0 +1,21 @@
+"""The sections of a data set's report."""
+
+#: In the order of the page. Each is a module in `report.sections`.
+TITLES = {
+    "answer": "The answer",
+    "quality": "Quality of the data",
+    "genes": "Differential genes",
+    "unified": "Genes by the unified framework",
+    "rules": "Rules",
+    "comparison": "Comparison of methods",
+    "network": "Gene network",
+    "enrichment": "Enrichment",
+    "methylation": "Expression with methylation",
+    "methods": "Methods",
+}
+
+#: The sections that one job draws.
+PARTS = {
+    "data": ("quality", "genes"),
+    "classifiers": ("answer", "rules", "comparison"),
+}

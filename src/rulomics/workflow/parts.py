@@ -1,0 +1,26 @@
+"""Sharing a classifier's folds among jobs."""
+
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Any
+
+from rulomics.evaluate.classifier import Classifier
+from rulomics.evaluate.splits import Fold
+from rulomics.evaluate.weka_install import find_weka
+from rulomics.methods import MODULES
+
+
+def job_classifier(snakemake: Any) -> Classifier:
+    """The classifier that a job's `method` names."""
+    name, params = snakemake.wildcards.method, snakemake.params
+    if name != "weka":
+        return Classifier(name, params.settings, params.seed)
+    # Looked up by name, as estimators are, so that an edit to it reruns no other classifier.
+    rules = import_module(MODULES[name]).WekaRules
+    return rules(name, params.settings, params.seed, weka=find_weka(**params.weka), threads=snakemake.threads)
+
+
+def job_folds(snakemake: Any, folds: Iterable[Fold]) -> list[Fold]:
+    """The job's share of whole repeats."""
+    jobs, part = snakemake.params.cv["jobs"], int(snakemake.wildcards.part)
+    return [fold for fold in folds if (fold.repeat - 1) % jobs == part]
