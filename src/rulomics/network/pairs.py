@@ -1,0 +1,111 @@
+"""How well one gene's intervals predict another gene's state."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulomics.arrays import Bools, Floats, Ints
+from rulomics.discretise.mdl import Workspace, cut_sorted
+from rulomics.kernels import inlined, kernel
+
+
+class Scores(NamedTuple):
+    """One value per pair of a source, which MDL cuts against a target's states, and that target."""
+
+    confidence: Floats  #: the least share that an interval's commonest state has of it
+    cuts: Ints
+    cut: Floats  #: where the source is cut, if just once
+    sign: Ints  #: of the mean state in the top interval less that in the bottom one
+    decides: Bools  #: whether the intervals' commonest states differ
+
+
+class Scorer:
+    """Scores sources against targets × samples of states, in which −1 is a missing value."""
+
+    def __init__(self, states: Ints) -> None:
+        samples, classes = states.shape[1], states.max(axis=1) + 1
+        self._targets = (states, classes, states.min(axis=1) < 0)
+        self._work = (np.empty(samples), np.empty(samples, np.intp))
+        self._mdl = Workspace.of(samples, classes.max(initial=0))
+
+    def score(self, genes: tuple[Floats, Ints, Ints], sources: Ints, targets: Ints) -> Scores:
+        """`sources` are rows of what `sort_genes` gave. A pair uses the samples that both genes have."""
+        kinds = (np.float64, np.intp, np.float64, np.intp, np.bool_)
+        scores = Scores(*(np.zeros(len(sources), kind) for kind in kinds))
+        scores.cut.fill(np.nan)
+        _score(*genes, *self._targets, sources, targets, *self._work, *self._mdl, *scores)
+        return scores
+
+
+@kernel
+def _score(
+    ordered: Floats,
+    order: Ints,
+    sizes: Ints,
+    states: Ints,
+    classes: Ints,
+    gaps: Bools,
+    sources: Ints,
+    targets: Ints,
+    known_values: Floats,
+    known_samples: Ints,
+    n_log_n: Floats,
+    below: NDArray[np.uint64],
+    ends: Ints,
+    confidence: Floats,
+    cuts: Ints,
+    cut: Floats,
+    sign: Ints,
+    decides: Bools,
+) -> None:
+    for pair in range(len(sources)):
+        source, target = sources[pair], targets[pair]
+        size, kinds, state = sizes[source], classes[target], states[target]
+        if gaps[target]:
+            size = _keep_known(ordered[source], order[source], size, state, known_values, known_samples)
+            count = cut_sorted(known_values, known_samples, size, state, kinds, False, n_log_n, below, ends)
+        else:
+            count = cut_sorted(
+                ordered[source], order[source], size, state, kinds, False, n_log_n, below, ends
+            )
+        if size:
+            confidence[pair], sign[pair], decides[pair] = _read_rules(below, kinds, ends, count)
+            cuts[pair] = count - 1
+        if count == 2 and gaps[target]:
+            cut[pair] = (known_values[ends[0] - 1] + known_values[ends[0]]) / 2
+        elif count == 2:
+            cut[pair] = (ordered[source, ends[0] - 1] + ordered[source, ends[0]]) / 2
+
+
+@inlined
+def _keep_known(
+    values: Floats, samples: Ints, size: int, state: Ints, kept_values: Floats, kept_samples: Ints
+) -> int:
+    """Copy the sorted samples whose state is known, and count them."""
+    kept = 0
+    for at in range(size):
+        kept_values[kept], kept_samples[kept] = values[at], samples[at]
+        kept += state[samples[at]] >= 0
+    return kept
+
+
+@inlined
+def _read_rules(below: NDArray[np.uint64], kinds: int, ends: Ints, intervals: int) -> tuple[float, int, bool]:
+    """The confidence, sign and `decides` of the rules "this interval ⇒ its commonest state"."""
+    confidence, bottom, mean, first, decides, start = 1.0, 0.0, 0.0, 0, False, 0
+    for interval in range(intervals):
+        end, most, commonest, total = ends[interval], 0, 0, 0
+        for state in range(kinds):
+            count = np.intp(below[state, end] - below[state, start])
+            total += state * count
+            if count > most:
+                most, commonest = count, state
+        # A rounded quotient equals α's own rounding when the two are equal, so ties with α pass.
+        confidence = min(confidence, most / (end - start))
+        mean = total / (end - start)
+        if not interval:
+            bottom, first = mean, commonest
+        decides |= commonest != first
+        start = end
+    return confidence, int(mean > bottom) - int(mean < bottom), decides

@@ -1,0 +1,72 @@
+"""How far to trust edges: their stability in bootstrap samples, and how many chance alone gives."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from rulomics.arrays import Floats, Ints
+from rulomics.discretise.mdl import sort_genes
+from rulomics.network.edges import Targets, edge_blocks, holds
+from rulomics.network.pairs import Scorer
+from rulomics.progress import progress
+from rulomics.stats.labelled import Labelled
+from rulomics.stats.moments import gene_blocks
+from rulomics.stats.permutations import shuffled_labels
+
+_MOST_SHUFFLED_SOURCES = 25_000  # of more genes, evenly spaced ones stand for the rest
+
+
+def stability(
+    data: Labelled, edges: pd.DataFrame, alphas: Floats, treatment: str, draws: int, seed: int
+) -> Floats:
+    """α × edges: the share of bootstrap samples that give the edge too, with both genes cut afresh."""
+    sources, source = np.unique(edges["source"], return_inverse=True)
+    columns, target = np.unique(edges["target"], return_inverse=True)
+    found = np.zeros((len(alphas), len(edges)))
+    if edges.empty:
+        return found
+    blocks = [
+        (part, np.flatnonzero((source >= part.start) & (source < part.stop)))
+        for part in gene_blocks(len(sources), len(data.values))
+    ]
+    target_values = data.values[:, columns]
+    for rows in bootstrap_rows(data.labels, data.groups, draws, np.random.default_rng(seed)):
+        cut = Targets.of(target_values[rows], data.labels[rows])
+        states = np.full((len(columns), len(rows)), -1)
+        states[cut.columns] = cut.states
+        scorer = Scorer(states)
+        for part, pairs in blocks:
+            genes = sort_genes(data.values[np.ix_(rows, sources[part])])
+            scores = scorer.score(genes, source[pairs] - part.start, target[pairs])
+            found[:, pairs] += holds(scores.confidence, scores.cuts, alphas[:, None], treatment)
+    return found / draws
+
+
+def bootstrap_rows(labels: Ints, groups: Ints | None, draws: int, rng: np.random.Generator) -> Iterator[Ints]:
+    """Samples drawn with replacement: whole patients, each in place of one who has the same classes."""
+    patients = np.arange(len(labels)) if groups is None else groups
+    classes = np.zeros((patients.max() + 1, labels.max() + 1), dtype=bool)
+    classes[patients, labels] = True
+    kinds = np.unique(classes, axis=0, return_inverse=True)[1]
+    strata = [np.flatnonzero(kinds == kind) for kind in range(kinds.max() + 1)]
+    for _ in progress(range(draws), "Edge stability"):
+        drawn = np.concatenate([rng.choice(stratum, len(stratum)) for stratum in strata])
+        yield np.repeat(np.arange(len(labels)), np.bincount(drawn, minlength=len(classes))[patients])
+
+
+def chance_edges(
+    data: Labelled, targets: Targets, sources: Ints, alphas: Floats, treatment: str, shuffles: int, seed: int
+) -> Floats:
+    """Per α, the mean number of edges from `sources` when each target's states are shuffled over the samples."""
+    if not shuffles:
+        return np.full(len(alphas), np.nan)
+    if not len(targets):
+        return np.zeros(len(alphas))
+    rng = np.random.default_rng(seed)
+    states = [shuffled_labels(state + 1, data.groups, shuffles, rng) - 1 for state in targets.states]
+    shuffled = Targets(np.repeat(targets.columns, shuffles), np.concatenate(states))
+    tried = sources[:: -(-len(sources) // _MOST_SHUFFLED_SOURCES)]
+    blocks = edge_blocks(data.values, tried, shuffled, alphas.min(), treatment)
+    found = sum((confidence >= alphas[:, None]).sum(axis=1) for _, _, confidence, *_ in blocks)
+    return found / shuffles * len(sources) / len(tried)
