@@ -1,0 +1,91 @@
+"""Opening input files as numbered lines, whether they are text, gzip or Excel workbooks."""
+
+import csv
+import gzip
+import hashlib
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+from rulomics.errors import InputError
+
+Line = tuple[int, str]  #: a line's number in its file, and its text without the line end
+
+_LONGEST_LINE = 100_000_000
+_AS_TEXT = "Save it as UTF-8 text (in Excel: CSV UTF-8) or as an .xlsx workbook."
+
+
+def open_bytes(path: Path) -> IO[bytes]:
+    """The file's content, unpacked if it is gzip. Names don't tell: browsers unpack and keep the `.gz`."""
+    return cast(IO[bytes], gzip.open(path)) if _starts_with(path, b"\x1f\x8b") else path.open("rb")
+
+
+def is_workbook(path: Path) -> bool:
+    return _starts_with(path, b"PK\x03\x04")
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@contextmanager
+def open_lines(path: Path, errors: str = "strict") -> Iterator[Iterator[Line]]:
+    """The lines that are not blank. A failure to read them becomes an `InputError`."""
+    try:
+        if is_workbook(path):
+            yield _workbook_lines(path)
+        else:
+            with io.TextIOWrapper(open_bytes(path), encoding="utf-8-sig", errors=errors) as stream:
+                yield _text_lines(stream, path)
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. {_AS_TEXT}") from None
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{path} is cut short or damaged ({error}). Copy or download it again.") from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+    except csv.Error as error:
+        raise InputError(f"{path} is not a table ({error}). Look for a quote that is never closed.") from None
+    except MemoryError:
+        raise InputError(f"{path} does not fit in memory. Allow 24 bytes a value, or filter it.") from None
+
+
+def _starts_with(path: Path, magic: bytes) -> bool:
+    with path.open("rb") as stream:
+        return stream.read(len(magic)) == magic
+
+
+def _text_lines(stream: IO[str], path: Path) -> Iterator[Line]:
+    for number, text in enumerate(iter(lambda: stream.readline(_LONGEST_LINE), ""), 1):
+        if "\0" in text:
+            raise InputError(f"{path} is not UTF-8 text. {_AS_TEXT}")
+        if len(text) == _LONGEST_LINE:
+            raise InputError(f"{path}, line {number} is over {_LONGEST_LINE:,} characters, too long for a row.")
+        if text.lstrip(' \t\n,;"'):  # spreadsheets write an empty row as its delimiters
+            yield number, text.rstrip("\n")
+
+
+def _workbook_lines(path: Path) -> Iterator[Line]:
+    """The rows of the one worksheet that has any, as tab-separated lines."""
+    from openpyxl import load_workbook
+
+    try:
+        book = load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
+    except (zipfile.BadZipFile, KeyError, OSError):
+        raise InputError(f"{path} is a zip archive or a damaged workbook. Unpack it. {_AS_TEXT}") from None
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()  # some programs record too small a size
+    filled = [sheet for sheet in book.worksheets if any(map(any, sheet.values))]
+    if len(filled) > 1:
+        names = ", ".join(sheet.title for sheet in filled)
+        raise InputError(f"{path} has several worksheets ({names}). Save the one to read as its own file.")
+    width = 0  # a row's last empty cells are not stored
+    for number, row in enumerate(filled[0].values if filled else (), 1):
+        cells = ["" if cell is None else " ".join(str(cell).split()) for cell in row]
+        width = max(width, len(cells))
+        if any(cells):
+            yield number, "\t".join(cells + [""] * (width - len(cells)))
