@@ -1,53 +1,99 @@
 """The panel as a scikit-learn estimator."""
 
+from dataclasses import replace
+from numbers import Integral
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
+from sklearn.utils import Tags
 
 from rulomics.arrays import Floats, Ints
-from rulomics.rules.conditions import Conditions
+from rulomics.errors import InputError
+from rulomics.panel.calibration import FOLDS, LEAST_SCALE, best_scale, deal_folds
+from rulomics.panel.contrasts import class_weights
+from rulomics.panel.learn import candidate_genes, learn_panels
 from rulomics.rules.estimator import RuleClassifier
-from rulomics.rules.model import RuleModel, membership
-from rulomics.stats.ranking import best_genes
+from rulomics.rules.model import RuleModel
+from rulomics.rules.voting.soft import votes
+
+_TWO_CLASS_GENES = 10
+_GENES_PER_CLASS = 8
+_LARGEST_LOG = 100
 
 
 class RulePanel(RuleClassifier):
-    """A few weighted rules, each on the difference between two genes of one sample."""
+    """A few weighted rules, each on the difference between two genes' log values in one sample.
+
+    Adding a constant to a sample's values changes nothing. `predict_proba` is calibrated for classes
+    that are equally common, so `predict` aims at balanced accuracy.
+
+    `max_genes` is 10 by default for two classes, and 8 a class for more. `random_state` deals the
+    inner folds that calibrate the scores; it changes neither the rules nor the predictions.
+    After `fit`, `notes_` holds sentences on how the rules vote and on anything unusual.
+    """
 
     def __init__(self, max_genes: int | None = None, random_state: int | None = 0) -> None:
         self.max_genes = max_genes
         self.random_state = random_state
 
     def preselect(self, values: Floats, labels: Ints, groups: Ints | None) -> tuple[Ints, Self]:
-        return best_genes(values, labels, 200), clone(self)
+        patients = np.arange(len(labels)) if groups is None else groups
+        weights = class_weights(labels, patients, np.ones(len(labels), dtype=bool))
+        return candidate_genes(values, weights, self._budget(len(weights))), clone(self)
+
+    def rule_details(self) -> pd.DataFrame:
+        """How far from its cut a difference must lie for the rule to cast its whole weight."""
+        return pd.DataFrame({"full_vote_at": self.model_.members @ self.model_.conditions.unit})
 
     def _learn(self, values: Floats, labels: Ints, groups: Ints | None) -> RuleModel:
-        self.notes_: list[str] = []
-        columns = best_genes(values, labels, 200)
-        pool = values[:, columns]
-        pool = np.where(np.isnan(pool), np.nanmean(pool, axis=0), pool)
-        classes = labels.max() + 1
-        free = np.ones(len(columns), dtype=bool)
-        rules = []
-        for turn in range(min(self.max_genes or 5 * classes, len(columns)) // 2):
-            inside = labels == turn % classes
-            own, rest = pool[inside].mean(axis=0), pool[~inside].mean(axis=0)
-            residuals = pool - np.where(inside[:, None], own, rest)
-            products = residuals.T @ residuals / len(pool)
-            spread = np.sqrt(np.abs(np.add.outer(products.diagonal(), products.diagonal()) - 2 * products))
-            spread += np.median(spread) + 1e-9
-            effect = np.subtract.outer(own - rest, own - rest) / spread
-            gene, minus = divmod(np.where(np.outer(free, free), effect, -np.inf).argmax(), len(columns))
-            free[[gene, minus]] = False
-            cut = ((own + rest)[gene] - (own + rest)[minus]) / 2
-            rules.append((columns[gene], columns[minus], cut, spread[gene, minus], turn % classes))
-        genes, minuses, cuts, units, own_labels = np.array(rules).reshape(-1, 5).T
-        return RuleModel(
-            Conditions.of(genes, minus=minuses, low=cuts, strict=True, unit=units),
-            membership(np.arange(len(rules))[:, None], len(rules)),
-            own_labels.astype(np.intp),
-            np.ones(len(rules)),
-            np.bincount(labels) / len(labels),
-            "soft",
-        )
+        patients = np.arange(len(labels)) if groups is None else groups
+        folds = deal_folds(labels, patients, np.random.default_rng(self.random_state))
+        weights = class_weights(labels, patients, folds >= 0)
+        inner = {fold: class_weights(labels, patients, folds != fold) for fold in range(FOLDS)}
+        inner = {fold: part for fold, part in inner.items() if part.any(axis=1).all() and fold in folds}
+        model, *inner_models = learn_panels(values, [weights, *inner.values()], self._budget(len(weights)))
+
+        held_out = np.zeros(weights.T.shape)
+        for fold, inner_model in zip(inner, inner_models, strict=True):
+            held_out[folds == fold] = votes(inner_model, values)[folds == fold]
+        scale = best_scale(held_out, weights)
+        self.notes_ = self._notes(model, values, scale)
+        return replace(model, weights=scale * model.weights)
+
+    def _budget(self, classes: int) -> int:
+        if self.max_genes is None:
+            return _TWO_CLASS_GENES if classes == 2 else _GENES_PER_CLASS * classes
+        if not isinstance(self.max_genes, Integral) or self.max_genes < 2:
+            raise InputError(f"max_genes is {self.max_genes!r}. A rule reads two genes, so give 2 or more.")
+        return int(self.max_genes)
+
+    def _notes(self, model: RuleModel, values: Floats, scale: float) -> list[str]:
+        if not len(model):
+            return ["The panel has no rules, as no difference between two genes tells the classes apart."]
+        notes = [
+            "A rule votes for its class where it holds and against it where it fails. Its vote grows with "
+            "the distance from the cut, up to its weight; with a value missing it abstains. "
+            "Scores are probabilities for classes that are equally common."
+        ]
+        if scale == LEAST_SCALE:
+            notes.append(
+                "Training samples that were held out gave no evidence that such rules beat chance, "
+                "so the weights are near zero and every score is near chance."
+            )
+        if len(self.classes_) > 2 and len(bare := np.delete(self.classes_, model.labels)):
+            notes.append(
+                f"No rule names {', '.join(map(str, bare))}. Such a class is predicted only where the "
+                "other classes' rules fail, and two such cannot be told apart. Raise max_genes."
+            )
+        if np.nanmax(values[:, model.conditions.gene]) > _LARGEST_LOG:
+            notes.append(
+                "The values do not look logged. Only on a log scale do differences cancel intensity."
+            )
+        return notes
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # scikit-learn's toy data has two columns: one difference
+        return tags

@@ -1,4 +1,4 @@
-"""A rule votes for its class where it holds and against it where it fails, the more the further from its cut."""
+"""The panel's vote: for a rule's class where the rule holds, against it where the rule fails."""
 
 from typing import TYPE_CHECKING
 
@@ -9,13 +9,25 @@ from rulomics.arrays import Floats
 if TYPE_CHECKING:
     from rulomics.rules.model import RuleModel
 
+_DIGITS = 9  # what lies beyond is rounding error, which must not decide a tie
+
+
+def votes(model: "RuleModel", values: Floats) -> Floats:
+    """Samples × classes: the sum of each rule's weight times its margin, which is limited to ±1.
+
+    A rule has one condition. Exactly on its cut it just fails, and with a value missing it abstains.
+    """
+    margins = model.conditions.margins(values)[:, model.members.indices].clip(-1, 1).round(_DIGITS)
+    margins[margins == 0] = -(10.0**-_DIGITS)
+    margins[np.isnan(margins)] = 0
+    totals = np.zeros((len(values), len(model.priors)))
+    for label, vote in zip(model.labels, (margins * model.weights).T, strict=True):
+        totals[:, label] += vote
+    return totals
+
 
 def scores(model: "RuleModel", values: Floats) -> Floats:
-    margins = np.minimum.reduceat(
-        model.conditions.margins(values)[:, model.members.indices], model.members.indptr[:-1], axis=1
-    )
-    votes = np.zeros((len(values), len(model.priors)))
-    for label, vote in zip(model.labels, (np.nan_to_num(np.tanh(margins)) * model.weights).T, strict=True):
-        votes[:, label] += vote
-    odds = np.exp(votes - votes.max(axis=1, keepdims=True))
+    """The softmax of the votes."""
+    totals = votes(model, values)
+    odds = np.exp(totals - totals.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)

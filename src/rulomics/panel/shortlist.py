@@ -1,0 +1,64 @@
+"""The genes from which pairs are made: those that rise most in a class, and those that fall most."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rulomics.arrays import Floats, Ints
+from rulomics.stats.moments import centred, gene_blocks
+
+_DAMPING = 0.3  # this share of the typical spread is added to each gene's, so that tiny changes lose
+
+
+class Shortlist(NamedTuple):
+    """As many rising genes as falling ones, for one contrast."""
+
+    columns: Ints  #: the rising genes, then the falling ones
+    noise: float  #: the typical gene's standard deviation within a side
+
+
+def sample_levels(values: Floats) -> Floats:
+    """Samples × 1: each sample's mean, which stands for its overall intensity."""
+    levels = values.mean(axis=1, keepdims=True)
+    for row in np.flatnonzero(np.isnan(levels)):
+        known = values[row, ~np.isnan(values[row])]
+        levels[row] = known.mean() if len(known) else 0
+    return levels
+
+
+def shortlists(values: Floats, levels: Floats, contrasts: Floats, length: int) -> list[Shortlist]:
+    """For each contrast, up to `length` genes from either end of the ranking by damped effect size."""
+    length = min(length, values.shape[1] // 2)
+    return [_ends(*row, length) for row in zip(*_gaps_and_spreads(values, levels, contrasts), strict=True)]
+
+
+def _gaps_and_spreads(values: Floats, levels: Floats, contrasts: Floats) -> tuple[Floats, Floats]:
+    """Contrasts × genes, in one pass over the matrix. A missing value counts as the gene's mean."""
+    own, rest = contrasts.astype(np.float32).transpose(1, 0, 2)
+    sides, both = np.concatenate([own, rest]), (own + rest) / 2
+    gaps, variances = np.empty((2, len(contrasts), values.shape[1]), dtype=np.float32)
+    for block in gene_blocks(values.shape[1], len(values)):
+        deviations = _deviations(values[:, block], levels)
+        inside, outside = (sides @ deviations).reshape(2, len(contrasts), -1)
+        gaps[:, block] = inside - outside
+        variances[:, block] = both @ np.square(deviations, out=deviations) - (inside**2 + outside**2) / 2
+    return gaps, np.sqrt(np.maximum(variances, 0, out=variances), out=variances)
+
+
+def _deviations(block: Floats, levels: Floats) -> Floats:
+    """From each sample's level and each gene's mean. Single precision is enough to rank genes, and faster."""
+    deviations = np.subtract(block, levels, out=np.empty_like(block, dtype=np.float32))
+    means = deviations.mean(axis=0)
+    if np.isnan(means).any():
+        return centred(deviations)[2].astype(np.float32)
+    return np.subtract(deviations, means, out=deviations)
+
+
+def _ends(gaps: Floats, spreads: Floats, length: int) -> Shortlist:
+    varying = np.sort(spreads[spreads > 0])
+    noise = float(varying[len(varying) // 2]) if len(varying) else float(np.abs(gaps).max()) or 1.0
+    effects = gaps / (spreads + _DAMPING * noise)
+    ranked = np.sort(effects)
+    ends = np.flatnonzero((effects <= ranked[length - 1]) | (effects >= ranked[-length]))
+    order = ends[np.argsort(-effects[ends], kind="stable")]  # ties go by column, on any processor
+    return Shortlist(np.concatenate([order[:length], order[len(order) - length :]]), noise)
