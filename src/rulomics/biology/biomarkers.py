@@ -1,9 +1,12 @@
 """Biomarkers: how often each raised or lowered gene stands in each class's rules."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
-from rulomics.arrays import Ints
+from rulomics.arrays import Ints, Texts
 from rulomics.rules.conditions import NO_GENE
 from rulomics.rules.model import RuleModel
 
@@ -28,6 +31,45 @@ def signed_genes(model: RuleModel) -> pd.DataFrame:
     keys, rules = np.unique(np.ravel_multi_index((model.labels[rule], gene, sign), shape), return_counts=True)
     label, gene, sign = np.unravel_index(keys, shape)
     return pd.DataFrame({"label": label, "gene": gene, "sign": _SIGNS[sign], "rules": rules})
+
+
+def biomarkers(model: RuleModel, genes: Texts, symbols: Texts, classes: Sequence[str]) -> pd.DataFrame:
+    """Each class's signed genes, the most frequent first and then by name.
+
+    `frequency` is the share of the class's rules that hold the gene.
+    """
+    signed = signed_genes(model)
+    label, gene = signed["label"].to_numpy(), signed["gene"].to_numpy()
+    table = pd.DataFrame(
+        {
+            "class": np.array(classes, dtype=object)[label],
+            "gene": genes[gene],
+            "symbol": symbols[gene],
+            "sign": signed["sign"],
+            "rules": signed["rules"],
+            "frequency": signed["rules"] / np.bincount(model.labels)[label],
+        }
+    )
+    names = np.where(symbols == "", genes, symbols)[gene].astype(str)
+    return _ranked(table.iloc[np.lexsort((names, -signed["rules"], label))])
+
+
+def with_recurrence(markers: pd.DataFrame, chosen: pd.DataFrame, folds: int) -> pd.DataFrame:
+    """`markers` with the share of `folds` whose rules held each signed gene, which then breaks ties.
+
+    `chosen` has a row of `class`, `gene` and `sign` for each fold that did.
+    """
+    keys = ["class", "gene", "sign"]
+    counts = Counter(chosen[keys].itertuples(index=False, name=None))
+    shares = [counts[key] / folds for key in markers[keys].itertuples(index=False, name=None)]
+    markers = markers.drop(columns="rank").assign(recurrence=shares)
+    return _ranked(markers.sort_values(["class", "rules", "recurrence"], ascending=[True, False, False]))
+
+
+def _ranked(table: pd.DataFrame) -> pd.DataFrame:
+    table = table.reset_index(drop=True)
+    table.insert(1, "rank", table.groupby("class").cumcount() + 1)
+    return table
 
 
 def _directions(model: RuleModel) -> Ints:

@@ -58,7 +58,7 @@ def bootstrap_rows(labels: Ints, groups: Ints | None, draws: int, rng: np.random
 def chance_edges(
     data: Labelled, targets: Targets, sources: Ints, alphas: Floats, treatment: str, shuffles: int, seed: int
 ) -> Floats:
-    """Per α, the mean number of edges from `sources` when each target's states are shuffled over the samples."""
+    """Per α, the mean number of edges from `sources` once each target's states are shuffled."""
     if not shuffles:
         return np.full(len(alphas), np.nan)
     if not len(targets):

@@ -1,0 +1,139 @@
+"""The `enrichment` analysis of a data set: the genes of each method's rules, and of each module."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rulomics.arrays import Ints
+from rulomics.biology.enrichment import LOW_MAPPING, Background
+from rulomics.biology.gene_sets import Library
+from rulomics.biology.rule_terms import RULE_COLUMNS, ranked_rules, rule_genes, satisfied_rules, with_rules
+from rulomics.data.dataset import Dataset
+from rulomics.rules.frozen import FrozenModel
+from rulomics.stats.moments import class_moments
+
+TERM_COLUMNS = [
+    *("list", "library", "term", "name", "hits", "listed", "size", "background", "fold"),
+    *("p_value", "q_value", "p_ease", "q_ease", "significant", "genes", "rules", "rule_ranks"),
+]
+_TESTS = {"hypergeometric": ("p_value", "q_value"), "ease": ("p_ease", "q_ease")}
+_LISTED_P, _LISTED_HITS = 0.05, 2
+
+
+@dataclass(frozen=True)
+class Enrichment:
+    terms: pd.DataFrame
+    rules: pd.DataFrame  #: those that a significant term satisfies, ranked by the number of such terms
+    libraries: pd.DataFrame
+    notes: list[str]
+
+
+def analyse_enrichment(
+    data: Dataset,
+    libraries: Sequence[Library],
+    models: Sequence[FrozenModel] = (),
+    modules: Mapping[str, Sequence[str]] | None = None,
+    *,
+    test: str = "hypergeometric",
+    fdr: float = 0.05,
+    min_size: int = 5,
+    max_size: int | None = 500,
+) -> Enrichment:
+    """Test the genes of `models`, and the gene ids of `modules`, against the genes measured in `data`.
+
+    A term is listed if it holds two of the genes and has p ≤ 0.05, and `significant` if q ≤ `fdr`.
+    """
+    known = {
+        library.name: Background.of(library, data.symbols, min_size, max_size, _has_many_probes(data))
+        for library in libraries
+    }
+    index = pd.Index(data.genes)
+    terms, rules = {}, []
+    for frozen in models:
+        columns = index.get_indexer(frozen.genes)
+        tested = _test(_method_lists(frozen.method, columns, data), known, test, fdr)
+        satisfied = satisfied_rules(tested, known, rule_genes(frozen.model, columns, len(index)))
+        terms[frozen.method] = with_rules(tested, satisfied)
+        rules.append(ranked_rules(frozen, tested, satisfied))
+    for name, genes in (modules or {}).items():
+        terms[name] = _test({name: index.get_indexer(genes)}, known, test, fdr)
+
+    sizes = [(name, len(one.terms), len(one.symbols), one.mapped) for name, one in known.items()]
+    return Enrichment(
+        _joined(list(terms.values()), TERM_COLUMNS).astype({"rules": "Int64"}),
+        _joined(rules, RULE_COLUMNS),
+        pd.DataFrame(sizes, columns=["library", "terms", "background", "mapped"]),
+        _mapping_notes(data, known) + _result_notes(data, known, terms),
+    )
+
+
+def module_genes(nodes: pd.DataFrame) -> dict[str, list[str]]:
+    """The gene ids of each module in the table of nodes.tsv."""
+    modules = nodes.groupby(["type", "module"])["gene"]
+    return {f"type{kind}_module_{number:.0f}": genes.tolist() for (kind, number), genes in modules}
+
+
+def _has_many_probes(data: Dataset) -> bool:
+    """Methylation arrays have from one to hundreds of probes for a gene."""
+    return data.kind == "methylation" and pd.Index(data.symbols[data.symbols != ""]).has_duplicates
+
+
+def _method_lists(method: str, columns: Ints, data: Dataset) -> dict[str, Ints]:
+    """All a method's genes, and those highest in each class: mixed, two classes' terms hide each other."""
+    means = class_moments(data.values[:, columns], data.labels).means
+    highest = np.nan_to_num(means, nan=-np.inf).argmax(axis=0)
+    by_class = {
+        f"{method}: high in {name}": columns[highest == at] for at, name in enumerate(data.class_names)
+    }
+    return {method: columns, **by_class}
+
+
+def _test(lists: dict[str, Ints], known: dict[str, Background], test: str, fdr: float) -> pd.DataFrame:
+    """Each list's terms in all libraries, best first. `position` is a term's place in its background."""
+    p_value, q_value = _TESTS[test]
+    tables = []
+    for order, (name, columns) in enumerate(lists.items()):
+        for library, background in known.items():
+            table = background.test(columns, _LISTED_HITS)
+            table = table[table[p_value] <= max(_LISTED_P, fdr)]
+            tables.append(table.assign(list=name, order=order, library=library, position=table.index))
+    terms = _joined(tables, [*TERM_COLUMNS, "order", "position"])
+    terms["significant"] = terms[q_value] <= fdr
+    return terms.sort_values(["order", q_value, p_value], ignore_index=True)
+
+
+def _joined(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
+    filled = [table for table in tables if len(table)] or [pd.DataFrame()]
+    return pd.concat(filled, ignore_index=True).reindex(columns=columns)
+
+
+def _mapping_notes(data: Dataset, known: dict[str, Background]) -> list[str]:
+    examples = ", ".join(data.symbols[data.symbols != ""][:3])
+    if not examples:
+        return [
+            "Enrichment needs gene symbols, and this data set has none. Give a table of them as `symbols`."
+        ]
+    return [
+        f"{name} knows only {one.mapped:.0%} of the measured symbols (such as {examples}). Unless it is a "
+        "few chosen sets, check that it is for this species, and that it spells genes the same way."
+        for name, one in known.items()
+        if one.mapped < LOW_MAPPING
+    ]
+
+
+def _result_notes(data: Dataset, known: dict[str, Background], terms: dict[str, pd.DataFrame]) -> list[str]:
+    if not any(len(one.terms) for one in known.values()):
+        return ["No term has a number of measured genes that lets it be tested."] if known else []
+    if not terms:
+        return ["There are no rules and no modules whose genes could be tested for enrichment."]
+    notes = []
+    if barren := [name for name, table in terms.items() if not table["significant"].any()]:
+        notes.append(f"No term is significantly enriched in the genes of {', '.join(barren)}.")
+    if _has_many_probes(data):
+        notes.append(
+            "Genes with many probes are chosen more often, so each term was tested against its share of "
+            "the probes, with a binomial test."
+        )
+    return notes

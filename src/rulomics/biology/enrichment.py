@@ -1,0 +1,157 @@
+"""Which terms of a library hold more of a list's genes than chance would put there."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
+from scipy.special import bdtrc, gammaln
+
+from rulomics.arrays import Floats, Ints, Texts
+from rulomics.biology.gene_sets import Library
+from rulomics.stats.fdr import benjamini_hochberg
+
+UNKNOWN = -1
+#: A library that knows a smaller share of the measured genes is a few chosen sets, and no annotation.
+LOW_MAPPING = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Background:
+    """A library cut down to the measured genes, each counted once.
+
+    Genes that it does not know are left out, unless it knows so few that the rest are no fair sample.
+    """
+
+    terms: Texts  #: those of an eligible size
+    names: Texts
+    symbols: Texts
+    members: csr_array  #: terms × symbols, 1 where the term holds the gene
+    gene_of: Ints  #: each measured column's position in `symbols`, or `UNKNOWN`
+    mapped: float  #: the share of the distinct measured symbols that the library knows
+    shares: Floats | None  #: each term's share of the probes, where probes and not genes are drawn
+
+    @classmethod
+    def of(
+        cls,
+        library: Library,
+        measured: ArrayLike,
+        min_size: int = 5,
+        max_size: int | None = 500,
+        by_probes: bool = False,
+    ) -> "Background":
+        """`measured` holds each column's symbol; sizes count measured genes.
+
+        A probe of several genes counts as the first that the library knows, so that it cannot fill a
+        gene family's term alone. `by_probes` allows for genes with many probes being listed more often.
+        """
+        codes, distinct = pd.factorize(np.asarray(measured, dtype=object), use_na_sentinel=False)
+        known = _first_known(distinct, library.symbols)
+        mapped = np.count_nonzero(known != UNKNOWN) / max(np.count_nonzero(distinct != ""), 1)
+        if mapped < LOW_MAPPING:
+            library = library.widened({entry.split(" /// ")[0] for entry in distinct[known == UNKNOWN]})
+            known = _first_known(distinct, library.symbols)
+        genes = np.unique(known[known != UNKNOWN])
+        gene_of = np.where(known == UNKNOWN, UNKNOWN, np.searchsorted(genes, known))[codes]
+
+        members = library.members[:, genes]
+        sizes = np.diff(members.indptr)
+        eligible = np.flatnonzero((sizes >= min_size) & (sizes <= (max_size or len(genes))))
+        members = members[eligible].astype(np.int32)
+        probes = np.bincount(gene_of[gene_of != UNKNOWN], minlength=len(genes))
+        return cls(
+            library.terms[eligible],
+            library.names[eligible],
+            library.symbols.to_numpy()[genes],
+            members,
+            gene_of,
+            mapped,
+            members @ probes / probes.sum() if by_probes else None,
+        )
+
+    def genes(self, columns: ArrayLike) -> Ints:
+        """The distinct known genes of some measured columns."""
+        return np.setdiff1d(self.gene_of[np.asarray(columns, dtype=np.intp)], [UNKNOWN])
+
+    def test(self, columns: ArrayLike, min_hits: int = 1) -> pd.DataFrame:
+        """Test the genes of some measured columns. Rows are the terms with `min_hits`, best first.
+
+        The index is the position in `terms`. The q-values correct for all of `terms`, hit or not.
+        """
+        genes = self.genes(columns)
+        genes = genes[np.argsort(self.symbols[genes])]
+        held = self.members[:, genes].sorted_indices()
+        hits, sizes = np.diff(held.indptr), np.diff(self.members.indptr)
+        p_value = self._tail(hits, len(genes))
+        p_ease = self._tail(hits - 1, len(genes) - 1)
+        shares = sizes / len(self.symbols) if self.shares is None else self.shares
+        symbols = self.symbols[genes][held.indices].tolist()
+        fields = {
+            "term": self.terms,
+            "name": self.names,
+            "hits": hits,
+            "listed": np.full(len(hits), len(genes)),
+            "size": sizes,
+            "background": np.full(len(hits), len(self.symbols)),
+            "fold": hits / max(len(genes), 1) / shares,
+            "p_value": p_value,
+            "q_value": benjamini_hochberg(p_value),
+            "p_ease": p_ease,
+            "q_ease": benjamini_hochberg(p_ease),
+        }
+        rows = np.flatnonzero(hits >= min_hits)
+        rows = rows[np.argsort(p_value[rows], kind="stable")]
+        spans = zip(held.indptr[rows].tolist(), held.indptr[rows + 1].tolist(), strict=True)
+        table = {name: field[rows] for name, field in fields.items()}
+        table["genes"] = np.array([", ".join(symbols[start:end]) for start, end in spans], dtype=object)
+        return pd.DataFrame(table, index=rows)
+
+    def satisfied(self, terms: ArrayLike, rules: csr_array) -> csr_array:
+        """Terms × rules: whether a term holds all of a rule's genes. `rules` is rules × measured columns."""
+        known = np.flatnonzero(self.gene_of != UNKNOWN)
+        holds = self.members[np.asarray(terms, dtype=np.intp)][:, self.gene_of[known]]
+        uses = (rules != 0).astype(np.int32)
+        shared = (holds @ uses[:, known].T).tocsr()
+        shared.data = shared.data == uses.sum(axis=1)[shared.indices]
+        shared.eliminate_zeros()
+        return shared.sorted_indices()
+
+    def _tail(self, hits: Ints, listed: int) -> Floats:
+        """Per term, the chance that at least `hits` of `listed` random genes are in it."""
+        tails, some = np.ones(len(hits)), np.flatnonzero(hits > 0)
+        if self.shares is not None:
+            tails[some] = bdtrc(hits[some] - 1, listed, self.shares[some])
+        elif len(some):
+            sizes = np.diff(self.members.indptr)[some]
+            tails[some] = hypergeometric_tail(hits[some], len(self.symbols), sizes, listed)
+        return tails
+
+
+def hypergeometric_tail(hits: Ints, total: int, sizes: Ints, listed: int) -> Floats:
+    """P(X ≥ hits), where X counts those of `listed` draws from `total` that fall in a set of `sizes`.
+
+    Terms of one size share a distribution, so each is summed once.
+    """
+    distinct, rows = np.unique(sizes, return_inverse=True)
+    log_factorial = gammaln(np.arange(total + 1) + 1)
+
+    def log_choose(n: ArrayLike, k: ArrayLike) -> Floats:
+        rest = np.subtract(n, k)
+        ways = log_factorial[n] - log_factorial[k] - log_factorial[np.maximum(rest, 0)]
+        return np.where(rest >= 0, ways, -np.inf)
+
+    size, counts = distinct[:, None], np.arange(min(listed, distinct[-1]) + 1)
+    ways = log_choose(size, counts) + log_choose(total - size, listed - counts)
+    tails = np.cumsum(np.exp(ways - log_choose(total, listed))[:, ::-1], axis=1)[:, ::-1]
+    return np.minimum(tails[rows, hits], 1)
+
+
+def _first_known(entries: Texts, symbols: pd.Index) -> Ints:
+    """For entries such as `A /// B`: the position in `symbols` of the first that is there."""
+    position = {symbol: at for at, symbol in enumerate(symbols.tolist()) if symbol}
+    found = np.array([position.get(entry, UNKNOWN) for entry in entries], dtype=np.intp)
+    for at in np.flatnonzero(found == UNKNOWN).tolist():
+        parts = str(entries[at]).split(" /// ")
+        found[at] = next((position[part] for part in parts if part in position), UNKNOWN)
+    return found

@@ -1,0 +1,90 @@
+"""Genes whose expression and methylation change in opposite directions."""
+
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+
+from rulomics.arrays import Floats
+from rulomics.biology.matching import Matched
+from rulomics.stats.differential import differential_genes
+from rulomics.stats.moments import centred, class_moments, column_dots, gene_blocks, ratio
+from rulomics.stats.selection import Selection
+
+PATTERNS = {("up", "down"): "up and hypo", ("down", "up"): "down and hyper"}
+_PLOTTED = 6
+
+
+def compare_changes(matched: Matched, selection: Selection, seed: int = 0) -> pd.DataFrame:
+    """Each shared gene's change in both data sets, and its `pattern` if both are selected and opposed.
+
+    A row compares `class` with the rest: the case if there are two classes, else each class in turn.
+    `correlation` is Pearson's, of expression with M value over all matched samples.
+    """
+    data = matched.expression
+    classes = (
+        [data.case] if len(data.class_names) == 2 and data.case in data.class_names else data.class_names
+    )
+    correlation = _correlations(data.values, matched.methylation.values)
+    options = {"case": True, "groups": data.groups, "random_state": seed, **asdict(selection)}
+    tables = []
+    for name in classes:
+        members = data.classes == name
+        expression = differential_genes(data.values, members, **options)
+        methylation = differential_genes(matched.methylation.values, members, **options)
+        directions = zip(expression["direction"], methylation["direction"], strict=True)
+        rest, own = class_moments(matched.betas, members.astype(np.intp)).means
+        columns = {
+            "gene": data.genes,
+            "class": name,
+            "pattern": [PATTERNS.get(both, "") for both in directions],
+            "log_fold_change": expression["log_fold_change"],
+            "p_expression": expression["p_value"],
+            "beta_difference": own - rest,
+            "p_methylation": methylation["p_value"],
+            "correlation": correlation,
+        }
+        tables.append(pd.DataFrame(columns))
+    return pd.concat(tables, ignore_index=True)
+
+
+def opposed_genes(changes: pd.DataFrame) -> pd.DataFrame:
+    """The rows that have a pattern, the most negative correlation first."""
+    return changes[changes["pattern"] != ""].sort_values("correlation", kind="stable", ignore_index=True)
+
+
+def plotted_values(matched: Matched, opposed: pd.DataFrame) -> pd.DataFrame:
+    """Each sample's expression and beta value in the first opposed genes."""
+    data = matched.expression
+    columns = pd.Index(data.genes).get_indexer(opposed["gene"].unique()[:_PLOTTED])
+    return pd.DataFrame(
+        {
+            "gene": np.repeat(data.genes[columns], len(data.samples)),
+            "sample": np.tile(data.samples, len(columns)),
+            "class": np.tile(data.classes, len(columns)),
+            "expression": data.values[:, columns].T.ravel(),
+            "beta": matched.betas[:, columns].T.ravel(),
+        }
+    )
+
+
+def describe(matched: Matched, opposed: pd.DataFrame) -> list[str]:
+    data, counts = matched.expression, opposed["pattern"].value_counts()
+    found = " and ".join(f"{counts.get(pattern, 0)} are {pattern}methylated" for pattern in PATTERNS.values())
+    return [
+        f"{data.name} and {matched.methylation.name} share {len(data.samples)} samples, matched by "
+        f"{matched.by}, and {len(data.genes):,} genes. A gene's probes were averaged.",
+        f"Of those genes, {found}."
+        if len(opposed)
+        else "No gene is selected in both, in opposite directions.",
+    ]
+
+
+def _correlations(first: Floats, second: Floats) -> Floats:
+    """Per gene, over the samples that have both values."""
+    correlations = np.empty(first.shape[1])
+    for block in gene_blocks(first.shape[1], len(first)):
+        missing = np.isnan(first[:, block] + second[:, block])
+        x, y = (centred(np.where(missing, np.nan, values[:, block]))[2] for values in (first, second))
+        correlations[block] = ratio(column_dots(x, y), np.sqrt(column_dots(x, x) * column_dots(y, y)))
+    return correlations

@@ -1,0 +1,61 @@
+"""The inputs and parameters of rules/biology.smk."""
+
+from pathlib import Path
+from typing import Any
+
+from rulomics.biology.names import LIBRARIES
+from rulomics.workflow.plan import Plan
+
+_FETCHING = ("gene_sets", "hosts")
+
+
+def fetch_settings(plan: Plan, name: str) -> dict[str, Any]:
+    """The keyword arguments of `gather_libraries`."""
+    spec = plan.spec(name)
+    hosts = spec["enrichment"].get("hosts")
+    return {"wanted": _wanted(plan, name), "mirror": spec["mirror"], "cache": spec["cache"], "hosts": hosts}
+
+
+def enrichment_settings(plan: Plan, name: str) -> dict[str, Any]:
+    return {key: value for key, value in plan.spec(name)["enrichment"].items() if key not in _FETCHING}
+
+
+def gmt_files(plan: Plan, name: str) -> list[str]:
+    """The user's own files, so that editing one reruns enrichment. The job reports one that is absent."""
+    return [entry for entry in _wanted(plan, name) or [] if entry not in LIBRARIES and Path(entry).is_file()]
+
+
+def failure_log(name: str) -> Path:
+    """Grows whenever a default library cannot be had. It is no output, which Snakemake would delete."""
+    return Path(f"logs/{name}/gene_sets_left_out.txt")
+
+
+def failures(name: str) -> int:
+    """A parameter that differs after each failed fetch, so that the next run fetches again."""
+    return failure_log(name).stat().st_size if failure_log(name).exists() else 0
+
+
+def models(plan: Plan, name: str) -> list[str]:
+    return [f"results/{name}/{method}/model.json" for method in plan.rule_methods(name)]
+
+
+def network_nodes(plan: Plan, name: str) -> list[str]:
+    return [f"results/{name}/network/nodes.tsv"] if "network" in plan.spec(name)["analyses"] else []
+
+
+def paired_data(plan: Plan, name: str) -> str:
+    return f"results/{plan.add(plan.spec(name)['methylation'])}/data"
+
+
+def _wanted(plan: Plan, name: str) -> list[str] | None:
+    """A path counts from the data set's YAML file or, as in the run's config, from the working directory."""
+    spec = plan.spec(name)
+
+    def locate(entry: str) -> str:
+        beside = Path(spec["file"]).parent / entry
+        return (
+            entry if entry in LIBRARIES else str(beside.resolve()) if beside.is_file() else plan.locate(entry)
+        )
+
+    entries = spec["enrichment"].get("gene_sets")
+    return entries and [locate(entry) for entry in entries]
