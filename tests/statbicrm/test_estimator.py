@@ -35,7 +35,7 @@ def test_noise_is_at_chance_unless_genes_are_selected_first():
 def test_rules_are_pure_and_their_short_forms_match_the_same_samples():
     data = made_up((40, 30, 9), shift=1.2)
     values = np.where(np.random.default_rng(0).random(data.values.shape) < 0.05, np.nan, data.values)
-    fitted = StatBicRM(max_rules=50).fit(values, data.y)
+    fitted = StatBicRM(max_rules=50, vote="paper").fit(values, data.y)
     model, details, read = fitted.model_, fitted.rule_details(), values[:, fitted.columns_]
     fired = model.fired(read)
     assert np.bincount(model.labels).tolist() == [50, 50, 50]
@@ -58,7 +58,8 @@ def test_a_prediction_ignores_the_other_samples():
 
 def test_max_genes_keeps_the_best():
     data = made_up(shifted=3, shift=3)
-    assert StatBicRM(max_genes=6).fit(data.values, data.y).genes_ == list(range(6))
+    assert sorted(StatBicRM(max_genes=6).preselect(data.values, data.labels, None)[0]) == list(range(6))
+    assert set(StatBicRM(max_genes=6).fit(data.values, data.y).genes_) <= set(range(6))
 
 
 def test_without_genes_the_largest_class_wins():
@@ -78,6 +79,17 @@ def test_a_class_without_rules_is_still_predicted():
     assert fitted.score(test.X, test.y) > 0.95
 
 
+def test_a_class_without_pure_patterns_gets_its_purest():
+    train, test = (made_up((300, 100), shifted=1, seed=seed) for seed in (0, 1))
+    fitted = StatBicRM(max_genes=2).fit(train.values, train.y)
+    fired = fitted.model_.fired(train.values[:, fitted.columns_])
+    right = fired & (train.labels[:, None] == fitted.model_.labels)
+    assert np.allclose(fitted.rule_details()["confidence"], right.sum(axis=0) / fired.sum(axis=0))
+    assert "other samples too" in fitted.notes_[2]
+    assert fitted.score(test.values, test.y) > 0.85
+    assert 1 not in StatBicRM(max_genes=2, vote="paper").fit(train.values, train.y).model_.labels
+
+
 def test_a_search_cut_short_is_reported_and_still_classifies(monkeypatch):
     monkeypatch.setattr(mining, "BUDGET", 10_000)
     train, test = (made_up((200, 200), shift=0.8, seed=seed) for seed in (0, 1))
@@ -87,7 +99,7 @@ def test_a_search_cut_short_is_reported_and_still_classifies(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "option", [{"vote": "x"}, {"max_rules": 0}, {"min_support": 0.5}, {"max_genes": 1}, {"p_value": 2}]
+    "option", [{"vote": "x"}, {"max_rules": 0}, {"min_support": 0.5}, {"max_genes": 0}, {"p_value": 2}]
 )
 def test_bad_options_are_named(option):
     data = made_up()

@@ -37,7 +37,7 @@ properties:
   max_genes:
     description: Mine only this many of the selected genes, those of largest effect; null mines all.
     type: [integer, "null"]
-    minimum: 2
+    minimum: 1
   max_rules:
     description: The number of rules of highest support to keep for each class.
     type: integer

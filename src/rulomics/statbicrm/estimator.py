@@ -1,6 +1,6 @@
 """StatBicRM (Maulik et al. 2015): rules from the pure biclusters of differential genes."""
 
-from numbers import Integral
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from sklearn.base import clone
 from sklearn.utils import check_random_state
 
-from rulomics.arrays import Floats, Ints, Words
+from rulomics.arrays import Bools, Floats, Ints, Words
 from rulomics.discretise.signs import sign_cuts, sign_items
 from rulomics.errors import InputError
 from rulomics.rules.conditions import Conditions
@@ -17,19 +17,22 @@ from rulomics.rules.estimator import RuleClassifier
 from rulomics.rules.model import RuleModel
 from rulomics.rules.voting.weighted import calibrated
 from rulomics.statbicrm.incidence import listed, sizes
-from rulomics.statbicrm.measures import mean_rank, rank_weights, rule_measures
-from rulomics.statbicrm.mining import MIN_ITEMS, top_pure_itemsets
+from rulomics.statbicrm.mining import ClassMiner, Mined
 from rulomics.statbicrm.notes import fit_notes
-from rulomics.statbicrm.shortening import shortest_forms
+from rulomics.statbicrm.ranking import ranked_rules
 from rulomics.stats.moments import gene_shapes
 from rulomics.stats.ranking import best_genes
 from rulomics.stats.selection import Selection, select_genes
 
-_EFFORT = 1_000_000  # for shortening a class's best rule; its nth rule gets an nth of it
-
 
 class StatBicRM(RuleClassifier):
-    """Selects genes, marks each as above or below its mean, and lets the purest patterns vote."""
+    """Selects genes, marks each as above or below its mean, and lets one-class patterns vote.
+
+    The options up to `pearson` are those of `Selection`; `select=False` takes the genes as they come.
+    `max_genes` keeps the selected genes of largest effect. Each class gets the `max_rules` rules of highest
+    support, down to `min_support` samples. `vote` is "graded" or "paper". After `fit`, `notes_` says what
+    was found.
+    """
 
     def __init__(
         self,
@@ -84,59 +87,54 @@ class StatBicRM(RuleClassifier):
 
     def _learn(self, values: Floats, labels: Ints, groups: Ints | None) -> RuleModel:
         genes = self._genes(values, labels, groups)
-        chosen, class_sizes = values[:, genes], np.bincount(labels)
-        cuts = sign_cuts(chosen)
-        items = sign_items(chosen, cuts)
-        mined = [
-            top_pure_itemsets(items, labels == label, self.max_rules, self.min_support)
-            for label in range(len(class_sizes))
-        ]
-        self.notes_ = fit_notes(len(genes), self.classes_.tolist(), class_sizes, mined, self.min_support)
+        conditions, items = _discretised(values, genes)
+        class_sizes = np.bincount(labels)
+        mined = [self._mine(items, labels == label) for label in range(len(class_sizes))]
+        self.notes_ = fit_notes(len(genes), self.classes_.tolist(), class_sizes, mined, self.max_rules)
 
-        itemsets = np.concatenate([found.itemsets for found in mined])
-        supports = np.concatenate([found.supports for found in mined])
-        classes = np.repeat(np.arange(len(mined)), [len(found.supports) for found in mined])
-        own = class_sizes[classes]
-        measures = rule_measures(supports, 0, own - supports, len(labels) - own)
-        ranks = mean_rank(measures)
-        order = np.argsort(ranks, kind="stable")
-        places = np.arange(len(classes)) - np.searchsorted(classes, classes)
-        forms, proven = shortest_forms(itemsets, items, _EFFORT // (places + 1))
-        members = _sparse(itemsets[order], items.shape[1])
-        self._details = {"mean_rank": ranks[order], "closed_length": np.diff(members.indptr)}
-        self._details |= {name: column[order] for name, column in ({"shortest": proven} | measures).items()}
-
+        rules = ranked_rules(mined, items, class_sizes)
+        self._details = rules.details
+        short = _sparse(rules.short, len(conditions))
         model = RuleModel(
-            conditions=_conditions(genes, chosen, cuts),
-            members=members,
-            labels=classes[order],
-            weights=rank_weights(ranks[order]),
-            priors=class_sizes / len(labels),
-            voting="weighted",
-            parameters={"vote": self.vote},
-            short=_sparse(forms[order], items.shape[1]),
+            conditions,
+            short,
+            rules.labels,
+            rules.weights,
+            class_sizes / len(labels),
+            "weighted",
+            {"vote": self.vote},
         )
-        return calibrated(model, values, labels) if self.vote == "graded" and len(model) else model
+        if self.vote == "paper":
+            return replace(model, members=_sparse(rules.closed, len(conditions)), short=short)
+        return calibrated(model, values, labels) if len(model) else model
+
+    def _mine(self, items: Bools, in_class: Bools) -> Mined:
+        miner = ClassMiner(items, in_class, self.min_support)
+        pure = miner.top_pure(self.max_rules)
+        return pure if len(pure.supports) or self.vote == "paper" else miner.purest(self.max_rules)
 
     def _check_options(self) -> None:
         if self.vote not in ("graded", "paper"):
             raise InputError(f"vote is {self.vote!r}; it must be 'graded' or 'paper'.")
-        for name, least in (("max_rules", 1), ("min_support", 1), ("max_genes", MIN_ITEMS)):
+        for name in ("max_rules", "min_support", *(() if self.max_genes is None else ("max_genes",))):
             value = getattr(self, name)
-            if (value, name) != (None, "max_genes") and not (isinstance(value, Integral) and value >= least):
-                raise InputError(f"{name} is {value!r}; it must be a whole number from {least} up.")
+            if not isinstance(value, int | np.integer) or value < 1:
+                raise InputError(f"{name} is {value!r}; it must be a whole number from 1 up.")
 
 
-def _conditions(genes: Ints, chosen: Floats, cuts: Floats) -> Conditions:
-    """The items of `sign_items` as conditions, whose margins are z-scores."""
-    up, both = np.arange(2 * len(genes)) % 2 == 0, np.repeat(cuts, 2)
-    return Conditions.of(
+def _discretised(values: Floats, genes: Ints) -> tuple[Conditions, Bools]:
+    """The genes' items: as conditions, whose margins are z-scores, and as samples × items."""
+    chosen = values[:, genes]
+    cuts = sign_cuts(chosen)
+    up, bounds = np.tile([True, False], len(genes)), np.repeat(cuts, 2)
+    conditions = Conditions.of(
         np.repeat(genes, 2),
-        low=np.where(up, both, -np.inf),
-        high=np.where(up, np.inf, both),
+        low=np.where(up, bounds, -np.inf),
+        high=np.where(up, np.inf, bounds),
         strict=up,
-        unit=np.repeat(np.sqrt(gene_shapes(chosen)[1]), 2),
+        unit=np.repeat(np.sqrt(gene_shapes(chosen).variances), 2),
     )
+    return conditions, sign_items(chosen, cuts)
 
 
 def _sparse(itemsets: Words, width: int) -> csr_array:

@@ -1,4 +1,4 @@
-"""Growing pure itemsets greedily, for classes whose closed itemsets are too many to search."""
+"""Growing rules greedily, for classes whose closed itemsets are too many to search or never pure."""
 
 import numpy as np
 
@@ -13,19 +13,19 @@ def grown_sample_sets(items: Bools, in_class: Bools, min_support: int) -> Words:
     """The class's samples that match each of some rules. Only the first `_ITEMS` items are tried.
 
     A rule starts empty, at one sample of the class. It takes that sample's item of highest FOIL gain
-    until no item shuts out a further sample of another class.
+    until it is pure or no item makes it purer.
     """
     own, others = (items[rows, :_ITEMS].astype(np.float32) for rows in (in_class, ~in_class))
     seeds = own[np.linspace(0, len(own) - 1, min(len(own), _SEEDS)).astype(np.intp)] > 0
     hits, misses = (np.ones((len(seeds), len(part)), np.float32) for part in (own, others))
-    growing = np.arange(len(seeds))
+    growing = np.flatnonzero(seeds.any(axis=1))
     while len(growing):
         right, wrong = hits[growing].sum(axis=1, keepdims=True), misses[growing].sum(axis=1, keepdims=True)
         kept, left = hits[growing] @ own, misses[growing] @ others
-        useful = seeds[growing] & (left < wrong) & (kept >= min_support)
+        useful = seeds[growing] & (left * right < wrong * kept) & (kept >= min_support)
         gains = kept * (np.log1p(wrong / right) - np.log1p(left / np.maximum(kept, 1)))
         can_grow = useful.any(axis=1)
         growing, chosen = growing[can_grow], np.where(useful, gains, -np.inf).argmax(axis=1)[can_grow]
         hits[growing] *= own.T[chosen]
         misses[growing] *= others.T[chosen]
-    return pack(hits[~misses.any(axis=1)] > 0)
+    return pack(hits[misses.sum(axis=1) < len(others)] > 0)

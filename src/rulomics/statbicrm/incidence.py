@@ -21,6 +21,11 @@ def listed(sets: Words) -> Ints:
     return members
 
 
+def distinct(sets: Words) -> Ints:
+    """The position of one of each distinct set, in an order that depends only on their members."""
+    return np.unique(sets.view(f"V{8 * sets.shape[1]}").ravel(), return_index=True)[1]
+
+
 def everything(size: int) -> Words:
     """The set of all `size` members."""
     words = np.full(max(1, -(-size // 64)), ~np.uint64(0))

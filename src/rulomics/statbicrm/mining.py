@@ -7,11 +7,12 @@ import numpy as np
 from rulomics.arrays import Bools, Ints, Words
 from rulomics.discretise.bitsets import pack
 from rulomics.statbicrm.greedy import grown_sample_sets
-from rulomics.statbicrm.incidence import shared, sizes, transposed
+from rulomics.statbicrm.incidence import distinct, shared, sizes, transposed
 from rulomics.statbicrm.itemsets import ClosedItemsets
 
 MIN_ITEMS = 2
-BUDGET = 100_000_000  #: the effort of `bimax.search` that one class may take
+BUDGET = 200_000_000  #: the effort of `bimax.search` that one class may take
+_BLOCK_WORDS = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,61 +21,86 @@ class Mined:
 
     itemsets: Words
     supports: Ints
-    searched: int  #: every pure closed itemset of at least this support was seen
-    exact: bool  #: whether none was left out that has more support than one that was kept
-    capped: bool  #: whether there were as many as were asked for
+    misses: Ints  #: the samples of other classes that have the itemset
+    unsearched: int = 0  #: the support below which pure itemsets that belong here may have been missed
 
 
-def top_pure_itemsets(items: Bools, in_class: Bools, count: int, min_support: int) -> Mined:
-    """The `count` closed itemsets of highest support that no sample outside the class has.
+class ClassMiner:
+    """Mines a class of a boolean samples × items matrix, whose best items come first."""
 
-    The class's own closed itemsets are mined at falling supports until enough are pure. If that takes more
-    than `BUDGET`, rules grown greedily fill up the list. Ties go to longer itemsets.
-    """
-    pool = _Pool(items, in_class)
-    searched, budget, step, galloping = pool.size + 1, BUDGET, 1, True
-    seen = 0
-    while searched > min_support and len(pool.supports) < count and step and budget > 0:
-        support = max(min_support, searched - step)
-        closed = ClosedItemsets(pool.columns, pool.size, support, MIN_ITEMS, budget / (1 if step == 1 else 3))
-        budget -= closed.effort
-        if closed.complete or step == 1:
-            pool.add(closed.sample_sets()[closed.supports < searched])
-        if closed.complete:
-            # In a large class, one sample less may add few itemsets; longer steps then save searches.
-            step = 2 * step if galloping and len(closed) < 1.5 * seen + 1 else max(1, step // 2)
-            searched, seen = support, len(closed)
-        else:
-            step, galloping = step // 2, False
-
-    exact = searched <= min_support or len(pool.supports) >= count
-    if not exact:
-        pool.add(grown_sample_sets(items, in_class, min_support))
-    itemsets, supports = pool.best(count)
-    return Mined(itemsets, supports, searched, exact, len(supports) == count)
-
-
-class _Pool:
-    """The pure itemsets found so far."""
-
-    def __init__(self, items: Bools, in_class: Bools) -> None:
+    def __init__(self, items: Bools, in_class: Bools, min_support: int) -> None:
+        self._items, self._in_class, self._min_support = items, in_class, min_support
         rows, self._width = pack(items), items.shape[1]
         self._rows, self._others = rows[in_class], transposed(rows[~in_class], self._width)
-        self.size, self._other_size = len(self._rows), len(rows) - len(self._rows)
-        self.columns = transposed(self._rows, self._width)
-        self._itemsets, self.supports = rows[:0], np.empty(0, np.intp)
 
-    def add(self, sample_sets: Words) -> None:
-        """Keep the itemsets of those closed sets of the class's samples that are pure and long enough."""
-        itemsets = shared(sample_sets, self._rows, self._width)
-        kept = ~shared(itemsets, self._others, self._other_size).any(axis=1) & (sizes(itemsets) >= MIN_ITEMS)
-        self._itemsets = np.concatenate([self._itemsets, itemsets[kept]])
-        self.supports = np.concatenate([self.supports, sizes(sample_sets[kept])])
+    def top_pure(self, count: int) -> Mined:
+        """The `count` pure closed itemsets of highest support; among equals, the longest.
 
-    def best(self, count: int) -> tuple[Words, Ints]:
-        """The first `count` distinct itemsets and their supports, whatever the order of the samples."""
-        merits = self.supports * (self._width + 1) + sizes(self._itemsets)
-        as_bytes = self._itemsets.view(f"V{8 * self._itemsets.shape[1]}").ravel()
-        distinct = np.unique(as_bytes, return_index=True)[1]
-        order = distinct[np.argsort(-merits[distinct], kind="stable")][:count]
-        return self._itemsets[order], self.supports[order]
+        If the search runs out of `BUDGET`, rules grown greedily fill up the list.
+        """
+        sample_sets, searched = self._search(count)
+        if searched <= self._min_support or len(sample_sets) >= count:
+            return self._best(sample_sets, count)
+        grown = self._pure(grown_sample_sets(self._items, self._in_class, self._min_support))
+        sample_sets = np.concatenate([sample_sets, grown])
+        return self._best(sample_sets[distinct(sample_sets)], count, unsearched=searched)
+
+    def purest(self, count: int) -> Mined:
+        """Itemsets grown greedily towards purity, for a class that has no pure one."""
+        grown = grown_sample_sets(self._items, self._in_class, self._min_support)
+        return self._best(grown[distinct(grown)], count)
+
+    def _search(self, count: int) -> tuple[Words, int]:
+        """The samples of pure itemsets, mined at falling supports; and the lowest support mined in full."""
+        size, columns = len(self._rows), transposed(self._rows, self._width)
+        pure, searched, seen = columns[:0], size + 1, 0
+        budget, step, may_hurry = BUDGET, 1, True
+        while searched > self._min_support and len(pure) < count and step and budget > 0:
+            support = max(self._min_support, searched - step)
+            closed = ClosedItemsets(columns, size, support, MIN_ITEMS, budget if step == 1 else budget / 4)
+            budget -= closed.effort
+            if closed.complete or step == 1:
+                pure = np.concatenate([pure, self._pure(closed.sample_sets()[closed.supports < searched])])
+            if closed.complete:
+                # In a large class, one sample less may add few itemsets; longer steps then save searches.
+                step = 2 * step if may_hurry and len(closed) <= 1.5 * seen else max(1, step // 2)
+                searched, seen = support, len(closed)
+            else:
+                step, may_hurry = step // 2, False
+        return pure, searched
+
+    def _pure(self, sample_sets: Words) -> Words:
+        kept = [
+            ~self._strays(itemsets).any(axis=1) & (sizes(itemsets) >= MIN_ITEMS)
+            for itemsets in map(self._itemsets, self._blocks(sample_sets))
+        ]
+        return sample_sets[np.concatenate(kept)]
+
+    def _best(self, sample_sets: Words, count: int, unsearched: int = 0) -> Mined:
+        """Remaining ties are settled by the items, so the order of the samples does not matter."""
+        sample_sets = sample_sets[_leading(sizes(sample_sets), count)]
+        lengths = np.concatenate([sizes(self._itemsets(block)) for block in self._blocks(sample_sets)])
+        supports = sizes(sample_sets)
+        merits = supports * (self._width + 1) + lengths
+        leading = _leading(merits, count)
+        itemsets = self._itemsets(sample_sets[leading])
+        order = distinct(itemsets)
+        order = order[np.argsort(-merits[leading[order]], kind="stable")][:count]
+        itemsets = itemsets[order]
+        return Mined(itemsets, supports[leading[order]], sizes(self._strays(itemsets)), unsearched)
+
+    def _itemsets(self, sample_sets: Words) -> Words:
+        return shared(sample_sets, self._rows, self._width)
+
+    def _strays(self, itemsets: Words) -> Words:
+        """Each itemset's samples outside the class."""
+        return shared(itemsets, self._others, len(self._items) - len(self._rows))
+
+    def _blocks(self, sample_sets: Words) -> list[Words]:
+        """Parts whose itemsets take little memory."""
+        return np.array_split(sample_sets, 1 + len(sample_sets) * self._rows.shape[1] // _BLOCK_WORDS)
+
+
+def _leading(merits: Ints, count: int) -> Ints:
+    """The positions of the `count` highest merits, and of any that tie with the last."""
+    return np.flatnonzero(merits >= (np.sort(merits)[-count] if count < len(merits) else 0))

@@ -4,36 +4,39 @@ from collections.abc import Sequence
 from typing import Any
 
 from rulomics.arrays import Ints
-from rulomics.statbicrm.mining import MIN_ITEMS, Mined
+from rulomics.statbicrm.mining import Mined
 
 
 def fit_notes(
-    genes: int, classes: Sequence[Any], class_sizes: Ints, mined: Sequence[Mined], min_support: int
+    genes: int, classes: Sequence[Any], class_sizes: Ints, mined: Sequence[Mined], max_rules: int
 ) -> list[str]:
     """How many genes and rules were kept, down to which support, and where the search was cut short."""
-    if genes < MIN_ITEMS:
-        notes = [f"A rule needs {MIN_ITEMS} genes, and StatBicRM selected {genes}."]
-    else:
-        notes = [f"StatBicRM mined rules from {genes:,} genes."]
-        notes += [_class_note(*facts, min_support) for facts in zip(classes, class_sizes, mined, strict=True)]
+    notes = [f"StatBicRM selected {_counted(genes, 'gene')}."]
+    if genes:
+        notes += [_class_note(*facts, max_rules) for facts in zip(classes, class_sizes, mined, strict=True)]
     if not any(len(found.supports) for found in mined):
         notes.append("With no rules, every sample is given the largest class.")
     return notes
 
 
-def _class_note(name: Any, size: int, found: Mined, min_support: int) -> str:
+def _class_note(name: Any, size: int, found: Mined, max_rules: int) -> str:
     count = len(found.supports)
     if not count:
-        note = f"Class {name} has no rule: no pattern found in {min_support} of its samples is its own."
-    else:
-        kept = "the limit set by max_rules" if found.capped else "all that were found"
-        note = (
-            f"Class {name} has {count:,} rule{'s' * (count > 1)} ({kept}), "
-            f"each matching at least {found.supports[-1]} of its {size} samples."
-        )
-    if found.exact:
-        return note
-    return (
-        f"{note} It has too many patterns to search them all below {found.searched} samples; "
-        "there, rules were grown greedily, and better ones may exist."
+        return f"Class {name} has no rule: no pattern of its own was found in min_support of its samples."
+    kept = "the limit set by max_rules" if count == max_rules else "all that were found"
+    note = (
+        f"Class {name} has {_counted(count, 'rule')} ({kept}), "
+        f"matching at least {found.supports[-1]} of its {size} samples."
     )
+    if found.misses.any():
+        return f"{note} No pattern was found in this class alone, so its rules match some other samples too."
+    if found.unsearched:
+        return (
+            f"{note} Patterns of fewer than {found.unsearched} samples were too many to search in full; "
+            "such rules were grown greedily, and better ones may exist."
+        )
+    return note
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

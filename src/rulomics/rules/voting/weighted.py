@@ -23,7 +23,8 @@ def scores(model: "RuleModel", values: Floats) -> Floats:
 
 def calibrated(model: "RuleModel", values: Floats, labels: Ints) -> "RuleModel":
     """The model with each class's agreement scaled: on average +1 in its own samples and −1 in the rest."""
-    agreement, own = _agreement(model, values), np.eye(len(model.priors), dtype=np.bool_)[labels]
+    compact, genes = model.compacted()
+    agreement, own = _agreement(compact, values[:, genes]), np.eye(len(model.priors), dtype=np.bool_)[labels]
     inside, outside = agreement.mean(axis=0, where=own), agreement.mean(axis=0, where=~own)
     slopes = np.divide(2, inside - outside, out=np.zeros(len(inside)), where=inside > outside)
     scaling = {"centres": ((inside + outside) / 2).tolist(), "slopes": slopes.tolist()}
