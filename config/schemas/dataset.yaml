@@ -2,6 +2,87 @@ description: One data set. It also takes the keys of settings.yaml and one secti
 type: object
 additionalProperties: false
 properties:
-  matrix: {type: string}
-  samples: {type: string}
-  class_from: {type: string}
+  geo:
+    description: A series or a curated data set, such as GSE10245 or GDS507.
+    type: string
+    pattern: "^([Gg][Ss][Ee]|[Gg][Dd][Ss])[0-9]+$"
+  platform:
+    description: A GEO platform, such as GPL96. It chooses among a series' platforms, and gives the symbols.
+    type: string
+    pattern: "^[Gg][Pp][Ll][0-9]+$"
+  matrix:
+    description: A table (TSV, CSV or xlsx), an ARFF file or one of GEO's files; text may be gzipped.
+    type: string
+  url:
+    description: Where to download such a file from, starting with https:// or http://.
+    type: string
+    pattern: "^https?://"
+  sha256:
+    description: The SHA-256 of the file at `url`, as 64 hexadecimal digits.
+    type: string
+    pattern: "^[0-9a-fA-F]{64}$"
+  mirror_path:
+    description: The place of the file at `url` in a mirror.
+    type: string
+  simulate:
+    description: Artificial data with the classes `experimental` and `control`.
+    type: object
+    additionalProperties: false
+    properties:
+      genes: {type: integer, minimum: 2}
+      samples:
+        description: The sizes of the two classes.
+        type: array
+        minItems: 2
+        maxItems: 2
+        items: {type: integer, minimum: 2}
+      shifted: {description: The share of genes that differ., type: number, minimum: 0, maximum: 1}
+      shift: {description: By how many standard deviations; 0 gives pure noise., type: number, minimum: 0}
+      seed: {type: integer, minimum: 0}
+  samples:
+    description: A sheet with a row for each sample, matched to the matrix by id.
+    type: string
+  drop_unmatched:
+    description: Leave out samples that are only in the matrix or only in the sheet, instead of stopping.
+    type: boolean
+  symbols:
+    description: A table of gene ids and their symbols, or a GEO platform file.
+    type: string
+  class_from:
+    description: A column of the sheet; or a GEO characteristic, `title` or `source`.
+    type: string
+  classes:
+    description: Each class's name with its value, its values or a pattern. Other samples are left out.
+    type: object
+    minProperties: 2
+    propertyNames: {minLength: 1}
+    additionalProperties:
+      type: [string, array, object]
+      minItems: 1
+      items: {type: string}
+      additionalProperties: false
+      minProperties: 1
+      properties:
+        pattern: {description: A regular expression that is searched for in any letter case., type: string}
+  case:
+    description: The positive class.
+    type: string
+  expect:
+    description: Each class's number of samples; reading stops if they differ.
+    type: object
+    additionalProperties: {type: integer, minimum: 1}
+  group_from:
+    description: The field that names each sample's patient. Unset, a field named like one is used; null, none.
+    type: [string, "null"]
+  group_pattern:
+    description: A regular expression for the part of that field, or in its first brackets, that names the patient.
+    type: string
+  kind:
+    description: Unset, it is expression unless GEO says otherwise.
+    enum: [expression, methylation]
+  transform:
+    description: What is done to the values; `auto` decides from their range.
+    enum: [auto, none, log2, log2_floor, log2_plus_one, log_cpm, m_value, m_value_percent]
+  methylation:
+    description: The methylation data set, by name or YAML file, that is paired with this expression data set.
+    type: string

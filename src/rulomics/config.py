@@ -1,6 +1,8 @@
 """The run's config and the data sets' YAML files, checked against their schemas."""
 
-from collections.abc import Mapping
+import difflib
+import re
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,39 +12,81 @@ import yaml
 
 from rulomics.errors import InputError
 from rulomics.source import WORKFLOW
+from rulomics.yaml_text import read_yaml, typed
 
 CONFIG = WORKFLOW / "config"
+FILE_KEYS = ("matrix", "samples", "symbols")
 _RUN_KEYS = ("datasets", "papers")
-_PATH_KEYS = ("matrix", "samples")
+_LINK_KEYS = ("validate_on", "methylation")
+_SOURCE_KEYS = ("geo", "matrix", "url", "simulate")
+_TYPE_WORDS = {
+    "array": "a list, such as [a, b]",
+    "boolean": "true or false",
+    "integer": "a whole number",
+    "number": "a number",
+    "object": "a mapping, such as {key: value}",
+    "string": "text",
+}
 
 Spec = dict[str, Any]
 
 
 def load_defaults() -> dict[str, Any]:
     """The shipped `config/config.yaml`."""
-    return _read_yaml(CONFIG / "config.yaml")
+    return typed(read_yaml(CONFIG / "config.yaml"), _schema("config"))
 
 
-def check_config(config: Mapping[str, Any]) -> None:
-    """Raise `InputError` unless the run's config fits its schema."""
-    _check(config, "config", "the config")
+def check_config(config: Mapping[str, Any]) -> dict[str, Any]:
+    """The run's config with its types restored, as `--config` leaves nested values as text; or an error."""
+    return _checked(config, "config", "the config")
+
+
+def dataset_keys() -> list[str]:
+    """The keys that say how a data set is read."""
+    return [key for key in _schema_file("dataset.yaml")["properties"] if key not in _LINK_KEYS]
 
 
 def find_dataset(name: str | Path) -> Path:
     """The YAML file of a shipped data set, or the path given."""
     shipped = CONFIG / "datasets" / f"{name}.yaml"
-    return shipped if shipped.is_file() else Path(name)
+    if Path(name).name == str(name) and shipped.is_file():
+        return shipped
+    if not Path(name).is_file():
+        names = sorted(file.stem for file in shipped.parent.glob("*.yaml")) if "/" not in str(name) else []
+        hint = f"The shipped ones are {', '.join(names)}." if names else "Check the path."
+        raise InputError(f"{name} is no YAML file and no shipped data set.{_meant(str(name), names)} {hint}")
+    return Path(name)
 
 
 def load_spec(name: str | Path, config: Mapping[str, Any] | None = None) -> Spec:
     """A data set's YAML laid over the run's settings, with its `name`, its `file` and absolute paths."""
     file = find_dataset(name).resolve()
-    own = _read_yaml(file)
-    _check(own, "dataset", str(file))
-    own |= {key: str(file.parent / own[key]) for key in _PATH_KEYS if key in own}
-    settings = _merge(load_defaults(), config or {})
+    own = _checked(read_yaml(file), "dataset", str(file))
+    _check_together(own, file)
+    own |= {key: own[key].upper() for key in ("geo", "platform") if key in own}
+    settings = _merge(load_defaults(), typed(config or {}, _schema("config")))
     shared = {key: value for key, value in settings.items() if key not in _RUN_KEYS}
-    return _merge(shared, own) | {"name": file.stem, "file": str(file)}
+    return _merge(shared, _with_absolute_paths(own, file.parent)) | {"name": file.stem, "file": str(file)}
+
+
+def _with_absolute_paths(own: Spec, folder: Path) -> Spec:
+    def path(text: str) -> str:
+        return str((folder / Path(text.replace("\\", "/")).expanduser()).resolve())
+
+    def name_or_path(text: str) -> str:
+        """A bare word is a shipped data set or a library of gene sets."""
+        return text if re.fullmatch(r"[\w-]+", text) or "://" in text else path(text)
+
+    spec = own | {key: path(own[key]) for key in FILE_KEYS if key in own}
+    if own.get("methylation"):
+        spec["methylation"] = name_or_path(own["methylation"])
+    if own.get("validate_on"):
+        spec["validate_on"] = list(map(name_or_path, own["validate_on"]))
+    if gene_sets := own.get("enrichment", {}).get("gene_sets"):
+        spec["enrichment"] = own["enrichment"] | {"gene_sets": list(map(name_or_path, gene_sets))}
+    if jar := own.get("weka", {}).get("jar"):
+        spec["weka"] = own["weka"] | {"jar": path(jar)}
+    return spec
 
 
 def _merge(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
@@ -53,20 +97,77 @@ def _merge(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _read_yaml(file: Path) -> dict[str, Any]:
-    return yaml.safe_load(file.read_bytes())
+@cache
+def _schema_file(path: str) -> dict[str, Any]:
+    return yaml.load((CONFIG / "schemas" / path).read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
 @cache
 def _schema(name: str) -> dict[str, Any]:
     """A file's own keys, the settings that both files may hold, and one section per analysis."""
-    schema = _read_yaml(CONFIG / "schemas" / f"{name}.yaml")
-    schema["properties"] |= _read_yaml(CONFIG / "schemas" / "settings.yaml")["properties"]
-    sections = sorted((CONFIG / "schemas" / "sections").glob("*.yaml"))
-    schema["properties"] |= {file.stem: _read_yaml(file) for file in sections}
-    return schema
+    own = _schema_file(f"{name}.yaml")
+    files = sorted((CONFIG / "schemas" / "sections").glob("*.yaml"))
+    sections = {file.stem: _schema_file(f"sections/{file.name}") for file in files}
+    return own | {"properties": own["properties"] | _schema_file("settings.yaml")["properties"] | sections}
 
 
-def _check(values: Mapping[str, Any], schema: str, where: str) -> None:
+def _checked(values: Any, schema: str, where: str) -> dict[str, Any]:
+    if not isinstance(values, Mapping):
+        raise InputError(f"{where} must hold lines of `key: value`. `rulomics init` writes an example.")
+    values = typed(values, _schema(schema))
     for error in jsonschema.Draft202012Validator(_schema(schema)).iter_errors(values):
-        raise InputError(f"{where}: {error.json_path}: {error.message}")
+        raise InputError(f"{where}: {_explained(error)}")
+    return values
+
+
+def _explained(error: Any) -> str:
+    path = [part for part in error.absolute_path if isinstance(part, str)]
+    key, value = f"`{'.'.join(path)}`", error.instance
+    if error.validator == "additionalProperties":
+        known = error.schema.get("properties", {})
+        unknown = next(name for name in value if name not in known)
+        hint = _home(unknown) or _meant(unknown, known) or f" The keys are {', '.join(known)}."
+        return f"`{'.'.join([*path, str(unknown)])}` is not a key.{hint}"
+    if error.validator == "enum":
+        choices = list(map(str, error.validator_value))
+        return f"{key} cannot be {value!r}.{_meant(value, choices)} Choose from {', '.join(choices)}."
+    if error.validator == "type":
+        types = [error.validator_value] if isinstance(error.validator_value, str) else error.validator_value
+        wanted = " or ".join(_TYPE_WORDS.get(name, name) for name in types)
+        return f"{key} must be {wanted}, but is {'empty' if value is None else repr(value)}."
+    if error.validator == "pattern":
+        return f"{key} cannot be {value!r}. {error.schema.get('description', '')}"
+    return f"{key}: {error.message}."
+
+
+def _home(key: str) -> str:
+    """Where a misplaced key belongs."""
+    run, dataset = (_schema(name)["properties"] for name in ("config", "dataset"))
+    if key in run and key not in dataset:
+        return " It belongs in the run's config, or after `--config`."
+    if key in dataset:
+        return " It belongs at the top level of a data set's YAML."
+    sections = [f"`{name}`" for name, section in dataset.items() if key in section.get("properties", {})]
+    return f" It belongs under {' or '.join(sections)}." if sections else ""
+
+
+def _meant(word: Any, choices: Iterable[str]) -> str:
+    close = difflib.get_close_matches(str(word).lower(), list(choices), n=1)
+    return f" Did you mean `{close[0]}`?" if close else ""
+
+
+def _check_together(own: Spec, file: Path) -> None:
+    """What a schema cannot say in plain words."""
+    sources = [key for key in _SOURCE_KEYS if key in own]
+    if len(sources) != 1 and sources not in (["geo", "matrix"], ["geo", "url"]):
+        raise InputError(f"{file} must name its data with one of `geo`, `matrix`, `url` and `simulate`.")
+    if "group_pattern" in own and not own.get("group_from"):
+        raise InputError(f"{file}: `group_pattern` needs `group_from`, the field that it is applied to.")
+    patterns = [rule["pattern"] for rule in own.get("classes", {}).values() if isinstance(rule, dict)]
+    for pattern in [*patterns, own.get("group_pattern", "")]:
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise InputError(
+                f"{file}: {pattern!r} is not a regular expression ({error}). Put \\ before signs such as ( and +."
+            ) from None

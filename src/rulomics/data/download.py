@@ -17,7 +17,7 @@ import platformdirs
 from rulomics.data.files import open_bytes, sha256_of
 from rulomics.errors import InputError
 
-PAUSES = (1, 3, 9, 27)  #: seconds before each further try
+PAUSES = (1, 3, 10)  #: seconds before each further try
 TIMEOUT = 60  #: seconds of silence after which a try is given up
 _LONGEST_PAUSE = 120
 _CHUNK = 1 << 20
@@ -31,9 +31,11 @@ class NotFoundError(InputError):
 
 
 class _FailedTry(Exception):
-    def __init__(self, reason: str, status: int = 0, pause: float = 0) -> None:
+    def __init__(self, reason: str, status: int = 0, pause: float = 0, unreachable: bool = False) -> None:
         super().__init__(reason)
         self.status, self.pause = status, pause
+        #: Unlikely to pass. It still gets a second try, as NCBI's 403 and 404 can be temporary.
+        self.is_lasting = unreachable or (400 <= status < 500 and status not in (408, 429))
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,9 @@ def fetch(*choices: Remote, mirror: Folder = None, cache: Folder = None) -> Path
             except NotFoundError:
                 continue
     tried = " or ".join(str(place) for _, place in places) or f"{choices[0].url} in the mirror {mirror}"
-    raise NotFoundError(f"There is no {tried}. Check the name{', or add it to the mirror' if mirror else ''}.")
+    raise NotFoundError(
+        f"There is no {tried}. Check the name{', or add it to the mirror' if mirror else ''}."
+    )
 
 
 def find_copy(choices: Sequence[Remote], *, mirror: Folder, cache: Folder) -> Path | None:
@@ -147,13 +151,11 @@ def _try_until_whole(url: str, part: Path, remote: Remote) -> None:
                 raise _FailedTry(f"what arrived {fault}")
             return
         except _FailedTry as failure:
-            # NCBI's 403 and 404 can be temporary, so even they get a second try.
-            refused = 400 <= failure.status < 500 and failure.status not in (408, 429)
-            if pause is None or (refused and tries > 1):
+            if pause is None or (failure.is_lasting and tries > 1):
                 kind = NotFoundError if failure.status in (404, 410) else InputError
                 raise kind(
                     f"{url} could not be downloaded in {tries} tries: {failure}. Try again later, or fetch "
-                    "the file another way and name it with `matrix` or put it in a `mirror`."
+                    "the file another way and put it in a `mirror`."
                 ) from None
             logging.getLogger(__name__).info("%s: %s; trying again", url, failure)
             time.sleep(min(max(pause, failure.pause), _LONGEST_PAUSE))
@@ -162,9 +164,12 @@ def _try_until_whole(url: str, part: Path, remote: Remote) -> None:
 def _transfer(url: str, part: Path) -> None:
     import requests
     from tqdm import tqdm
+    from urllib3.exceptions import MaxRetryError
 
     try:
-        with requests.get(url, stream=True, timeout=TIMEOUT, headers={"Accept-Encoding": "identity"}) as reply:
+        with requests.get(
+            url, stream=True, timeout=TIMEOUT, headers={"Accept-Encoding": "identity"}
+        ) as reply:
             if reply.status_code != 200:
                 pause = reply.headers.get("Retry-After", "")
                 reason = f"the server answered {reply.status_code} {reply.reason}"
@@ -176,6 +181,8 @@ def _transfer(url: str, part: Path) -> None:
                 for chunk in reply.iter_content(1 << 16):
                     progress.update(stream.write(chunk))
     except requests.RequestException as error:
+        if error.args and isinstance(error.args[0], MaxRetryError):
+            raise _FailedTry("the host cannot be reached", unreachable=True) from None
         raise _FailedTry(f"the connection failed, stalled or was cut ({type(error).__name__})") from None
 
 
@@ -192,7 +199,11 @@ def _fault(path: Path, remote: Remote) -> str | None:
         return "is cut short or damaged"
     if _HTML.match(head) and not remote.is_page:
         return "is a web page, as for a private record or a proxy's notice, and not the data"
-    if not head or remote.ending not in tail or (head.startswith(b"PK\x03\x04") and not zipfile.is_zipfile(path)):
+    if (
+        not head
+        or remote.ending not in tail
+        or (head.startswith(b"PK\x03\x04") and not zipfile.is_zipfile(path))
+    ):
         return "is cut short"
     if remote.sha256 and remote.sha256.lower() not in (digest.hexdigest(), sha256_of(path)):
         return f"has the SHA-256 {digest.hexdigest()}, not {remote.sha256}"

@@ -64,7 +64,9 @@ def _text_lines(stream: IO[str], path: Path) -> Iterator[Line]:
         if "\0" in text:
             raise InputError(f"{path} is not UTF-8 text. {_AS_TEXT}")
         if len(text) == _LONGEST_LINE:
-            raise InputError(f"{path}, line {number} is over {_LONGEST_LINE:,} characters, too long for a row.")
+            raise InputError(
+                f"{path}, line {number} is over {_LONGEST_LINE:,} characters, too long for a row."
+            )
         if text.lstrip(' \t\n,;"'):  # spreadsheets write an empty row as its delimiters
             yield number, text.rstrip("\n")
 

@@ -1,0 +1,174 @@
+"""Turning delimited lines into text and numbers, a block at a time.
+
+A block's cells are one flat Arrow array, so wide tables are as fast as long ones, and no type is guessed.
+"""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rulomics.arrays import Floats, Ints
+from rulomics.data.files import Line
+from rulomics.data.limits import check_size
+from rulomics.errors import InputError
+
+MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?")
+_BLOCK_CHARACTERS = 1_000_000
+_PADDING = " \t\u00a0\u200b\"'"
+_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A table's column names, and how its lines are split."""
+
+    file: Path
+    names: Sequence[str]
+    delimiter: str = "\t"
+    quote: str = '"'
+
+
+def split_line(text: str, delimiter: str, quote: str = '"') -> list[str]:
+    """One line's cells, trimmed, without the empty ones at its end."""
+    return _trimmed(next(csv.reader([text], delimiter=delimiter, quotechar=quote, skipinitialspace=True)))
+
+
+def split_lines(columns: Columns, lines: Sequence[Line], *, pad: bool = False) -> list[tuple[int, list[str]]]:
+    """Each row's line number and cells. With `pad`, a row may leave out its last cells."""
+    texts = (text + "\n" for _, text in lines)
+    reader = csv.reader(texts, delimiter=columns.delimiter, quotechar=columns.quote, skipinitialspace=True)
+    width = len(columns.names)
+    rows, start = [], 0
+    for row in reader:
+        number, cells = lines[start][0], _trimmed(row)
+        unclosed = any(cell.count(columns.delimiter) >= width - 1 for cell in cells if "\n" in cell)
+        if unclosed or len(cells) > width or (len(row) < width and not pad):
+            raise InputError(
+                f"{columns.file}, line {number} ({row[0][:40]!r}) has {len(row)} cells, but there are {width} "
+                "columns. Look for a missing or extra cell, an unclosed quote, or a file that is cut short."
+            )
+        rows.append((number, cells + [""] * (width - len(cells))))
+        start = reader.line_num
+    return rows
+
+
+def read_cells(
+    columns: Columns,
+    lines: Iterable[Line],
+    texts: Sequence[int],
+    numbers: Sequence[int],
+    *,
+    genes_in_rows: bool,
+) -> tuple[list[list[str]], Floats]:
+    """The columns at `texts`, and the columns at `numbers` as a samples × genes matrix."""
+    words: list[list[str]] = [[] for _ in texts]
+    parts, rows, mark = [], 0, None
+    for block in _blocks(lines):
+        line_numbers, cells = _flat_cells(columns, block)
+        rows += len(line_numbers)
+        genes, samples = (rows, len(numbers)) if genes_in_rows else (len(numbers), rows)
+        check_size(columns.file, genes=genes, samples=samples)
+        starts = np.arange(len(line_numbers)) * len(columns.names)
+        for column, at in zip(words, texts, strict=True):
+            column += _unquoted(cells.take(starts + at), columns.quote)
+        places = (starts[:, None] + np.array(numbers, dtype=np.intp)).ravel()
+        chosen = cells.take(places)
+        mark = mark or _decimal_mark(chosen, columns.file)
+        values = _numbers(chosen, mark)
+        _check_finite(values, cells, places, columns, line_numbers)
+        parts.append(values.reshape(len(line_numbers), len(numbers)))
+    matrix = np.empty((len(numbers), rows) if genes_in_rows else (rows, len(numbers)))
+    by_row = matrix.T if genes_in_rows else matrix
+    while parts:  # each part is freed as it is copied
+        part = parts.pop()
+        by_row[rows - len(part) : rows] = part
+        rows -= len(part)
+    return words, matrix
+
+
+def _trimmed(row: list[str]) -> list[str]:
+    cells = [cell.strip().strip("\u200b") for cell in row]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _blocks(lines: Iterable[Line]) -> Iterator[list[Line]]:
+    block, size = [], 0
+    for line in lines:
+        block.append(line)
+        size += len(line[1])
+        if size > _BLOCK_CHARACTERS:
+            yield block
+            block, size = [], 0
+    if block:
+        yield block
+
+
+def _flat_cells(columns: Columns, block: list[Line]) -> tuple[list[int], pa.Array]:
+    """Line numbers, and all cells row by row. Only uneven rows need a parser that knows about quotes."""
+    rows = pc.split_pattern(pa.array([text for _, text in block], pa.string()), columns.delimiter)
+    if (pc.list_value_length(rows).to_numpy() == len(columns.names)).all():
+        return [number for number, _ in block], rows.flatten()
+    split = split_lines(columns, block)
+    return [number for number, _ in split], pa.array([cell for _, row in split for cell in row], pa.string())
+
+
+def _unquoted(cells: pa.Array, quote: str) -> list[str]:
+    bare = pc.replace_substring_regex(pc.utf8_trim_whitespace(cells), f"^{quote}(.*){quote}$", r"\1")
+    return pc.utf8_trim(pc.replace_substring(bare, quote * 2, quote), " \u00a0\u200b").to_pylist()
+
+
+def _decimal_mark(cells: pa.Array, file: Path) -> str | None:
+    """The mark that these cells use, if any. `1,234` beside `567` could be either size, which stops the run."""
+    trimmed = pc.utf8_trim(cells, _PADDING)
+    marked = {mark: trimmed.filter(pc.match_substring(trimmed, mark)) for mark in ".,"}
+    mark = max(marked, key=lambda mark: len(marked[mark]))
+    if not len(marked[mark]):
+        return None
+    in_thousands = rf"^-?[1-9]\d{{0,2}}({re.escape(mark)}\d{{3}})+$"
+    if _matches(marked[mark], in_thousands).all() and _matches(trimmed, r"^-?\d{3}$").any():
+        raise InputError(
+            f"{file}: {marked[mark][0].as_py()!r} could be a decimal or have a thousands separator. "
+            "Save the numbers without thousands separators."
+        )
+    return mark
+
+
+def _matches(cells: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)
+
+
+def _numbers(cells: pa.Array, mark: str | None) -> Floats:
+    """The cells as numbers: NaN where one is missing, and infinite where one is neither."""
+    if mark == ",":  # a point is then no part of a number
+        cells = pc.replace_substring(pc.replace_substring(cells, ".", "!"), ",", ".")
+    try:
+        cells[:100].cast(pa.float64())  # a cast that fails everywhere is slow
+        return cells.cast(pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        cells = pc.ascii_lower(pc.utf8_trim(cells, _PADDING))
+    cells = pc.if_else(pc.is_in(cells, pa.array(MISSING)), "nan", cells)
+    try:
+        return cells.cast(pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        cells = pc.replace_substring(cells, "−", "-")
+    return pc.if_else(_matches(cells, f"{_NUMBER}|^nan$"), cells, "inf").cast(pa.float64()).to_numpy()
+
+
+def _check_finite(values: Floats, cells: pa.Array, places: Ints, columns: Columns, lines: list[int]) -> None:
+    bad = places[np.isinf(values)]
+    if len(bad):
+        row, column = divmod(int(bad[0]), len(columns.names))
+        first, cell = (cells[at].as_py().strip(_PADDING)[:40] for at in (bad[0] - column, bad[0]))
+        raise InputError(
+            f"{columns.file}, line {lines[row]} ({first!r}), column {columns.names[column]!r}: {cell!r} is not "
+            "a finite number. Correct it, or leave the cell empty if the value is missing. Numbers take one "
+            "kind of decimal mark and no thousands separator."
+        )

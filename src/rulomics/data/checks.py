@@ -1,0 +1,123 @@
+"""Faults that any format can have: in its ids, in its values and in the study's design."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from rulomics.data.matrix import Matrix
+from rulomics.data.names import listed, numbered, repeated
+from rulomics.errors import InputError
+
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_DATE = re.compile(rf"\d\d?[-. ]+{_MONTH}|{_MONTH}-\d\d$|\d{{4}}-\d\d-\d\d\b|\d\d?/\d\d?/\d\d", re.IGNORECASE)
+# Rows that counting programs and spreadsheets add below the genes.
+_SUMMARY = re.compile(
+    r"__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)|(?i:(grand |sub)?totals?|sum|mean|average|median):?"
+)
+_BATCH = re.compile(
+    r"(?<![a-z])(batch|plate|chip|slide|sentrix|run|lane|flowcell|lot|date|cent(er|re)|lab|hospital)(?![a-z])",
+    re.IGNORECASE,
+)
+_CONFOUNDED = 0.5  # Cramér's V
+
+
+def check_sample_ids(matrix: Matrix) -> None:
+    if not matrix.samples:
+        raise InputError(f"{matrix.file} holds no samples. Check that it is the whole file.")
+    if "" in matrix.samples:
+        raise InputError(
+            f"{matrix.file}: sample number {matrix.samples.index('') + 1} has no id. Give it one."
+        )
+    if twice := repeated(matrix.samples):
+        raise InputError(
+            f"{matrix.file} has more than one sample named {listed(twice)}. Give each its own id, and name "
+            "their patient with `group_from` if they are repeats."
+        )
+
+
+def check_has_values(matrix: Matrix) -> None:
+    if matrix.genes:
+        return
+    if not matrix.about:
+        raise InputError(f"{matrix.file} holds no genes. It needs rows or columns of numbers.")
+    raise InputError(
+        f"{matrix.file.name} has no table of values ({matrix.about['type']}). GEO keeps the values of sequencing "
+        "and of some methylation series in supplementary files. Download the matrix from the series' page and "
+        "name it with `matrix`, beside `geo` for the labels. Raw counts also need `transform: log_cpm`."
+    )
+
+
+def drop_rows_that_are_no_genes(matrix: Matrix) -> None:
+    keep = np.array([bool(gene) and not _SUMMARY.fullmatch(gene) for gene in matrix.genes], dtype=bool)
+    if dropped := [matrix.genes[at] or "(blank)" for at in np.flatnonzero(~keep)]:
+        matrix.notes.append(
+            f"Dropped as having no id or being a total ({len(dropped):,}): {listed(dropped)}."
+        )
+        matrix.keep_genes(keep)
+
+
+def check_gene_ids(matrix: Matrix) -> None:
+    """Flag ids that were turned into dates, and number the repeated ones."""
+    if dates := sorted(set(filter(_DATE.match, {*matrix.genes, *matrix.symbols}))):
+        matrix.warnings.append(
+            f"A spreadsheet seems to have turned gene names into dates: {listed(dates)}. They are kept as they "
+            "are, since 1-Mar may have been MARCH1 or MARC1. Export the file again with the names as text."
+        )
+    if twice := repeated(matrix.genes):
+        matrix.notes.append(
+            f"Gene ids that occur more than once ({len(twice):,}): {listed(twice)}. All are kept as separate "
+            f"genes, numbered in the file's order: {twice[0]}, {twice[0]}#2, …"
+        )
+        matrix.genes = numbered(matrix.genes)
+
+
+def drop_empty_samples(matrix: Matrix) -> None:
+    keep = np.array([not np.isnan(row).all() for row in matrix.values])
+    if not keep.any():
+        raise InputError(f"{matrix.file} holds no values: every cell is missing. Check how it was exported.")
+    if empty := [matrix.samples[at] for at in np.flatnonzero(~keep)]:
+        matrix.warnings.append(
+            f"Samples left out because they have no values ({len(empty)}): {listed(empty, 20)}."
+        )
+        matrix.keep_samples(keep)
+
+
+def drop_empty_genes(matrix: Matrix) -> None:
+    """Drop the genes with no values, and count the constant ones and the missing values."""
+    lowest, highest = np.fmin.reduce(matrix.values), np.fmax.reduce(matrix.values)
+    if not (lowest < highest).any():
+        raise InputError(f"{matrix.file}: no gene differs between samples. Check the file and `transform`.")
+    if constant := [matrix.genes[at] for at in np.flatnonzero(lowest == highest)]:
+        matrix.notes.append(
+            f"Constant genes, which every method ignores ({len(constant):,}): {listed(constant)}."
+        )
+    if empty := [matrix.genes[at] for at in np.flatnonzero(np.isnan(lowest))]:
+        matrix.notes.append(f"Genes dropped because they have no values ({len(empty):,}): {listed(empty)}.")
+        matrix.keep_genes(~np.isnan(lowest))
+    if missing := matrix.count_missing():
+        matrix.notes.append(f"Missing values: {missing:,} ({missing / matrix.values.size:.2%}).")
+
+
+def warn_of_confounding(matrix: Matrix, labels: list[str], class_field: str) -> None:
+    for name, cells in matrix.fields.items():
+        if (
+            name != class_field
+            and _BATCH.search(name)
+            and (strength := association(cells, labels)) > _CONFOUNDED
+        ):
+            matrix.warnings.insert(
+                0,
+                f"The classes are confounded with {name!r} (Cramér's V = {strength:.2f}). Rules may be telling "
+                "batches apart, not classes, and cross-validation cannot show which.",
+            )
+
+
+def association(first: list[str], second: list[str]) -> float:
+    """Cramér's V with Bergsma's correction, so that a field with many values does not score by chance."""
+    count, rows, columns = len(first), Counter(first), Counter(second)
+    pairs = Counter(zip(first, second, strict=True))
+    phi_squared = sum(size**2 / (rows[a] * columns[b]) for (a, b), size in pairs.items()) - 1
+    excess = phi_squared - (len(rows) - 1) * (len(columns) - 1) / (count - 1)
+    most = min(levels - 1 - (levels - 1) ** 2 / (count - 1) for levels in (len(rows), len(columns)))
+    return float(np.sqrt(max(excess, 0) / most)) if most > 0 else 0.0

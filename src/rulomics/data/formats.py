@@ -1,0 +1,72 @@
+"""Telling a file's format from its first lines, and reading it."""
+
+from collections.abc import Collection
+from itertools import islice
+from pathlib import Path
+
+from rulomics.data.arff import read_arff
+from rulomics.data.files import open_lines
+from rulomics.data.geo.locate import check_platform
+from rulomics.data.geo.series_matrix import platform_of, read_series_matrix
+from rulomics.data.geo.soft import gds_platform, read_family, read_gds
+from rulomics.data.matrix import Matrix
+from rulomics.data.sheet import Sheet
+from rulomics.data.table import read_table_matrix
+from rulomics.errors import InputError
+
+_OPENINGS = {
+    "!series_": "series matrix",
+    "!sample_": "series matrix",
+    "^dataset": "GDS",
+    "^series": "family",
+    "@relation": "ARFF",
+    "@attribute": "ARFF",
+    "<!doctype": "HTML",
+    "<html": "HTML",
+}
+
+
+def read_file(
+    file: Path,
+    *,
+    platform: str | None = None,
+    sheet: Sheet | None = None,
+    fields: Collection[str] = (),
+    genes: Collection[str] = (),
+) -> Matrix:
+    """Read a matrix in any format. `sheet`, `fields` and `genes` help to tell a table's samples from its genes."""
+    match _format(file):
+        case "series matrix":
+            matrix = read_series_matrix(file)
+        case "family":
+            matrix = read_family(file, platform)
+        case "GDS":
+            matrix = read_gds(file)
+        case "ARFF":
+            matrix = read_arff(file, fields)
+        case "HTML":
+            raise InputError(f"{file} is a web page, not data. Download the file that the page links to.")
+        case _:
+            matrix = read_table_matrix(file, sheet, fields, genes)
+    if own := matrix.about.get("platform"):
+        check_platform(file.name, platform, [own])
+    return matrix
+
+
+def named_platform(file: Path) -> str:
+    """The platform whose annotation a GEO file needs for its symbols, if any."""
+    match _format(file):
+        case "series matrix":
+            return platform_of(file)
+        case "GDS":
+            return gds_platform(file)
+    return ""
+
+
+def _format(file: Path) -> str:
+    with open_lines(file, errors="replace") as lines:
+        starts = (text[:100].lstrip().lower() for _, text in islice(lines, 1000))
+        opening = next(
+            (start for start in starts if not start.startswith(("%", "^database", "!database"))), ""
+        )
+    return next((name for start, name in _OPENINGS.items() if opening.startswith(start)), "table")

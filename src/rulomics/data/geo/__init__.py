@@ -1,0 +1,1 @@
+"""GEO: finding its files, and reading their formats."""

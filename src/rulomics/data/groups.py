@@ -1,0 +1,96 @@
+"""Which samples come from one patient, and so must stay in one fold."""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from rulomics.data.labels import field_named, one_spelling
+from rulomics.data.matrix import Matrix
+from rulomics.data.names import listed, plain
+from rulomics.errors import InputError
+
+_PATIENT = re.compile(r"(patient|subject|individual|donor|participant)(id|no|number|code)?")
+_FEWEST_GENES = 20  # with fewer, two samples can be equal by chance
+
+
+def assign_groups(matrix: Matrix, labels: list[str], spec: Mapping[str, Any]) -> list[str] | None:
+    """Each sample's patient, or None if all samples are independent."""
+    groups = [""] * len(labels)
+    if spec.get("group_from"):
+        groups = _patients(
+            matrix, field_named(matrix, spec["group_from"], "group_from"), spec.get("group_pattern")
+        )
+    elif "group_from" not in spec and (field := patient_field(matrix, labels)):
+        groups = _patients(matrix, field, None)
+        matrix.notes.append(
+            f"Samples with the same {field!r} are kept together; `group_from: null` stops that."
+        )
+    taken = set(groups)  # a sample with no patient is a group of its own
+    groups = [
+        group or (f"sample {sample}" if sample in taken else sample)
+        for group, sample in zip(groups, matrix.samples, strict=True)
+    ]
+    groups = _join_copies(matrix, groups)
+    if len(set(groups)) == len(groups):
+        if spec.get("group_from"):
+            matrix.warnings.append(
+                f"No two samples share a {spec['group_from']!r}, so they count as independent. "
+                "If only part of it names the patient, set `group_pattern`."
+            )
+        return None
+    if lone := _classes_of_one_group(labels, groups):
+        raise InputError(
+            f"all samples of {lone[0]!r} come from one patient or are copies, so no fold can both learn and "
+            "test that class. Check `group_from`, or leave the class out with `classes`."
+        )
+    return groups
+
+
+def patient_field(matrix: Matrix, labels: list[str]) -> str | None:
+    """A field that is named like a patient's id and has repeats, but is no category such as `patient: yes`."""
+    for name, cells in matrix.fields.items():
+        known = list(filter(None, cells))
+        is_id = _PATIENT.fullmatch(plain(name)) and 3 <= len(set(known)) < len(known)
+        if is_id and not _classes_of_one_group(labels, cells):
+            return name
+    return None
+
+
+def _classes_of_one_group(labels: list[str], groups: list[str]) -> list[str]:
+    counts = Counter(label for label, _ in set(zip(labels, groups, strict=True)))
+    return sorted(label for label, count in counts.items() if count == 1)
+
+
+def _patients(matrix: Matrix, field: str, pattern: str | None) -> list[str]:
+    cells = matrix.fields[field]
+    if pattern:
+        matches = [re.search(pattern, cell, re.IGNORECASE) for cell in cells]
+        if failed := [repr(cell) for cell, match in zip(cells, matches, strict=True) if cell and not match]:
+            raise InputError(f"`group_pattern` does not match {listed(failed, 3)} in {field!r}. Widen it.")
+        cells = [(match[1 if match.re.groups else 0] or "") if match else "" for match in matches]
+    if blank := [sample for sample, cell in zip(matrix.samples, cells, strict=True) if not cell]:
+        matrix.warnings.append(f"Samples with no {field!r} count as patients of their own: {listed(blank)}.")
+    if padded := sorted(
+        cell for cell in set(cells) if cell.startswith("0") and (cell.lstrip("0") or "!") in cells
+    ):
+        matrix.warnings.append(
+            f"In {field!r}, {padded[0]!r} and {padded[0].lstrip('0')!r} count as two patients."
+        )
+    return one_spelling(matrix, field, cells)
+
+
+def _join_copies(matrix: Matrix, groups: list[str]) -> list[str]:
+    """A sample's copy in the training folds would give its class away, so copies share a group."""
+    if len(matrix.genes) < _FEWEST_GENES:
+        return groups
+    alike: dict[bytes, list[int]] = defaultdict(list)
+    for at, row in enumerate(matrix.values):
+        alike[hashlib.sha256(row.data).digest()].append(at)
+    for copies in (rows for rows in alike.values() if len(rows) > 1):
+        joined = {groups[at] for at in copies}
+        groups = [min(joined) if group in joined else group for group in groups]
+        names = listed(matrix.samples[at] for at in copies)
+        matrix.warnings.append(f"The samples {names} have identical values. They are kept in one fold.")
+    return groups

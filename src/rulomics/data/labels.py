@@ -1,0 +1,146 @@
+"""Each sample's class, from one of its fields."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from rulomics.data.matrix import Matrix
+from rulomics.data.names import counted, find_name, listed
+from rulomics.errors import InputError
+
+_CONTROL = re.compile(
+    r"\b(normal|controls?|ctrl|healthy|non|not|untreated|uninfected|mock|vehicle|wt|wild|benign|adjacent"
+    r"|negative|baseline)\b|^(no|0|false|neg)$|^non",
+    re.IGNORECASE,
+)
+_FEW_SAMPLES = 5
+
+
+def field_overview(matrix: Matrix) -> str:
+    """Every field with its commonest values, a line each."""
+    return "".join(f"\n  {name}: {counted(cells, 6)}" for name, cells in matrix.fields.items()) or " none"
+
+
+def field_named(matrix: Matrix, name: str | None, key: str) -> str:
+    """The field that the config's `key` names, in any letter case."""
+    if name and (found := find_name(name, matrix.fields)):
+        return found
+    problem = f"no field is named {name!r}" if name else "no field is known to hold the classes"
+    if not matrix.fields:
+        raise InputError(f"{problem}. Name a sample sheet with `samples`, and its column with `{key}`.")
+    raise InputError(f"{problem}. Set `{key}` to one of these:{field_overview(matrix)}")
+
+
+def assign_classes(matrix: Matrix, field: str, classes: Mapping[str, Any] | None) -> list[str]:
+    """The classes of the samples that have one. The others are taken out of `matrix`, and listed."""
+    cells = [" ".join(cell.split()) for cell in matrix.fields[field]]
+    labels = _mapped(matrix, field, cells, classes) if classes else one_spelling(matrix, field, cells)
+    left_out = [
+        (sample, cell) for sample, cell, label in zip(matrix.samples, cells, labels, strict=True) if not label
+    ]
+    if blank := [sample for sample, cell in left_out if not cell]:
+        matrix.warnings.append(
+            f"Samples left out because {field!r} is blank ({len(blank)}): {listed(blank, 20)}."
+        )
+    if other := [cell for _, cell in left_out if cell]:
+        matrix.notes.append(
+            f"Samples left out because {field!r} is in no class ({len(other)}): {counted(other)}."
+        )
+    if not classes and (
+        vague := sorted({label for label in labels if label.lower() in ("na", "n/a", "nan")})
+    ):
+        matrix.warnings.append(
+            f"{vague[0]!r} is taken as a class. If it means unknown, list the others in `classes`."
+        )
+    matrix.keep_samples(np.array([bool(label) for label in labels]))
+    return [label for label in labels if label]
+
+
+def one_spelling(matrix: Matrix, field: str, cells: list[str]) -> list[str]:
+    """`cells`, with those that differ only in letter case spelt as most of them are."""
+    usual: dict[str, str] = {}
+    for cell, _ in Counter(sorted(cells)).most_common():
+        if usual.setdefault(cell.casefold(), cell) != cell:
+            matrix.warnings.append(f"In {field!r}, {cell!r} is taken to mean {usual[cell.casefold()]!r}.")
+    return [usual[cell.casefold()] for cell in cells]
+
+
+def _mapped(matrix: Matrix, field: str, cells: list[str], classes: Mapping[str, Any]) -> list[str]:
+    present = set(cells) - {""}
+    exact = {value for rule in classes.values() if not isinstance(rule, Mapping) for value in _values(rule)}
+    class_of: dict[str, str] = {}
+    for name, rule in classes.items():
+        for cell in sorted(_matching(rule, present, exact, name, matrix)):
+            if class_of.setdefault(cell, name) != name:
+                raise InputError(
+                    f"{matrix.samples[cells.index(cell)]} ({cell!r}) matches both {class_of[cell]!r} and "
+                    f"{name!r} in `classes`. Narrow one of them."
+                )
+            if not isinstance(rule, Mapping) and cell not in exact:
+                matrix.warnings.append(f"In {field!r}, {cell!r} is taken as {name!r}, ignoring letter case.")
+    return [class_of.get(cell, "") for cell in cells]
+
+
+def _values(rule: str | Sequence[str]) -> list[str]:
+    return [" ".join(value.split()) for value in ([rule] if isinstance(rule, str) else rule)]
+
+
+def _matching(rule: Any, present: set[str], exact: set[str], name: str, matrix: Matrix) -> set[str]:
+    """The cells that a class's rule takes. Letter case counts only between values that the config lists."""
+    if isinstance(rule, Mapping):
+        found = {
+            rule["pattern"]: {cell for cell in present if re.search(rule["pattern"], cell, re.IGNORECASE)}
+        }
+    else:
+        found = {
+            value: {cell for cell in present - (exact - {value}) if cell.casefold() == value.casefold()}
+            for value in _values(rule)
+        }
+    for text, cells in found.items():
+        if not cells:
+            raise InputError(
+                f"no sample matches {text!r} of the class {name!r}. Correct `classes` or `class_from`; "
+                f"the fields are:{field_overview(matrix)}"
+            )
+    return set().union(*found.values())
+
+
+def check_classes(matrix: Matrix, field: str, labels: list[str], expect: Mapping[str, int] | None) -> None:
+    sizes = Counter(labels)
+    if expect and sizes != expect:
+        raise InputError(
+            f"`expect` says {counted(Counter(expect).elements())}, but {field!r} gives {counted(labels)}. "
+            f"Correct `class_from`, `classes` or `expect`; the fields are:{field_overview(matrix)}"
+        )
+    if len(sizes) < 2:
+        raise InputError(
+            f"two classes are needed, but {field!r} gives {counted(labels) or 'none'}. "
+            f"Set `class_from` to a field that tells the samples apart:{field_overview(matrix)}"
+        )
+    if alone := [name for name, size in sizes.items() if size == 1]:
+        raise InputError(
+            f"in {field!r}, only one sample is {listed(map(repr, alone), 3)}, too few to learn from and test. "
+            f"The values are {counted(labels)}. With `classes`, join the spellings of one class "
+            "(`NAME: [value, value]`), match part of a value (`NAME: {pattern: text}`), or leave values out."
+        )
+    if small := [label for label in labels if sizes[label] < _FEW_SAMPLES]:
+        matrix.warnings.append(f"With so few samples in {counted(small)}, every estimate is very uncertain.")
+    if max(sizes.values()) >= 4 * min(sizes.values()):
+        matrix.notes.append(
+            f"The classes are unbalanced. Always answering the largest is {max(sizes.values()) / len(labels):.0%} "
+            "accurate, so read the balanced accuracy."
+        )
+
+
+def choose_case(labels: list[str], case: str | None) -> str:
+    """The positive class: the one asked for, or else the smallest of those not named like a control."""
+    sizes = Counter(labels)
+    if case is None:
+        return min(sizes, key=lambda name: (bool(_CONTROL.search(name.replace("_", " "))), sizes[name], name))
+    alike = [case] if case in sizes else [name for name in sizes if name.casefold() == case.casefold()]
+    if not alike:
+        raise InputError(f"`case` is {case!r}, which is not a class. Set it to one of {counted(labels)}.")
+    return alike[0]

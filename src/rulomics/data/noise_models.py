@@ -1,0 +1,50 @@
+"""Simulated arrays whose differentially expressed genes are known (Shaik and Yeasin 2007)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rulomics.arrays import Bools, Floats, Ints
+
+#: Each noise model's samples per class.
+NOISE_MODELS = {"lognormal": 10, "laplace": 12}
+
+_SKEW = 1.2
+_MODULE = 50  # genes that share a factor
+
+
+class Simulation(NamedTuple):
+    values: Floats  #: samples × genes, on the log scale
+    labels: Ints
+    differential: Bools
+
+
+def simulate(
+    noise: str,
+    rng: np.random.Generator,
+    *,
+    genes: int = 2050,
+    differential: int = 50,
+    correlation: float = 0.0,
+) -> Simulation:
+    """The first `differential` genes differ in mean and variance. Genes fall at random into modules of
+    about 50, within which their noise has the given `correlation`."""
+    labels = np.repeat([0, 1], NOISE_MODELS[noise])
+    errors = _standard_noise(noise, (len(labels), genes), rng)
+    if correlation:
+        factors = _standard_noise(noise, (len(labels), max(genes // _MODULE, 1)), rng)
+        shared = factors[:, rng.integers(factors.shape[1], size=genes)]
+        errors = np.sqrt(correlation) * shared + np.sqrt(1 - correlation) * errors
+    means, variances = np.zeros((2, genes)), np.tile(rng.gamma(2, 1, genes), (2, 1))
+    means[1, :differential] = rng.normal(3, 1, differential)
+    variances[0, :differential] = rng.gamma(4.5, 2 / 3, differential)
+    values = means[labels] + np.sqrt(variances[labels]) * errors
+    return Simulation(values, labels, np.arange(genes) < differential)
+
+
+def _standard_noise(noise: str, shape: tuple[int, int], rng: np.random.Generator) -> Floats:
+    """Mean 0 and variance 1."""
+    if noise == "lognormal":
+        return rng.standard_normal(shape)
+    right, left = rng.standard_exponential((2, *shape)) - 1
+    return (right / _SKEW - _SKEW * left) / np.hypot(_SKEW, 1 / _SKEW)
