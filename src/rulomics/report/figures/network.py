@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from rulomics.arrays import Floats
-from rulomics.report.style import BLUE, DIVERGING, DOWN, GREY, UP, VERMILION, new_figure, shortened
+from rulomics.report.style import BLUE, DIVERGING, DOWN, GREY, PINK, UP, VERMILION, new_figure, shortened
 from rulomics.rules.text import display_names
 
-_POSITIVE, _NEGATIVE = "#444444", "#CC79A7"
+_POSITIVE, _NEGATIVE = "#444444", PINK
 _MOST_LABELS = 100
 _MOST_LINES = 20_000
 _PREDICTORS = 30
@@ -20,31 +20,39 @@ _GOLDEN = (5**0.5 - 1) / 2
 
 
 def network_figure(edges: pd.DataFrame, nodes: pd.DataFrame) -> Figure:
+    figure, axes = new_figure(7, 7.2)
+    draw_network(axes, edges, nodes)
+    add_legend(figure, others=(nodes["role"] != "target").any())
+    return figure
+
+
+def draw_network(axes: Axes, edges: pd.DataFrame, nodes: pd.DataFrame) -> None:
     """Targets stand on a circle, with arrows for the edges among them.
 
     Other genes are diamonds: inside, among the targets that they predict, or outside if that is only one.
     """
     targets = _targets(nodes)
-    places = pd.Series(
-        np.exp(1j * np.linspace(0.5, -1.5, len(targets), endpoint=False) * np.pi), targets["gene"]
-    )
+    angles = np.linspace(0.5, -1.5, len(targets), endpoint=False) * np.pi
+    places = pd.Series(np.exp(1j * angles), targets["gene"])
     among = edges["source"].isin(places.index)
-    figure, axes = new_figure(7, 7.2)
-    axes.set(xlim=(-1.75, 1.75), ylim=(-1.75, 1.75), aspect="equal")
-    axes.set_axis_off()
-    keys = [_key("o", UP, "up in the case class"), _key("o", DOWN, "down")]
     if not among.all():
         _draw_sources(axes, edges[~among], places)
-        keys.append(_key("D", GREY, "other gene"))
     _draw_arrows(axes, edges[among], places, opacity=0.7 if among.all() else 0.25)
     colours = np.where(targets["status"] == "up", UP, DOWN)
-    size = min(150, 6000 / len(targets))
-    axes.scatter(*_plane(places), size, colours, edgecolors="white", zorder=3)
+    axes.scatter(*_plane(places), min(150, 6000 / len(targets)), colours, edgecolors="white", zorder=3)
+    radius = 1.08 if among.all() else 1.25
     if len(targets) <= _MOST_LABELS:
-        _label(axes, places, targets["name"], radius=1.08 if among.all() else 1.25)
-    keys += [_key("", _POSITIVE, "positive edge"), _key("", _NEGATIVE, "negative edge")]
-    figure.legend(handles=keys, loc="outside lower center", ncols=len(keys))
-    return figure
+        _label(axes, places, targets["name"], radius)
+    reach = radius + 0.1 + 0.032 * targets["name"].str.len().max()
+    axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
+    axes.set_axis_off()
+
+
+def add_legend(figure: Figure, others: bool, case: str = "the case class") -> None:
+    keys = [("o", UP, f"up in {case}"), ("o", DOWN, "down"), *[("D", GREY, "other gene")] * bool(others)]
+    keys += [("", _POSITIVE, "positive edge"), ("", _NEGATIVE, "negative edge")]
+    lines = [Line2D([], [], marker=mark, color=colour, ls="" if mark else "-") for mark, colour, _ in keys]
+    figure.legend(lines, [label for *_, label in keys], loc="outside lower center", ncols=len(keys))
 
 
 def predictors_figure(edges: pd.DataFrame, nodes: pd.DataFrame) -> Figure:
@@ -127,10 +135,6 @@ def _label(axes: Axes, places: pd.Series, names: pd.Series, radius: float) -> No
         angle = np.angle(-place if left else place, deg=True)
         style = {"ha": "right" if left else "left", "va": "center", "rotation_mode": "anchor"}
         axes.text(radius * place.real, radius * place.imag, name, rotation=angle, fontsize=8, **style)
-
-
-def _key(marker: str, colour: str, label: str) -> Line2D:
-    return Line2D([], [], marker=marker, color=colour, linestyle="" if marker else "-", label=label)
 
 
 def _plane(points: pd.Series | np.ndarray) -> Floats:
