@@ -21,11 +21,11 @@ permutations: {panel: 200, statbicrm: 20, dqb: 20}
 
 # Left unset, all three run, and Weka is left out where it is not installed.
 comparators: null
-weka: {jar: null, java: java}
+weka: {jar: null, java: java, genes: 500}
 
-statbicrm: {}
-dqb: {}
+statbicrm: {p_value: 0.05, variance_filter: 0.1, permutations: 1000, sam_permutations: 100, max_rules: 1000}
+dqb: {items: 2}
 panel: {}
-network: {}
-unified: {}
-enrichment: {}
+network: {targets: 20, alpha: 0.8, treatment: corrected, bootstraps: 100, permutations: 20}
+unified: {p_values: calibrated, fdr: 0.05}
+enrichment: {gene_sets: null, test: hypergeometric, fdr: 0.05, min_size: 5, max_size: 500}

@@ -46,8 +46,8 @@ def code(script):
     """A parameter that changes with the code that a script runs, its `method`'s included."""
 
     def digest(wildcards):
-        module = MODULES.get(wildcards.get("method"))
-        return code_digest(WORKFLOW / "scripts" / f"{script}.py", *([module_file(module)] if module else []))
+        start = MODULES.get(wildcards.get("method"))
+        return code_digest(WORKFLOW / "scripts" / f"{script}.py", *([module_file(start)] if start else []))
 
     return digest
 

@@ -1,13 +1,13 @@
 """The report: each data set's sections, its own page, and the page of all data sets."""
 
 from rulomics.report.contents import PARTS
-from rulomics.workflow import inputs
+from rulomics.workflow import reporting
 
 
 rule report_part:
     """Draw some of a data set's sections. Each part can start as soon as its own results are there."""
     input:
-        unpack(lambda wildcards: inputs.report_files(plan, wildcards.dataset, wildcards.topic)),
+        unpack(lambda wildcards: reporting.files(plan, wildcards.dataset, wildcards.topic)),
         data=DATA,
     output:
         sections="results/{dataset}/figures/{topic}.json",
@@ -17,7 +17,7 @@ rule report_part:
     wildcard_constraints:
         topic="|".join(PARTS),
     params:
-        settings=lambda wildcards: inputs.report_settings(plan, wildcards.dataset, wildcards.topic),
+        settings=lambda wildcards: reporting.settings(plan, wildcards.dataset, wildcards.topic),
         left_out=lambda wildcards: plan.notes(wildcards.dataset),
         code=report_code,
     resources:
@@ -31,7 +31,7 @@ rule report_part:
 
 rule dataset_report:
     input:
-        lambda wildcards: inputs.report_parts(plan, [wildcards.dataset]),
+        lambda wildcards: reporting.parts(plan, [wildcards.dataset]),
     output:
         page="results/{dataset}/report.html",
     log:
@@ -47,7 +47,7 @@ rule dataset_report:
 
 rule report:
     input:
-        inputs.report_parts(plan, plan.listed),
+        reporting.parts(plan, plan.listed),
     output:
         page="results/report.html",
     log:

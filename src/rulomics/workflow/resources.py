@@ -22,5 +22,5 @@ def minutes(per_100_mb: float) -> Callable[..., int]:
 
 def _megabytes(inputs: Any) -> float:
     """The largest input. One that is not there yet raises, which makes Snakemake ask again later."""
-    files = [path / "values.npy" if path.is_dir() else path for path in map(Path, inputs)]
+    files = [file for path in map(Path, inputs) for file in (path.iterdir() if path.is_dir() else [path])]
     return max((file.stat().st_size for file in files), default=0) / 1e6
