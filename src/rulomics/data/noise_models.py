@@ -8,6 +8,8 @@ from rulomics.arrays import Bools, Floats, Ints
 
 #: Each noise model's samples per class.
 NOISE_MODELS = {"lognormal": 10, "laplace": 12}
+USUAL_VARIANCE, RAISED_VARIANCE = (2, 1), (4.5, 2 / 3)  #: the shape and scale of gamma distributions
+SHIFT = (3, 1)  #: the mean and standard deviation of a differential gene's shift
 
 _SKEW = 1.2
 _MODULE = 50  # genes that share a factor
@@ -35,9 +37,9 @@ def simulate(
         factors = _standard_noise(noise, (len(labels), max(genes // _MODULE, 1)), rng)
         shared = factors[:, rng.integers(factors.shape[1], size=genes)]
         errors = np.sqrt(correlation) * shared + np.sqrt(1 - correlation) * errors
-    means, variances = np.zeros((2, genes)), np.tile(rng.gamma(2, 1, genes), (2, 1))
-    means[1, :differential] = rng.normal(3, 1, differential)
-    variances[0, :differential] = rng.gamma(4.5, 2 / 3, differential)
+    means, variances = np.zeros((2, genes)), np.tile(rng.gamma(*USUAL_VARIANCE, genes), (2, 1))
+    means[1, :differential] = rng.normal(*SHIFT, differential)
+    variances[0, :differential] = rng.gamma(*RAISED_VARIANCE, differential)
     values = means[labels] + np.sqrt(variances[labels]) * errors
     return Simulation(values, labels, np.arange(genes) < differential)
 

@@ -19,13 +19,16 @@ def exchange_blocks(patients: Ints) -> Ints:
     return np.where(np.bincount(patients)[patients] > 1, patients + 1, 0)
 
 
+def shuffled_orders(blocks: Ints, count: int, rng: np.random.Generator) -> Ints:
+    """`count` random permutations of the positions in `blocks`, each moving only within its block."""
+    orders = np.argsort(blocks + rng.random((count, len(blocks))), axis=1)
+    return orders[:, np.argsort(np.argsort(blocks, kind="stable"))]
+
+
 def shuffled_labels(labels: Ints, groups: Ints | None, count: int, rng: np.random.Generator) -> Ints:
     """`count` × samples. A patient's samples of one class keep one label between them.
 
     Patients seen in one class trade labels with each other; a patient seen in several trades within itself.
     """
     cells, patients, cell_labels = patient_cells(labels, groups)
-    blocks = exchange_blocks(patients)
-    donors = np.argsort(blocks + rng.random((count, len(blocks))), axis=1)
-    places = np.argsort(np.argsort(blocks, kind="stable"))
-    return cell_labels[donors[:, places[cells]]]
+    return cell_labels[shuffled_orders(exchange_blocks(patients), count, rng)[:, cells]]

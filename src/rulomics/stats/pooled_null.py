@@ -50,7 +50,7 @@ def pooled_p(
     """
 
     def statistics(contrasts: Floats, genes: Ints) -> Iterator[Floats]:
-        single = contrasts.astype(np.float32)
+        single: np.ndarray = contrasts.astype(np.float32)
         for block in gene_blocks(len(genes), len(values)):
             deviations = design.deviations(values[:, columns[genes[block]]])
             yield from _statistics(

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulomics.arrays import Bools, Floats, Ints
-from rulomics.errors import InputError
 from rulomics.stats.comparison import Comparison, Tester
+from rulomics.stats.demands import check_options
 from rulomics.stats.gene_tests import student_p
 from rulomics.stats.moments import centred, column_dots, gene_shapes, ratio
 
@@ -32,18 +32,16 @@ class Selection:
     pearson: str = "label"  #: correlate a gene with the label, or as the paper does, the two "classes"
 
     def __post_init__(self) -> None:
-        demands = {
-            "p_value": (0 < self.p_value <= 1, "above 0 and at most 1"),
-            "min_fold": (self.min_fold >= 1, "at least 1"),
-            "variance_filter": (0 <= self.variance_filter < 1, "at least 0 and below 1"),
-            "normality": (0 <= self.normality <= 1, "from 0 to 1"),
-            "permutations": (self.permutations >= 1, "at least 1"),
-            "sam_permutations": (self.sam_permutations >= 1, "at least 1"),
-            "pearson": (self.pearson in ("label", "classes"), "'label' or 'classes'"),
-        }
-        for name, (met, demand) in demands.items():
-            if not met:
-                raise InputError(f"{name} is {getattr(self, name)!r}; it must be {demand}.")
+        check_options(
+            self,
+            p_value=(0 < self.p_value <= 1, "above 0 and at most 1"),
+            min_fold=(self.min_fold >= 1, "at least 1"),
+            variance_filter=(0 <= self.variance_filter < 1, "at least 0 and below 1"),
+            normality=(0 <= self.normality <= 1, "from 0 to 1"),
+            permutations=(self.permutations >= 1, "at least 1"),
+            sam_permutations=(self.sam_permutations >= 1, "at least 1"),
+            pearson=(self.pearson in ("label", "classes"), "'label' or 'classes'"),
+        )
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any]) -> Self:

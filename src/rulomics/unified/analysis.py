@@ -1,0 +1,105 @@
+"""The `unified` analysis of a data set: its genes, and the checks on them."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rulomics.arrays import Ints
+from rulomics.data.dataset import Dataset
+from rulomics.stats.labelled import Labelled, labelled
+from rulomics.stats.permutations import shuffled_orders
+from rulomics.unified.genes import Unified, rank_genes
+from rulomics.unified.options import Options
+from rulomics.unified.validation import clustered_correctly, star_coordinates
+
+_MOST_SHOWN = 500  # selected genes, by which samples are clustered and projected
+_LEAST_SAMPLES = 6  # of a class, for holding some out
+
+
+class Analysis(NamedTuple):
+    tables: dict[str, pd.DataFrame]  #: genes, levels, star and validation
+    notes: list[str]
+
+
+def analyse_unified(data: Dataset, held_out: Ints | None, *, seed: int = 0, **settings: Any) -> Analysis:
+    """The validation selects genes again without the samples `held_out`, and then clusters those."""
+    options = Options(**settings)
+    given = labelled(data.X, data.y, data.case, data.groups, data.symbols)
+    found = rank_genes(given, options, seed)
+    shown = _best(found.genes)
+    star = pd.DataFrame(columns=["sample", "class", "x", "y", "z"])
+    if len(shown):
+        x, y, z = star_coordinates(data.values[:, shown]).T
+        star = pd.DataFrame({"sample": data.samples, "class": data.classes, "x": x, "y": y, "z": z})
+    notes = list(_notes(found, options))
+    checks: list[tuple[str, int, int, int]] = []
+    if len(shown) and (held_out is None or np.bincount(given.labels).min() < _LEAST_SAMPLES):
+        notes.append(
+            "There are too few samples to hold some out, so the genes were not checked by clustering."
+        )
+    elif len(shown) and not (checks := list(_validate(given, held_out, options, seed))):
+        notes.append("Without the held-out samples no gene is selected, so there was nothing to cluster by.")
+    tables = {
+        "genes": found.genes.reset_index(),
+        "levels": _levels(found),
+        "star": star,
+        "validation": pd.DataFrame(checks, columns=["part", "genes", "samples", "clustered_correctly"]),
+    }
+    return Analysis(tables, notes)
+
+
+def _best(genes: pd.DataFrame) -> Ints:
+    return np.flatnonzero(genes["selected"] & (genes["rank"].fillna(0) <= _MOST_SHOWN))
+
+
+def _validate(
+    data: Labelled, held_out: Any, options: Options, seed: int
+) -> Iterator[tuple[str, int, int, int]]:
+    train = np.setdiff1d(np.arange(len(data.labels)), held_out)
+    groups = None if data.groups is None else data.groups[train]
+    training = labelled(data.values[train], data.labels[train], None, groups, None)
+    genes = _best(rank_genes(training, options, seed).genes)
+    for part, rows in (("training", train), ("held out", held_out)) if len(genes) else ():
+        correct = clustered_correctly(data.values[np.ix_(rows, genes)], data.labels[rows], seed)
+        yield part, len(genes), len(rows), correct
+
+
+def _levels(found: Unified) -> pd.DataFrame:
+    columns = ["level", "clusters", "davies_bouldin", "best_placed_share"]
+    if found.ranking is None:
+        return pd.DataFrame(columns=columns)
+    tree, labels = found.ranking.tree, found.profiles.labels
+    clusters = [len(set(level)) for level in tree.paths.T]
+    best = tree.cluster_scores(labels).max(axis=0) / len(labels)
+    rows = zip(range(1, len(best) + 1), clusters, tree.davies_bouldin, best, strict=True)
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _notes(found: Unified, options: Options) -> Iterator[str]:
+    if found.ranking is None:
+        yield "Nothing was tested: no gene varies, or no class has more than one patient."
+        return
+    if options.p_values == "published":
+        yield "These p-values are the paper's heuristic, and promise no error rate."
+    if found.genes["selected"].any():
+        return
+    if options.p_values == "published":
+        yield "No gene was selected."
+    elif _share_unchanged(found) > options.fdr:
+        yield (
+            "No gene was selected: there are so few samples that shuffling the labels often gives the "
+            f"true split again, and no gene can reach a false discovery rate of {options.fdr:g}. "
+            "The genes are still ranked."
+        )
+    else:
+        yield f"No gene was selected at a false discovery rate of {options.fdr:g}."
+
+
+def _share_unchanged(found: Unified) -> float:
+    """How often a shuffle splits the samples as the classes do."""
+    labels = found.profiles.labels
+    shuffled = labels[shuffled_orders(found.profiles.blocks, 1000, np.random.default_rng(0))]
+    first_of_class = np.unique(labels, return_index=True)[1][labels]
+    return float((shuffled == shuffled[:, first_of_class]).all(axis=1).mean())
