@@ -1,8 +1,7 @@
 """A fitted model with all that prediction needs, and its file, `model.json`."""
 
 import json
-import warnings
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -10,12 +9,15 @@ from typing import Any
 import numpy as np
 
 from rulomics import __version__
-from rulomics.arrays import Floats, Texts
+from rulomics.arrays import Texts
 from rulomics.data.dataset import Dataset
+from rulomics.data.scale import TRANSFORMS
 from rulomics.errors import InputError
+from rulomics.rules.conditions import NO_GENE
 from rulomics.rules.model import RuleModel
 from rulomics.rules.records import json_text, model_from_records, model_records, numbers
 from rulomics.rules.text import Rule, display_names, named_rules
+from rulomics.rules.training import GeneStatistics, SampleStatistics
 
 FORMAT = "rulomics model"
 FORMAT_VERSION = 1
@@ -36,8 +38,8 @@ class FrozenModel:
     case: str
     kind: str
     transform: str  #: what was done to the training file's values
-    means: Floats  #: per gene, over the training samples
-    deviations: Floats  #: per gene, the standard deviation over the training samples
+    gene_statistics: GeneStatistics
+    sample_statistics: SampleStatistics
     versions: dict[str, str]
     format_version: int = FORMAT_VERSION
 
@@ -45,9 +47,6 @@ class FrozenModel:
     def of(cls, estimator: Any, data: Dataset, method: str) -> "FrozenModel":
         """Freeze a `RuleClassifier` that was fitted on `data`."""
         columns = estimator.columns_
-        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a gene without values
-            means = np.nanmean(data.values[:, columns], axis=0)
-            deviations = np.nanstd(data.values[:, columns], axis=0)
         return cls(
             model=estimator.model_,
             method=method,
@@ -58,10 +57,15 @@ class FrozenModel:
             case=data.case,
             kind=data.kind,
             transform=data.transform,
-            means=means,
-            deviations=deviations,
+            gene_statistics=GeneStatistics.of(data, columns),
+            sample_statistics=SampleStatistics.of(data),
             versions={"rulomics": __version__} | {name: version(name) for name in _LIBRARIES},
         )
+
+    @property
+    def is_relative(self) -> bool:
+        """Whether every condition is on a difference, so that a sample's overall intensity is no matter."""
+        return bool((self.model.conditions.minus != NO_GENE).all())
 
     @property
     def gene_names(self) -> list[str]:
@@ -72,12 +76,14 @@ class FrozenModel:
         return named_rules(self.model, self.gene_names, self.class_names)
 
     def save(self, path: str | Path) -> None:
-        genes = zip(self.genes, self.symbols, numbers(self.means), numbers(self.deviations), strict=True)
+        genes: dict[str, Any] = {"id": self.genes, "symbol": self.symbols}
+        genes |= {name: numbers(column) for name, column in asdict(self.gene_statistics).items()}
         document = {
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
             **{name: getattr(self, name) for name in _PLAIN_FIELDS},
-            "genes": [dict(zip(("id", "symbol", "mean", "deviation"), gene, strict=True)) for gene in genes],
+            "samples": asdict(self.sample_statistics),
+            "genes": [dict(zip(genes, gene, strict=True)) for gene in zip(*genes.values(), strict=True)],
             **model_records(self.model, self.rules),
         }
         Path(path).write_text(json_text(document), encoding="utf-8")
@@ -95,17 +101,20 @@ class FrozenModel:
     @classmethod
     def _from_document(cls, document: dict[str, Any]) -> "FrozenModel":
         genes = document["genes"]
+        statistics = [[gene[item.name] for gene in genes] for item in fields(GeneStatistics)]
         frozen = cls(
             model=model_from_records(document, len(genes), document["class_names"]),
             genes=np.array([str(gene["id"]) for gene in genes], dtype=object),
             symbols=np.array([str(gene["symbol"]) for gene in genes], dtype=object),
-            means=np.array([gene["mean"] for gene in genes], dtype=np.float64),
-            deviations=np.array([gene["deviation"] for gene in genes], dtype=np.float64),
+            gene_statistics=GeneStatistics(*np.array(statistics, dtype=np.float64)),
+            sample_statistics=SampleStatistics(**document["samples"]),
             **{name: document[name] for name in _PLAIN_FIELDS},
         )
         if frozen.case not in frozen.class_names:
             raise ValueError(f"its case, {frozen.case!r}, is not one of its classes")
-        if not np.isfinite(frozen.model.scores(frozen.means[None])).all():
+        if frozen.transform not in TRANSFORMS:
+            raise ValueError(f"its transform, {frozen.transform!r}, is unknown")
+        if not np.isfinite(frozen.model.scores(frozen.gene_statistics.mean[None])).all():
             raise ValueError("it gives the average training sample no score")
         return frozen
 

@@ -1,0 +1,43 @@
+"""Finding the samples of a validation cohort that its model has already seen."""
+
+import re
+
+import numpy as np
+
+from rulomics.arrays import Bools, Floats
+from rulomics.data.dataset import Dataset
+from rulomics.stats.moments import centred, ratio
+
+_ACCESSION = re.compile(r"GSM\d+|[SED]R[RSX]\d{6,}|TCGA-\w\w-\w{4}.*")  # unlike `s1`, the same everywhere
+_FEWEST_GENES, _MOST_GENES = 20, 3000
+_CLOSER = 6  # a copy, even reprocessed, is this many times closer than training samples are to each other
+
+
+def shared_samples(training: Dataset, cohort: Dataset) -> Bools:
+    """Which of the cohort's samples are training samples, by accession or by values, or share their patient."""
+    trained_on = set(filter(_ACCESSION.fullmatch, training.samples))
+    shared = np.array([name in trained_on for name in cohort.samples])
+    _, own, other = np.intersect1d(training.genes, cohort.genes, return_indices=True)
+    if len(own) >= _FEWEST_GENES:
+        step = -(-len(own) // _MOST_GENES)
+        shared |= _are_copies(training.values[:, own[::step]], cohort.values[:, other[::step]])
+    return shared if cohort.groups is None else np.isin(cohort.groups, cohort.groups[shared])
+
+
+def _are_copies(training: Floats, cohort: Floats) -> Bools:
+    """Correlate what sets each sample apart from the average one, since all arrays look much alike.
+
+    The cohort's own average serves if it was processed differently, and the training one if it is small.
+    """
+    _, average, known = centred(_standardised(training))
+    known, new = _standardised(known), _standardised(cohort)
+    among = known @ known.T - 2 * np.eye(len(known))
+    usual = 1 - np.median(among.max(axis=1))
+    closest = [(_standardised(part) @ known.T).max(axis=1) for part in (new - average, centred(new)[2])]
+    return 1 - np.maximum(*closest) < usual / _CLOSER + 1e-9
+
+
+def _standardised(values: Floats) -> Floats:
+    """Rows of mean 0 and length 1, with 0 where a value is missing."""
+    deviations = centred(values.T)[2].T
+    return np.nan_to_num(ratio(deviations, np.linalg.norm(deviations, axis=1, keepdims=True)))

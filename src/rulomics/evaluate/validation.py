@@ -1,0 +1,106 @@
+"""Scoring saved models on other cohorts."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rulomics.arrays import Bools, Texts
+from rulomics.data.dataset import Dataset
+from rulomics.data.names import listed
+from rulomics.errors import InputError
+from rulomics.evaluate.intervals import metric_intervals
+from rulomics.evaluate.metrics import METRICS, Predictions, measure
+from rulomics.evaluate.overlap import shared_samples
+from rulomics.methods import title
+from rulomics.rules.frozen import FrozenModel
+from rulomics.rules.predict import Prediction, predict_dataset
+
+_PREDICTION_COLUMNS = ["cohort", "method", "sample", "truth", "in_training", "predicted", "score", "rules"]
+_BOUNDS = [f"{name}_{end}" for name in METRICS for end in ("low", "high")]
+_SUMMARY_COLUMNS = ["cohort", "method", "samples", *METRICS, *_BOUNDS]
+
+
+class Validation(NamedTuple):
+    """The tables of `validation/`, and sentences for the report."""
+
+    predictions: pd.DataFrame
+    summary: pd.DataFrame
+    notes: list[str]
+
+
+def validate(
+    models: Sequence[FrozenModel], training: Dataset, cohorts: Sequence[Dataset], seed: int = 0
+) -> Validation:
+    """Apply each model to each cohort. Samples that are also in `training` are predicted but not scored."""
+    tables, rows, notes = [], [], []
+    for cohort in cohorts:
+        _check_cohort(training, cohort)
+        shared = shared_samples(training, cohort)
+        if shared.any():
+            notes.append(
+                f"{cohort.name}: {shared.sum()} of {len(shared)} samples are also in {training.name}, or come "
+                f"from its patients, and are not scored: {listed(cohort.samples[shared])}."
+            )
+        for frozen in models:
+            where = f"{title(frozen.method)} on {cohort.name}"
+            try:
+                prediction = predict_dataset(frozen, cohort)
+            except InputError as error:  # one method's genes may be missing where another's are not
+                notes.append(f"{where}: {error}")
+                continue
+            notes += [f"{where}: {warning}" for warning in prediction.warnings]
+            names = {"cohort": cohort.name, "method": frozen.method}
+            tables.append(prediction.table.assign(**names, truth=cohort.classes, in_training=shared))
+            rows.append(names | score(prediction, ~shared, cohort.groups, seed))
+    predictions = pd.concat(tables) if tables else pd.DataFrame()
+    columns = list(dict.fromkeys([*_PREDICTION_COLUMNS, *predictions.columns]))
+    return Validation(
+        predictions.reindex(columns=columns), pd.DataFrame(rows, columns=_SUMMARY_COLUMNS), notes
+    )
+
+
+def score(
+    prediction: Prediction, used: Bools | bool = True, groups: Texts | None = None, seed: int = 0
+) -> dict[str, float]:
+    """`samples`, the number with both a class and a prediction, and their metrics with 95% intervals."""
+    table = prediction.table.assign(truth=prediction.truth or "")
+    used = used & (table["truth"] != "").to_numpy() & (table["predicted"] != "").to_numpy()
+    if not used.any():
+        return {"samples": 0}
+    predictions = Predictions.of(table[used], prediction.frozen.class_names, prediction.frozen.case)
+    patients = None if groups is None else np.unique(groups[used], return_inverse=True)[1]
+    scored = {"samples": int(used.sum()), **measure(predictions)}
+    for name, (low, high) in metric_intervals([predictions], patients, seed).items():
+        scored[f"{name}_low"], scored[f"{name}_high"] = (
+            np.minimum(low, scored[name]),
+            np.maximum(high, scored[name]),
+        )
+    return scored
+
+
+def score_sentence(prediction: Prediction) -> str:
+    """How the model did on the samples of known class; empty if there are none."""
+    scored = score(prediction)
+    if not scored["samples"]:
+        return ""
+    return (
+        f"On {scored['samples']} samples of known class: balanced accuracy {scored['balanced_accuracy']:.1%} "
+        f"(95% interval {scored['balanced_accuracy_low']:.1%} to {scored['balanced_accuracy_high']:.1%}), "
+        f"accuracy {scored['accuracy']:.1%}."
+    )
+
+
+def _check_cohort(training: Dataset, cohort: Dataset) -> None:
+    if unknown := sorted(set(cohort.class_names) - set(training.class_names)):
+        raise InputError(
+            f"{training.name} cannot be validated on {cohort.name}: its classes are "
+            f"{listed(map(repr, training.class_names))}, which leaves {listed(map(repr, unknown))} without a "
+            f"match. Rename or leave out classes with `classes` in the YAML file of {cohort.name}."
+        )
+    if cohort.kind != training.kind:
+        raise InputError(
+            f"{training.name} holds {training.kind} values and cannot be validated on {cohort.name}, which "
+            f"holds {cohort.kind}. Take it out of `validate_on`."
+        )

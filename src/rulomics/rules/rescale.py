@@ -1,0 +1,126 @@
+"""Putting one new sample on a model's scale. No other sample has a say, so batches do not matter."""
+
+from collections.abc import Callable
+from itertools import product
+from math import e, log
+
+import numpy as np
+
+from rulomics.arrays import Floats
+from rulomics.data.scale import TRANSFORMS, detect_transform
+from rulomics.errors import InputError
+from rulomics.rules.frozen import FrozenModel
+
+Reader = Callable[[Floats], Floats]  #: from a whole sample to the model's genes
+
+_BASES = {"log2": 2, "natural log": e, "log10": 10}
+_MANY = 200  # values enough to show the shape of their distribution
+_CLEAR = 2.0  # log odds below this leave it open whether values are logged
+_TOLERANCE = 1.15  # the factor within which a sample's mean and deviation must both fit another base
+
+
+def rescale(frozen: FrozenModel, sample: Floats, read: Reader) -> tuple[Floats, list[str]]:
+    """The whole sample on the model's scale, and remarks on what was assumed.
+
+    Raises `InputError` if the sample cannot be put on that scale.
+    """
+    known = sample[~np.isnan(sample)]
+    if not frozen.sample_statistics.logged or np.isnan(read(sample)).all():
+        return sample, []
+    if frozen.kind == "methylation":
+        return TRANSFORMS[detect_transform(sample[None], frozen.kind)].function(sample), []
+
+    evidence = _evidence_of_linear(frozen, known, read(sample))
+    is_whole = frozen.sample_statistics.is_whole(len(known))
+    if evidence <= 0:
+        sample, remarks = _rebased(frozen, sample, list(_BASES)) if is_whole else (sample, [])
+    elif is_whole:
+        logs = TRANSFORMS[_log_transform(frozen, known)].function(sample)
+        sample, remarks = _rebased(frozen, logs, ["log2"])
+    else:
+        sample, remarks = _log_few(frozen, sample, read, _log_transform(frozen, known))
+    if abs(evidence) < _CLEAR:
+        remarks.append(f"values were taken to be {'un' * (evidence > 0)}logged, but could be either")
+    return sample, remarks
+
+
+def _evidence_of_linear(frozen: FrozenModel, known: Floats, genes: Floats) -> float:
+    """The log odds that the values are unlogged.
+
+    Logs span less than 50, and unlogged values of so small a span are positive and skewed. What could
+    be either goes by how well the model's genes fit their training values, with and without taking logs.
+    """
+    low, high = np.quantile(known, [0.0005, 0.9995])
+    if high - low > 50 or high > 100:
+        return np.inf
+    if low < 0 or (len(known) >= _MANY and np.mean((known - known.mean()) ** 3) <= known.std() ** 3):
+        return -np.inf
+    if len(known) >= _MANY and detect_transform(known[None], array=True) == "log2":  # ratios around 1
+        return np.inf
+    lifted = genes + 1 if frozen.transform in ("log2_plus_one", "log_cpm") else genes
+    usable = lifted > 0
+    logs = np.log2(np.where(usable, lifted, np.nan))
+    jacobian = np.log(lifted[usable] * log(2)).sum()
+    return float(_misfit(frozen, np.where(usable, genes, np.nan)) - _misfit(frozen, logs) - jacobian)
+
+
+def _misfit(frozen: FrozenModel, genes: Floats) -> float:
+    """Minus the log likelihood of a heavy-tailed fit to the training means, allowing for a common shift."""
+    statistics = frozen.gene_statistics
+    residuals = genes - statistics.mean
+    known = ~np.isnan(residuals) & (statistics.deviation > 0)
+    if not known.any():
+        return 0.0
+    shift = np.median(residuals[known])
+    distance = np.sum(((residuals[known] - shift) / statistics.deviation[known]) ** 2) + (shift / 3) ** 2
+    return float((known.sum() + 3) / 2 * np.log1p(distance / 3))
+
+
+def _log_transform(frozen: FrozenModel, known: Floats) -> str:
+    """The model's own transform, unless it has none or plain logs would lose many values."""
+    if frozen.transform != "none" and (frozen.transform != "log2" or np.mean(known <= 0) < 0.1):
+        return frozen.transform
+    if known.min() > 0:
+        return "log2"
+    found = detect_transform(known[None])
+    return "log2_plus_one" if found == "none" else found
+
+
+def _log_few(frozen: FrozenModel, sample: Floats, read: Reader, transform: str) -> tuple[Floats, list[str]]:
+    """Two transforms take something from the whole sample, which a few genes cannot give."""
+    if transform == "log_cpm":
+        raise InputError("too few genes to give a library size; supply all counts, or log2(CPM + 1)")
+    if transform != "log2_floor":
+        return TRANSFORMS[transform].function(sample), []
+    logs = np.log2(np.maximum(sample, np.finfo(float).tiny))
+    genes, statistics = read(logs), frozen.gene_statistics
+    if not (read(sample) > 0).any():
+        raise InputError("none of the model's genes is above zero")
+    # The strongest genes are clear of the noise, so they show the sample's intensity.
+    expected = statistics.mean + statistics.deviation
+    shift = np.nanmean(np.sort(genes[genes > -100])[-3:] - np.sort(expected[genes > -100])[-3:])
+    floor = frozen.sample_statistics.minimum[1] + shift
+    remarks = ["too few genes to show the noise level, so the lowest values were raised to an estimate of it"]
+    return np.maximum(logs, floor), remarks if (genes < floor).any() else []
+
+
+def _rebased(frozen: FrozenModel, sample: Floats, bases: list[str]) -> tuple[Floats, list[str]]:
+    """Convert logs of another base, which shows in a mean and a deviation that are off by its factor."""
+    training = frozen.sample_statistics
+    mean, deviation = np.nanmean(sample), np.nanstd(sample)
+    is_usual = _fits(deviation, training.deviation)
+    is_centred = abs(training.mean[1]) < training.deviation[1]  # a mean near zero fits any base
+    if is_centred or (is_usual and _fits(mean, training.mean)):
+        return sample, []
+    for own, models in product(bases, _BASES if frozen.transform == "none" else ["log2"]):
+        factor = log(_BASES[own]) / log(_BASES[models])
+        if _fits(mean * factor, training.mean) and _fits(deviation * factor, training.deviation):
+            if is_usual:  # it may just be a dim or a bright sample
+                return sample, [f"values were left as they are, but may be {own} where training had {models}"]
+            return sample * factor, [f"converted from {own} to {models}, which fits the training samples"]
+    return sample, []
+
+
+def _fits(value: float, training: list[float]) -> bool:
+    slack = (_TOLERANCE - 1) * abs(training[1])
+    return training[0] - slack <= value <= training[2] + slack
