@@ -1,6 +1,7 @@
 import numpy as np
+import pandas as pd
 
-from rulomics.biology.biomarkers import signed_genes
+from rulomics.biology.biomarkers import biomarkers, signed_genes, with_recurrence
 from rulomics.rules.conditions import NO_GENE, Conditions
 from rulomics.rules.model import RuleModel, membership
 
@@ -39,3 +40,23 @@ def test_no_rules_give_an_empty_table():
     table = signed_genes(model_of([], []))
     assert table.empty
     assert list(table) == ["label", "gene", "sign", "rules"]
+
+
+def test_biomarkers_rank_by_rules_then_recurrence_then_name():
+    model = model_of([[0, 1], [2], [1]], [0, 0, 1])
+    genes, symbols = np.array([["p0", "p1", "p2", "p3"], ["Z", "Y", "X", ""]], dtype=object)
+    markers = biomarkers(model, genes, symbols, ["A", "B"])
+    assert rows(markers) == [
+        ("A", 1, "p0", "Z", "+", 2, 1.0),
+        ("A", 2, "p2", "X", "-", 1, 0.5),
+        ("A", 3, "p1", "Y", "-", 1, 0.5),
+        ("B", 1, "p1", "Y", "-", 1, 1.0),
+    ]
+    chosen = [("A", "p1", "-")] * 3 + [("A", "p2", "+"), ("B", "p0", "+"), ("B", "p1", "-")]
+    ranked = with_recurrence(markers, pd.DataFrame(chosen, columns=["class", "gene", "sign"]), folds=4)
+    assert rows(ranked[["rank", "gene", "recurrence"]]) == [
+        (1, "p0", 0),
+        (2, "p1", 0.75),
+        (3, "p2", 0),
+        (1, "p1", 0.25),
+    ]

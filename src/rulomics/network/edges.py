@@ -27,6 +27,8 @@ class Targets:
     @classmethod
     def of(cls, values: Floats, labels: Ints, columns: Ints | None = None) -> "Targets":
         """Those of `columns`, or of all genes, that MDL cuts."""
+        if columns is not None and not len(columns):
+            return cls(columns, np.empty((0, len(labels)), dtype=np.intp))
         cut, states = discretise(values if columns is None else values[:, columns], labels)
         return cls(cut if columns is None else columns[cut], states.astype(np.intp))
 

@@ -48,14 +48,5 @@ def paired_data(plan: Plan, name: str) -> str:
 
 
 def _wanted(plan: Plan, name: str) -> list[str] | None:
-    """A path counts from the data set's YAML file or, as in the run's config, from the working directory."""
-    spec = plan.spec(name)
-
-    def locate(entry: str) -> str:
-        beside = Path(spec["file"]).parent / entry
-        return (
-            entry if entry in LIBRARIES else str(beside.resolve()) if beside.is_file() else plan.locate(entry)
-        )
-
-    entries = spec["enrichment"].get("gene_sets")
-    return entries and [locate(entry) for entry in entries]
+    entries = plan.spec(name)["enrichment"].get("gene_sets")
+    return entries and [entry if entry in LIBRARIES else plan.locate(entry) for entry in entries]

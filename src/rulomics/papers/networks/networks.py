@@ -52,7 +52,7 @@ Pair = dict[str, Network]
 
 
 def paper_genes() -> pd.DataFrame:
-    """By column from 0: the 18 targets, CSRP1 with three columns, and the other genes that the paper names."""
+    """By column from 0: the 18 targets, CSRP1 with three columns, and other genes that the paper names."""
     genes = read_table(WORKFLOW / "resources" / "networks_genes.tsv")
     return genes.set_index(genes["column"].to_numpy() - 1)
 

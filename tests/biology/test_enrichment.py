@@ -1,0 +1,147 @@
+import io
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from scipy import stats
+from support import made_up
+
+from rulomics.biology.analysis import RULE_COLUMNS, TERM_COLUMNS, analyse_enrichment
+from rulomics.biology.enrichment import Background, hypergeometric_tail
+from rulomics.report.figures.enrichment import terms_figure
+from rulomics.rules.conditions import NO_GENE, Conditions
+from rulomics.rules.frozen import FrozenModel
+from rulomics.rules.model import RuleModel, membership
+
+
+def symbols(positions):
+    return [f"SYM{at}" for at in positions]
+
+
+def blocks(genes, size):
+    return {f"set{start}": symbols(range(start, start + size)) for start in range(0, genes, size)}
+
+
+@pytest.mark.parametrize(("total", "listed"), [(12, 10), (300, 40), (20000, 1500)])
+def test_tails_equal_scipys(total, listed):
+    rng = np.random.default_rng(total)
+    sizes = rng.integers(1, min(total, 2000) + 1, 300)
+    hits = rng.integers(0, np.minimum(sizes, listed) + 1)
+    expected = stats.hypergeom.sf(hits - 1, total, sizes, listed)
+    np.testing.assert_allclose(hypergeometric_tail(hits, total, sizes, listed), expected, 1e-9, 1e-290)
+
+
+def test_both_tests_equal_scipys_on_the_measured_genes(library_of):
+    rng = np.random.default_rng(0)
+    sets = {f"set{at}": set(symbols(rng.choice(600, rng.integers(2, 90), replace=False))) for at in range(80)}
+    measured = np.array([*symbols(rng.integers(200, 700, 700)), ""], dtype=object)
+    columns = np.r_[rng.choice(700, 40, replace=False), 700]
+    table = Background.of(library_of(sets), measured, 5, 40).test(columns).set_index("term")
+
+    background = set(measured) & set().union(*sets.values())
+    listed = set(measured[columns]) & background
+    tested = {term: genes & background for term, genes in sets.items() if 5 <= len(genes & background) <= 40}
+    hits, sizes = np.array([(len(genes & listed), len(genes)) for genes in tested.values()]).T
+    assert 0 < len(table) == np.count_nonzero(hits) < len(tested) < len(sets)
+    table = table.reindex(tested)[hits > 0]
+    assert list(table["genes"]) == [", ".join(sorted(tested[term] & listed)) for term in table.index]
+    np.testing.assert_allclose(table["fold"], (hits / len(listed) / sizes * len(background))[hits > 0])
+    for less, name in enumerate(["value", "ease"]):
+        p = stats.hypergeom.sf(hits - 1 - less, len(background), sizes, len(listed) - less)
+        np.testing.assert_allclose(table[f"p_{name}"], p[hits > 0], 1e-10)
+        np.testing.assert_allclose(table[f"q_{name}"], stats.false_discovery_control(p)[hits > 0], 1e-10)
+
+
+def test_davids_worked_example(library_of):
+    library = library_of({"term": symbols(range(40)), "rest": symbols(range(40, 30000))})
+    row = Background.of(library, symbols(range(30000))).test(np.arange(37, 337)).iloc[0]
+    assert (round(row["p_value"], 4), round(row["p_ease"], 3)) == (0.0074, 0.060)
+
+
+def test_terms_without_a_hit_count_in_the_correction(library_of):
+    table = Background.of(library_of(blocks(2000, 20)), symbols(range(2000))).test([0, 1, 20, 40, 60])
+    assert table["q_value"].min() == pytest.approx(0.093, abs=5e-4)
+
+
+def test_a_probe_of_several_genes_is_one_hit(library_of):
+    measured = ["NEW /// SYM0 /// SYM1 /// SYM2", *symbols(range(1, 40))]
+    assert list(Background.of(library_of(blocks(40, 10)), measured).test([0])["genes"]) == ["SYM0"]
+
+
+def test_a_few_chosen_sets_are_tested_against_all_measured_genes(library_of):
+    measured = [*symbols(range(2000)), "SYM1999 /// OTHER", ""]
+    row = Background.of(library_of(blocks(20, 20)), measured).test([0, 1, *range(100, 109)]).iloc[0]
+    assert row["p_value"] == pytest.approx(0.00495215, abs=1e-8)
+
+
+def test_genes_with_many_probes_are_not_enriched_by_chance(library_of):
+    measured = np.repeat(symbols(range(1000)), [30] * 50 + [3] * 950)
+    columns = np.random.default_rng(0).choice(len(measured), 60, replace=False)
+    data = replace(made_up(genes=len(measured)), symbols=measured.astype(object))
+    libraries, chance, planted = [library_of(blocks(1000, 50))], data.genes[columns], data.genes[-60:]
+
+    def significant(kind, genes):
+        terms = analyse_enrichment(replace(data, kind=kind), libraries, modules={"list": genes}).terms
+        return list(terms["term"][terms["significant"].astype(bool)])
+
+    assert significant("expression", chance) == ["set0"]
+    assert significant("methylation", chance) == []
+    assert significant("methylation", planted) == ["set950"]
+
+
+@pytest.fixture
+def frozen():
+    """Rules on g0-g4, which are high in A, and on g10-g13, which are high in B."""
+    columns = np.array([0, 1, 2, 3, 4, 10, 11, 12, 13, 199])
+    conditions = Conditions.of([*range(10), 0, 0], minus=[*[NO_GENE] * 10, 1, 5], low=8)
+    rules = [[2, 3, 4], [10], [11], [5, 6, 7, 8], [0, 9]]
+    model = RuleModel(
+        conditions, membership(rules, 12), np.array([0, 0, 0, 1, 0]), np.ones(5), np.ones(2) / 2, "soft"
+    )
+    return FrozenModel.of(SimpleNamespace(model_=model, columns_=columns), made_up(), "panel")
+
+
+def test_rules_are_ranked_by_the_significant_terms_that_hold_all_their_genes(library_of, frozen):
+    sets = blocks(190, 10) | {
+        "narrow": symbols([0, 1, 2, 3, 150]),
+        "weak": symbols([0, 10, *range(100, 180)]),
+    }
+    found = analyse_enrichment(made_up(), [library_of(sets)], [frozen])
+    significant = found.terms[found.terms["significant"]].set_index(["list", "term"])
+    assert list(significant.loc["panel: high in B"].index) == ["set10"]
+    assert significant.loc["panel", "rule_ranks"].to_dict() == {"set0": "1, 2", "narrow": "2", "set10": "4"}
+    assert significant.loc["panel", "rules"].to_dict() == {"set0": 2, "narrow": 1, "set10": 1}
+    assert found.rules[["rank", "class", "terms"]].to_numpy().tolist() == [
+        [2, "A", 2],
+        [1, "A", 1],
+        [4, "B", 1],
+    ]
+    assert found.rules["rule"][0] == "SYM0 − SYM1 ≥ 8 → A"
+    assert not found.notes
+
+    figure = terms_figure(found.terms)
+    figure.savefig(io.BytesIO(), dpi=30)
+    assert [axes.get_title() for axes in figure.axes] == ["panel", "panel: high in A", "panel: high in B"]
+
+
+def test_ease_needs_more_hits(library_of):
+    options = {"libraries": [library_of(blocks(200, 5))], "modules": {"pair": ["g0", "g1"]}}
+    assert analyse_enrichment(made_up(), **options).terms["significant"].all()
+    assert not analyse_enrichment(made_up(), **options, test="ease").terms["significant"].any()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("spelling", "sets", "note"),
+    [
+        ("", None, "needs gene symbols"),
+        ("Sym{}", blocks(200, 10), "knows only 0% of the measured symbols (such as Sym0"),
+        ("SYM{}", {"all": symbols(range(200))}, "No term is significantly enriched in the genes of panel"),
+    ],
+)
+def test_an_empty_result_says_why(library_of, frozen, spelling, sets, note):
+    data = replace(made_up(), symbols=np.array([spelling.format(at) for at in range(200)], dtype=object))
+    found = analyse_enrichment(data, [library_of(sets)] if sets else [], [frozen], {"module": ["g0", "g1"]})
+    assert note in found.notes[0]
+    assert (found.terms.empty, list(found.terms), list(found.rules)) == (True, TERM_COLUMNS, RULE_COLUMNS)

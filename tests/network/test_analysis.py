@@ -1,0 +1,129 @@
+import io
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from support import made_up
+
+from rulomics import InputError, infer_network
+from rulomics.network.analysis import analyse_networks
+from rulomics.network.graphml import one_network, write_graphml
+from rulomics.report.figures.network import false_edges_figure, network_figure, predictors_figure
+
+QUICK = {"bootstraps": 3, "permutations": 2}
+
+
+@pytest.fixture(scope="module")
+def data():
+    data = made_up(shifted=12)
+    data.symbols[:3] = ["TWIN", "TWIN", "<b> & $x /// OTHER"]
+    return data
+
+
+@pytest.fixture(scope="module")
+def tables(data):
+    return analyse_networks(data, **QUICK).tables
+
+
+def targets_of(tables):
+    return tables["nodes"].query("type == 1").set_index("gene")
+
+
+def test_default_targets_separate_the_classes_with_one_probe_for_a_symbol(data):
+    targets = targets_of(analyse_networks(data, targets=23, **QUICK).tables)
+    assert set(targets.index) < {f"g{at}" for at in range(24)}
+    assert list(targets["symbol"]).count("TWIN") == 1
+    assert list(targets["status"] == "up") == [int(gene[1:]) < 12 for gene in targets.index]
+
+
+def test_targets_are_named_by_id_or_symbol(data):
+    networks = analyse_networks(data, targets=["g15", "OTHER", "TWIN", "g1", "SYM150"], **QUICK)
+    assert list(targets_of(networks.tables).index) == ["g15", "g2", "g0", "g1"]
+    assert "SYM150" in networks.notes[0]
+    with pytest.raises(InputError, match="no gene has the id or symbol twin"):
+        analyse_networks(data, targets=["twin"])
+
+
+def test_the_edges_are_those_of_infer_network(data, tables):
+    alone = infer_network(data.X, data.y, 0.8, targets_of(tables).index, symbols=data.symbols, bootstraps=3)
+    pd.testing.assert_frame_equal(tables["edges"].query("alpha == 0.8").reset_index(drop=True), alone)
+
+
+@pytest.mark.parametrize("kind", [1, 2])
+def test_graphml_holds_the_network_that_the_tables_describe(tables, kind, tmp_path):
+    edges, nodes = one_network(tables["edges"], tables["nodes"], kind)
+    write_graphml(edges, nodes, tmp_path / "network.graphml")
+    graph = nx.read_graphml(tmp_path / "network.graphml")
+    assert len(graph.edges) == tables["summary"].set_index(["type", "alpha"])["edges"][kind, 0.8]
+    for table in (nodes, tables["degrees"].query(f"type == {kind} and alpha == 0.8")):
+        assert [graph.in_degree(gene) for gene in table["gene"]] == list(table["in_degree"])
+        assert [graph.out_degree(gene) for gene in table["gene"]] == list(table["out_degree"])
+    assert graph.nodes["g2"]["name"] == "<b> & $x /// OTHER"
+    assert [graph.edges[pair]["sign"] for pair in edges[["source", "target"]].to_numpy()] == list(
+        edges["sign"]
+    )
+    first = [node for node, module in graph.nodes(data="module") if module == 1]
+    assert (
+        len(graph.subgraph(first).edges) == tables["modules"].set_index(["type", "module"])["edges"][kind, 1]
+    )
+
+
+def test_the_tests_are_scipys(tables):
+    down, up, wide_down, wide_up = (
+        rows for _, rows in tables["degrees"].query("alpha == 0.8").groupby(["type", "status"])
+    )
+    expected = [
+        stats.ttest_rel(down["out_degree"], down["in_degree"], alternative="greater"),
+        stats.ttest_rel(up["in_degree"], up["out_degree"], alternative="greater"),
+        stats.ttest_ind(wide_up["in_degree"], wide_down["in_degree"], equal_var=False, alternative="greater"),
+    ]
+    found = tables["tests"].query("alpha == 0.8")["p_value"]
+    np.testing.assert_allclose(found, [test.pvalue for test in expected])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("barren", "note"),
+    [
+        (replace(made_up(), values=np.ones((40, 200))), "There is no network"),
+        (made_up((3, 3), genes=1, shift=9), "No gene predicts"),
+        (made_up((2, 2), genes=2, shifted=1, shift=9), "dense enough"),
+    ],
+)
+def test_finding_nothing_keeps_the_headers_and_says_why(barren, note, tables, tmp_path):
+    networks = analyse_networks(barren, **QUICK)
+    assert note in " ".join(networks.notes)
+    assert {name: list(table) for name, table in networks.tables.items()} == {
+        name: list(table) for name, table in tables.items()
+    }
+    write_graphml(
+        *one_network(networks.tables["edges"], networks.tables["nodes"], 2), tmp_path / "empty.graphml"
+    )
+
+
+def test_three_classes_with_missing_values_give_targets_of_each():
+    data = made_up((20, 20, 20), shifted=5, shift=4)
+    data.values[np.random.default_rng(0).random(data.values.shape) < 0.05] = np.nan
+    edges = analyse_networks(data, targets=6, **QUICK).tables["edges"].query("alpha == 0.9")
+    source, target = (edges[end].str[1:].astype(int) // 5 for end in ("source", "target"))
+    assert set(target) == {0, 1, 2}
+    assert (source == target).all()
+
+
+def test_figures_name_every_target(tables):
+    edges, nodes = one_network(tables["edges"], tables["nodes"], 2)
+    figures = [
+        network_figure(edges, nodes),
+        predictors_figure(edges, nodes),
+        false_edges_figure(tables["summary"]),
+    ]
+    for figure in figures:
+        figure.savefig(io.BytesIO(), dpi=30)
+    labels = (figures[0].axes[0].texts, figures[1].axes[0].get_xticklabels())
+    assert all({text.get_text() for text in texts} == set(targets_of(tables)["symbol"]) for texts in labels)
+    assert list(figures[2].axes[1].lines[0].get_ydata()) == list(
+        tables["summary"].query("type == 2")["edges"]
+    )

@@ -1,0 +1,71 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import made_up
+
+from rulomics import infer_network
+from rulomics.network import resampling
+from rulomics.network.analysis import analyse_networks
+from rulomics.network.resampling import bootstrap_rows
+
+
+@pytest.mark.parametrize("treatment", ["corrected", "published"])
+@pytest.mark.filterwarnings("ignore:No cut")
+def test_stability_is_the_share_of_resamples_with_the_edge(treatment):
+    data = made_up((44, 12), genes=2500, shift=1.8)
+    options = {"alpha": [0.9, 0.75], "targets": ["g0", "g1", "g11"], "treatment": treatment}
+    edges = infer_network(data.X, data.y, bootstraps=5, random_state=3, **options)
+    keys = ["alpha", "source", "target"]
+    again = [
+        pd.MultiIndex.from_frame(infer_network(data.X.iloc[rows], data.y.iloc[rows], **options)[keys])
+        for rows in bootstrap_rows(data.labels, None, 5, np.random.default_rng(3))
+    ]
+    expected = np.mean([pd.MultiIndex.from_frame(edges[keys]).isin(found) for found in again], axis=0)
+    assert len(set(expected)) > 3
+    np.testing.assert_allclose(edges["stability"], expected)
+
+
+def test_the_bootstrap_draws_whole_patients_and_keeps_the_classes():
+    groups = np.repeat(np.arange(9), 2)
+    labels = np.array([0, 0] * 3 + [1, 1] * 3 + [0, 1] * 3)
+    draws = [
+        np.bincount(rows, minlength=18)
+        for rows in bootstrap_rows(labels, groups, 20, np.random.default_rng(0))
+    ]
+    assert all((copies[::2] == copies[1::2]).all() and copies @ labels == 9 for copies in draws)
+    assert (np.std(draws, axis=0) > 0).all()
+
+
+def summary(data, **settings):
+    tables = analyse_networks(data, alpha=0.7, alphas=[], bootstraps=0, **settings).tables
+    return tables["summary"].set_index("type").loc[2]
+
+
+def test_on_noise_about_all_edges_are_called_false():
+    data = made_up(genes=3000, shifted=0)
+    found = summary(data)
+    assert found["false_edges"] == pytest.approx(found["edges"], rel=0.15)
+    assert any("may be chance" in note for note in analyse_networks(data, bootstraps=0).notes)
+
+
+def test_few_edges_are_called_false_among_related_genes():
+    assert summary(made_up(genes=100, shifted=20, shift=3))["false_share"] < 0.05
+
+
+def test_shuffling_keeps_a_patients_replicates_together():
+    data = made_up((12, 12), genes=2000, shifted=0)
+    twice = {name: np.repeat(getattr(data, name), 2, axis=0) for name in ("values", "classes")}
+    data = replace(data, samples=np.arange(48).astype(str).astype(object), **twice)
+    ignored = summary(data)
+    respected = summary(replace(data, groups=np.repeat(np.arange(24), 2).astype(str).astype(object)))
+    assert respected["false_edges"] == pytest.approx(respected["edges"], rel=0.2)
+    assert ignored["false_edges"] < 0.3 * ignored["edges"]
+
+
+def test_a_share_of_the_genes_stands_for_very_many(monkeypatch):
+    data = made_up(genes=3000, shifted=0)
+    whole = summary(data)["false_edges"]
+    monkeypatch.setattr(resampling, "_MOST_SHUFFLED_SOURCES", 1000)
+    assert whole != summary(data)["false_edges"] == pytest.approx(whole, rel=0.1)
