@@ -3,7 +3,7 @@ import pytest
 from sklearn.utils.estimator_checks import check_estimator
 from support import made_up
 
-from rulomics import InputError, StatBicRM
+from rulomics import InputError, StatBicRM, differential_genes
 from rulomics.evaluate.protocols import cross_validate
 from rulomics.evaluate.splits import make_folds
 from rulomics.statbicrm import mining
@@ -54,6 +54,13 @@ def test_a_prediction_ignores_the_other_samples():
     together = fitted.predict_proba(test.values)
     assert np.allclose(together, np.vstack([fitted.predict_proba(row[None]) for row in test.values]))
     assert len(np.unique(together[:, 0])) == len(together)
+
+
+def test_selects_the_genes_of_the_table_of_differential_genes():
+    data = made_up(genes=3000)
+    selected = differential_genes(data.X, data.y, random_state=5)["selected"]
+    columns = StatBicRM(random_state=5).preselect(data.values, data.labels, None)[0]
+    assert sorted(columns) == np.flatnonzero(selected).tolist()
 
 
 def test_max_genes_keeps_the_best():

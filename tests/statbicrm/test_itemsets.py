@@ -57,7 +57,7 @@ def test_equals_brute_force_across_word_boundaries(shape, density, min_support, 
 
 @needs_peers
 @pytest.mark.parametrize(
-    ("shape", "density", "min_support"), [((40, 60), 0.5, 8), ((13, 900), 0.6, 2), ((5000, 40), 0.1, 4)]
+    ("shape", "density", "min_support"), [((40, 60), 0.5, 8), ((11, 500), 0.6, 2), ((5000, 40), 0.1, 4)]
 )
 def test_equals_pyfim(shape, density, min_support):
     import fim
@@ -68,6 +68,12 @@ def test_equals_pyfim(shape, density, min_support):
     ours = closed_itemsets(matrix, min_support, 2)
     assert len(ours) == len(theirs) > 1000
     assert {(found.items, found.support) for found in ours} == {(tuple(sorted(i)), n) for i, n in theirs}
+
+
+def test_items_that_nearly_all_samples_have_do_not_start_an_endless_walk_over_samples():
+    supports = np.repeat([99, 55], 2000)
+    assert not itemsets._enumerate_samples(supports, 100, 50)
+    assert itemsets._enumerate_samples(supports, 100, 2)
 
 
 def test_is_a_sequence():

@@ -20,7 +20,7 @@ from rulomics.statbicrm.incidence import listed, sizes
 from rulomics.statbicrm.mining import ClassMiner, Mined
 from rulomics.statbicrm.notes import fit_notes
 from rulomics.statbicrm.ranking import ranked_rules
-from rulomics.stats.moments import gene_shapes
+from rulomics.stats.moments import gene_blocks, gene_shapes
 from rulomics.stats.ranking import best_genes
 from rulomics.stats.selection import Selection, select_genes
 
@@ -78,7 +78,8 @@ class StatBicRM(RuleClassifier):
         self._check_options()
         genes = np.arange(values.shape[1])
         if self.select:
-            seed = check_random_state(self.random_state).randint(2**31)
+            state = self.random_state
+            seed = state if isinstance(state, int) else check_random_state(state).randint(2**31)
             selection = Selection.from_settings(self.get_params())
             genes = genes[select_genes(values, labels, selection, groups, seed).any(axis=0)]
         return (
@@ -124,17 +125,21 @@ class StatBicRM(RuleClassifier):
 
 def _discretised(values: Floats, genes: Ints) -> tuple[Conditions, Bools]:
     """The genes' items: as conditions, whose margins are z-scores, and as samples × items."""
-    chosen = values[:, genes]
-    cuts = sign_cuts(chosen)
+    cuts, variances = np.empty((2, len(genes)))
+    items = np.empty((len(values), 2 * len(genes)), np.bool_)
+    for block in gene_blocks(len(genes), len(values)):
+        chosen = values[:, genes[block]]
+        cuts[block], variances[block] = sign_cuts(chosen), gene_shapes(chosen).variances
+        items[:, 2 * block.start : 2 * block.stop] = sign_items(chosen, cuts[block])
     up, bounds = np.tile([True, False], len(genes)), np.repeat(cuts, 2)
     conditions = Conditions.of(
         np.repeat(genes, 2),
         low=np.where(up, bounds, -np.inf),
         high=np.where(up, np.inf, bounds),
         strict=up,
-        unit=np.repeat(np.sqrt(gene_shapes(chosen).variances), 2),
+        unit=np.repeat(np.sqrt(variances), 2),
     )
-    return conditions, sign_items(chosen, cuts)
+    return conditions, items
 
 
 def _sparse(itemsets: Words, width: int) -> csr_array:

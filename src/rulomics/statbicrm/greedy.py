@@ -16,7 +16,10 @@ def grown_sample_sets(items: Bools, in_class: Bools, min_support: int) -> Words:
     until it is pure or no item makes it purer.
     """
     own, others = (items[rows, :_ITEMS].astype(np.float32) for rows in (in_class, ~in_class))
-    seeds = own[np.linspace(0, len(own) - 1, min(len(own), _SEEDS)).astype(np.intp)] > 0
+    seeds = own[np.arange(_SEEDS) * len(own) // _SEEDS] > 0
+    # So that rules differ, each may use only a share of the items: from all down to a twentieth.
+    rng = np.random.default_rng(0)
+    seeds &= rng.random(seeds.shape) < rng.permutation(np.geomspace(1, 0.05, _SEEDS))[:, None]
     hits, misses = (np.ones((len(seeds), len(part)), np.float32) for part in (own, others))
     growing = np.flatnonzero(seeds.any(axis=1))
     while len(growing):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from math import comb
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,11 +54,9 @@ class ClosedItemsets(Sequence[Itemset]):
         self._rows = transposed(self._columns, samples)
         self._by_sample = _enumerate_samples(supports[self._items], samples, min_support)
         if self._by_sample:
-            self._tree, self.effort = bimax.search(self._columns, samples, min_items, min_support, budget)
+            self._tree, self.effort = bimax.search(self._columns, self._rows, min_items, min_support, budget)
         else:
-            self._tree, self.effort = bimax.search(
-                self._rows, len(self._items), min_support, min_items, budget
-            )
+            self._tree, self.effort = bimax.search(self._rows, self._columns, min_support, min_items, budget)
         self.complete = self.effort < budget
         self._wide_enough = self._tree[:, bimax.WIDTH] >= (min_support if self._by_sample else min_items)
         self._length = int(np.count_nonzero(self._wide_enough))
@@ -65,7 +64,11 @@ class ClosedItemsets(Sequence[Itemset]):
     @property
     def supports(self) -> Ints:
         """Each itemset's number of samples."""
-        return self._tree[self._nodes, bimax.WIDTH if self._by_sample else bimax.HEIGHT].astype(np.intp)
+        return (
+            sizes(self.sample_sets())
+            if self._by_sample
+            else self._tree[self._nodes, bimax.HEIGHT].astype(np.intp)
+        )
 
     def sample_sets(self) -> Words:
         """Each itemset's samples, packed."""
@@ -106,10 +109,11 @@ class ClosedItemsets(Sequence[Itemset]):
 
 
 def _enumerate_samples(supports: Ints, samples: int, min_support: int) -> bool:
-    """Whether to add samples rather than items: there are fewer, and few sets fall short of the support.
+    """Whether to add samples rather than items, which wastes time on sets that are still too small.
 
-    That is so when `min_support` random samples are expected to share several items.
+    That pays if most sets of `min_support` samples are closed: they share items that any other lacks.
     """
-    if len(supports) <= samples or 2 * min_support > samples:
+    if len(supports) <= samples or min_support > 0.65 * samples or comb(samples, min_support - 1) > 10**8:
         return False
-    return bool(((supports / samples) ** min_support).sum() >= min(8, min_support - 1))
+    shares = supports / samples
+    return bool((shares**min_support * (1 - shares)).sum() >= min(2, min_support / 4))

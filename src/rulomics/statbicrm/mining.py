@@ -60,7 +60,8 @@ class ClassMiner:
             closed = ClosedItemsets(columns, size, support, MIN_ITEMS, budget if step == 1 else budget / 4)
             budget -= closed.effort
             if closed.complete or step == 1:
-                pure = np.concatenate([pure, self._pure(closed.sample_sets()[closed.supports < searched])])
+                sample_sets = closed.sample_sets()
+                pure = np.concatenate([pure, self._pure(sample_sets[sizes(sample_sets) < searched])])
             if closed.complete:
                 # In a large class, one sample less may add few itemsets; longer steps then save searches.
                 step = 2 * step if may_hurry and len(closed) <= 1.5 * seen else max(1, step // 2)
