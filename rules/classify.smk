@@ -1,4 +1,4 @@
-"""Differential genes, and each method's rules on all samples."""
+# Differential genes, and each method's rules on all samples.
 
 
 rule genes:
@@ -8,15 +8,15 @@ rule genes:
         genes="results/{dataset}/genes.tsv",
     log:
         "logs/{dataset}/genes.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(3),
+        runtime=minutes(2),
     params:
         settings=setting("statbicrm"),
         seed=setting("seed"),
         code=code("genes"),
-    resources:
-        mem_mb=memory(3),
-        runtime=minutes(2),
-    conda:
-        ENVIRONMENT
     script:
         "../scripts/genes.py"
 
@@ -32,14 +32,14 @@ rule fit:
         "logs/{dataset}/fit_{method}.log",
     wildcard_constraints:
         method="|".join(RULE_METHODS),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(3),
+        runtime=minutes(2),
     params:
         settings=method_settings,
         seed=setting("seed"),
         code=code("fit"),
-    resources:
-        mem_mb=memory(3),
-        runtime=minutes(2),
-    conda:
-        ENVIRONMENT
     script:
         "../scripts/fit.py"

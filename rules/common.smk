@@ -1,4 +1,4 @@
-"""The plan of the run, and the helpers that rules share."""
+# The plan of the run, and the helpers that rules share.
 
 import sys
 import time
@@ -8,6 +8,7 @@ from rulomics.methods import MODULES, RULE_METHODS
 from rulomics.report.contents import PARTS
 from rulomics.source import PACKAGE, WORKFLOW, code_digest, module_file
 from rulomics.workflow.job import show_errors
+from rulomics.workflow.lock import lock_folder
 from rulomics.workflow.plan import Plan
 from rulomics.workflow.resources import memory, minutes
 
@@ -16,7 +17,7 @@ DATA = "results/{dataset}/data"
 ENVIRONMENT = "../envs/rulomics.yaml"
 
 try:
-    plan = Plan(config, workflow.workdir_init, getattr(workflow.execution_settings, "keep_going", False))
+    plan = Plan(config, workflow.workdir_init)
 except InputError as error:
     sys.exit(f"Error: {error}")
 
@@ -25,6 +26,10 @@ wildcard_constraints:
     dataset="(?!papers/)[^/]+",
     method="|".join(MODULES),
     part=r"\d+",
+
+
+onstart:
+    lock_folder()
 
 
 onerror:

@@ -1,4 +1,4 @@
-"""From an accession or files to a stored data set."""
+# From an accession or files to a stored data set.
 
 from rulomics.workflow import inputs
 
@@ -9,12 +9,12 @@ rule fetch:
         touch("results/{dataset}/.fetched"),
     log:
         "logs/{dataset}/fetch.log",
-    params:
-        source=lambda wildcards: inputs.source(plan, wildcards.dataset),
-    localrule: True
     priority: 2
+    localrule: True
     conda:
         ENVIRONMENT
+    params:
+        source=lambda wildcards: inputs.source(plan, wildcards.dataset),
     script:
         "../scripts/fetch.py"
 
@@ -27,14 +27,14 @@ rule read:
         data=directory(DATA),
     log:
         "logs/{dataset}/read.log",
-    params:
-        source=lambda wildcards: inputs.source(plan, wildcards.dataset),
-        code=code("read"),
-    resources:
-        mem_mb=memory(8, base_mb=4000),
-        runtime=minutes(2),
     priority: 1
     conda:
         ENVIRONMENT
+    resources:
+        mem_mb=memory(8, base_mb=4000),
+        runtime=minutes(2),
+    params:
+        source=lambda wildcards: inputs.source(plan, wildcards.dataset),
+        code=code("read"),
     script:
         "../scripts/read.py"

@@ -1,4 +1,4 @@
-"""Cross-validation of every classifier on the same folds, and the evidence that goes with it."""
+# Cross-validation of every classifier on the same folds, and the evidence that goes with it.
 
 from rulomics.workflow import inputs
 
@@ -12,17 +12,17 @@ rule cross_validate:
         rules="results/{dataset}/cv/parts/{method}.{part}.rules.tsv",
     log:
         "logs/{dataset}/cv_{method}.{part}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(3, base_mb=2000),
+        runtime=minutes(30),
     params:
         settings=method_settings,
         weka=weka_settings,
         cv=cv_settings,
         seed=setting("seed"),
         code=code("cross_validate"),
-    resources:
-        mem_mb=memory(3, base_mb=2000),
-        runtime=minutes(30),
-    conda:
-        ENVIRONMENT
     script:
         "../scripts/cross_validate.py"
 
@@ -44,14 +44,14 @@ rule summarise:
         rule_stability="results/{dataset}/cv/rule_stability.tsv",
     log:
         "logs/{dataset}/summarise.log",
-    params:
-        seed=setting("seed"),
-        code=code("summarise"),
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=memory(0.5, base_mb=2000),
         runtime=minutes(1),
-    conda:
-        ENVIRONMENT
+    params:
+        seed=setting("seed"),
+        code=code("summarise"),
     script:
         "../scripts/summarise.py"
 
@@ -65,6 +65,11 @@ rule challenge:
         sizes="results/{dataset}/cv/parts/{method}.{part}.sizes.tsv",
     log:
         "logs/{dataset}/challenge_{method}.{part}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(3, base_mb=2000),
+        runtime=minutes(60),
     params:
         settings=method_settings,
         weka=weka_settings,
@@ -72,11 +77,6 @@ rule challenge:
         shuffles=lambda wildcards: plan.spec(wildcards.dataset)["permutations"].get(wildcards.method, 0),
         seed=setting("seed"),
         code=code("challenge"),
-    resources:
-        mem_mb=memory(3, base_mb=2000),
-        runtime=minutes(60),
-    conda:
-        ENVIRONMENT
     script:
         "../scripts/challenge.py"
 
@@ -91,12 +91,12 @@ rule evidence:
         sizes="results/{dataset}/cv/sizes.tsv",
     log:
         "logs/{dataset}/evidence.log",
-    params:
-        code=code("evidence"),
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=memory(0),
         runtime=minutes(0),
-    conda:
-        ENVIRONMENT
+    params:
+        code=code("evidence"),
     script:
         "../scripts/evidence.py"

@@ -1,4 +1,4 @@
-"""The report: each data set's sections, its own page, and the page of all data sets."""
+# The report: each data set's sections, its own page, and the page of all data sets.
 
 from rulomics.report.contents import PARTS
 from rulomics.workflow import reporting
@@ -16,15 +16,15 @@ rule report_part:
         "logs/{dataset}/report_{topic}.log",
     wildcard_constraints:
         topic="|".join(PARTS),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(2, base_mb=2000),
+        runtime=minutes(2),
     params:
         settings=lambda wildcards: reporting.settings(plan, wildcards.dataset, wildcards.topic),
         left_out=lambda wildcards: plan.notes(wildcards.dataset),
         code=report_code,
-    resources:
-        mem_mb=memory(2, base_mb=2000),
-        runtime=minutes(2),
-    conda:
-        ENVIRONMENT
     script:
         "../scripts/report_part.py"
 
@@ -36,11 +36,11 @@ rule dataset_report:
         page="results/{dataset}/report.html",
     log:
         "logs/{dataset}/report.log",
-    params:
-        code=page_code,
     localrule: True
     conda:
         ENVIRONMENT
+    params:
+        code=page_code,
     script:
         "../scripts/report.py"
 
@@ -52,10 +52,10 @@ rule report:
         page="results/report.html",
     log:
         "logs/report.log",
-    params:
-        code=page_code,
     localrule: True
     conda:
         ENVIRONMENT
+    params:
+        code=page_code,
     script:
         "../scripts/report.py"

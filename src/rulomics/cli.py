@@ -30,6 +30,8 @@ Platform = Annotated[str | None, typer.Option(help="Which platform (GPL...) of a
 def _plain_errors() -> Iterator[None]:
     try:
         yield
+    except BrokenPipeError:  # as in `| head`; typer ends quietly on it
+        raise
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
 
@@ -101,11 +103,14 @@ def predict(
     cache: Cache = None,
 ) -> None:
     """Classify new samples with a saved model."""
+    from rulomics.evaluate.validation import score_sentence
     from rulomics.rules.predict import predict_source
     from rulomics.tables import write_table
 
     with _plain_errors():
         prediction = predict_source(model, new, mirror=mirror, cache=cache, platform=platform)
+        for warning in prediction.warnings:
+            print(f"Warning: {warning}", file=sys.stderr)
+        if score := score_sentence(prediction):
+            print(score, file=sys.stderr)
         write_table(prediction.table, output or sys.stdout)
-    for warning in prediction.warnings:
-        print(f"Warning: {warning}", file=sys.stderr)

@@ -9,7 +9,19 @@ import pandas as pd
 # What a spreadsheet would run as a formula. A bare sign or a signed number is harmless.
 _FORMULA = r"[=@].|[+-]+[\d.]*[^\d.+-]|[+-][\d.]+[+-]"
 # Columns that hold users' words, which stay text even when they look like `001` or `NA`.
-_TEXT_COLUMNS = ("gene", "symbol", "sample", "group", "class", "truth", "predicted", "source", "target")
+_TEXT_COLUMNS = (
+    "gene",
+    "symbol",
+    "sample",
+    "group",
+    "class",
+    "truth",
+    "predicted",
+    "source",
+    "target",
+    "source_symbol",
+    "target_symbol",
+)
 
 
 def write_table(table: pd.DataFrame, path: str | Path | TextIO) -> None:

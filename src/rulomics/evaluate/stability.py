@@ -1,6 +1,7 @@
 """How often each gene and each rule is chosen across folds."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from rulomics.biology.biomarkers import signed_genes
 from rulomics.data.dataset import Dataset
 from rulomics.evaluate.protocols import Outcome
-from rulomics.rules.text import Condition, display_names, named_rules
+from rulomics.rules.text import Condition, Rule, display_names, named_rules
 
 _FOLD = ["method", "repeat", "fold"]
 GENE_COLUMNS = [*_FOLD, "class", "gene", "sign"]
@@ -48,7 +49,15 @@ class Choices:
             (*fold, *row) for row in zip(classes[signed["label"]], ids, signed["sign"].tolist(), strict=True)
         ]
         for rule in named_rules(model.best(_BEST_RULES), self._names[columns].tolist(), classes.tolist()):
+            if model.voting == "soft" and len(classes) == 2 and rule.label != self._data.case:
+                rule = _turned_round(rule, self._data.case)
             self._rules.append((*fold, rule.label, " and ".join(sorted(map(_direction, rule.conditions)))))
+
+
+def _turned_round(rule: Rule, other_class: str) -> Rule:
+    """In a soft vote between two classes, `a − b` high for one is the same rule as `b − a` high for the other."""
+    (old,) = rule.conditions
+    return Rule((replace(old, gene=old.minus, minus=old.gene, low=-old.low),), other_class, rule.weight)
 
 
 def _direction(condition: Condition) -> str:

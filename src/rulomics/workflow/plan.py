@@ -14,12 +14,12 @@ from rulomics.methods import METHODS, RULE_METHODS
 class Plan:
     """The checked settings of the listed data sets and of those that they name.
 
-    Bad settings raise `InputError` at once. With `keep_going` the error is kept in `errors`
-    instead, for that data set's first job to end with.
+    Bad settings raise `InputError` at once. If other data sets are sound, the error is kept in `errors`
+    instead. That data set's first job ends with it, so `--keep-going` decides what becomes of the others.
     """
 
-    def __init__(self, config: Mapping[str, Any], started_in: str | Path, keep_going: bool = False) -> None:
-        check_config(config)
+    def __init__(self, config: Mapping[str, Any], started_in: str | Path) -> None:
+        config = check_config(config)
         self._started_in = Path(started_in)
         self.config = {**config, "mirror": config["mirror"] and self.locate(config["mirror"])}
         self._specs: dict[str, Spec] = {}
@@ -29,12 +29,12 @@ class Plan:
             try:
                 name = self.add(self.locate(source))
             except InputError as error:
-                if not keep_going:
-                    raise
                 name = Path(source).stem
                 self.errors[name] = str(error)
             if name not in self.listed:
                 self.listed.append(name)
+        if len(self.errors) == len(self.listed):
+            raise InputError("\n".join(self.errors.values()))
 
     def locate(self, path: str) -> str:
         """A path counts from the working directory or, failing that, from where Snakemake was started."""
@@ -59,6 +59,8 @@ class Plan:
 
     def spec(self, name: str) -> Spec:
         """A data set's settings. A shipped one need not be listed, so that its files can be targets."""
+        if name in self.errors:
+            raise InputError(self.errors[name])
         return self._specs[name if name in self._specs else self.add(name)]
 
     def rule_methods(self, name: str) -> list[str]:

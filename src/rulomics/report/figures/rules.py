@@ -31,7 +31,7 @@ def rule_plots(model: RuleModel, rules: Sequence[Rule], values: Floats, classes:
         else:
             nearest = Condition("margin of the tightest condition", None, 0, np.inf, strict=False)
             _strips(axes, nearest, conditions.margins(values).min(axis=1), classes)
-        axes.set_title(textwrap.fill(str(rule), 42, max_lines=3, placeholder=" …"), fontsize=8)
+        axes.set_title(textwrap.fill(str(rule), 36, max_lines=3, placeholder=" …"), fontsize=8)
     for axes in grid.flat[len(rules) :]:
         axes.set_axis_off()
     class_legend(figure, classes)
