@@ -44,9 +44,14 @@ class GeneTests:
         differences, variances, degrees, spreads = self.design.effects(self.moments)
         return Effects(differences / self.scales, variances / self.scales**2, degrees, spreads)
 
+    @cached_property
+    def _t_p(self) -> Floats:
+        """Three of the tests need it."""
+        return self._student(np.arange(len(self.columns)), self.effects.variances, self.effects.degrees)
+
     def t(self, genes: Ints) -> Floats:
         """Student's test."""
-        return self._student(genes, self.effects.variances[genes], self.effects.degrees[genes])
+        return self._t_p[genes]
 
     def pearson(self, genes: Ints) -> Floats:
         """The test of a gene's correlation with the label, which is Student's test."""

@@ -1,0 +1,82 @@
+"""False discoveries and ranking of the unified framework beside the t-test and limma, on simulated arrays."""
+
+import argparse
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+
+import numpy as np
+import pandas as pd
+
+from rulomics.arrays import Floats
+from rulomics.data.noise_models import Simulation, simulate
+from rulomics.data.read import read_dataset
+from rulomics.stats.fdr import benjamini_hochberg
+from rulomics.unified.classical import classical_p
+from rulomics.unified.genes import unified_genes
+from rulomics.unified.roc import area_under_curve
+
+FDR = 0.05
+
+
+@cache
+def golub_all() -> Floats:
+    data = read_dataset("golub")
+    return data.values[data.classes == "ALL"]
+
+
+def real_noise(rng: np.random.Generator, differential: int) -> Simulation:
+    """Twenty of Golub's ALL samples in random halves, with random genes moved by 1.5 standard deviations."""
+    values = rng.permutation(rng.permutation(golub_all())[:20], axis=1)
+    shifts = rng.choice([-1.5, 1.5], differential) * values[:, :differential].std(axis=0)
+    values[10:, :differential] += shifts
+    return Simulation(values, np.repeat([0, 1], 10), np.arange(values.shape[1]) < differential)
+
+
+SCENARIOS: dict[str, Callable[[np.random.Generator], Simulation]] = {
+    "lognormal": partial(simulate, "lognormal"),
+    "Laplace": partial(simulate, "laplace"),
+    "correlated": partial(simulate, "lognormal", correlation=0.5),
+    "real noise": partial(real_noise, differential=150),
+    "lognormal, no DEGs": partial(simulate, "lognormal", differential=0),
+    "correlated, no DEGs": partial(simulate, "lognormal", differential=0, correlation=0.5),
+    "real noise, no DEGs": partial(real_noise, differential=0),
+}
+
+
+def outcomes(simulation: Simulation, seed: int) -> Iterator[dict[str, object]]:
+    values, labels, differential = simulation
+    classical = classical_p(values, labels, seed)
+    found = {test: (classical[test], benjamini_hochberg(classical[test]) <= FDR) for test in ("t", "limma")}
+    for p_values in ("published", "calibrated"):
+        genes = unified_genes(values, labels, random_state=seed, p_values=p_values, fdr=FDR)
+        found[p_values] = genes["p_value"].fillna(1).to_numpy(), genes["selected"].to_numpy()
+    areas = {
+        method: area_under_curve(-p, differential) for method, (p, _) in found.items() if differential.any()
+    }
+    for method, (p, selected) in found.items():
+        false = (selected & ~differential).sum()
+        yield {
+            "method": method,
+            "auc": areas.get(method, np.nan),
+            "auc_over_t": areas[method] - areas["t"] if areas else np.nan,
+            "true": selected.sum() - false,
+            "false": false,
+            "false_share": false / max(selected.sum(), 1),
+            "null_below_0.01": (p[~differential] <= 0.01).mean(),
+        }
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sets", type=int, default=50)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    rng = np.random.default_rng(options.seed)
+    runs = pd.DataFrame(
+        {"scenario": name, **outcome}
+        for name, scenario in SCENARIOS.items()
+        for seed in range(options.sets)
+        for outcome in outcomes(scenario(rng), seed)
+    ).groupby(["scenario", "method"], sort=False)
+    errors = runs[["auc_over_t", "false_share"]].sem().add_suffix("_se")
+    print(runs.mean().join(errors).reset_index().to_markdown(index=False, floatfmt=".4f"))

@@ -1,0 +1,27 @@
+"""The unified framework, calibration included. We know of no other implementation to time beside it."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from benchmarks.harness import MIRROR, Timing, timed
+from rulomics.data.noise_models import simulate
+from rulomics.data.read import read_dataset
+from rulomics.unified.genes import unified_genes
+
+
+def run() -> Iterator[Timing]:
+    for name in ("golub", "gse10245"):
+        data = read_dataset(name, MIRROR)
+        case = f"{name}, {len(data.genes):,} genes × {len(data.samples)}"
+        for p_values in ("calibrated", "published"):
+            seconds, genes = timed(partial(unified_genes, data.X, data.y, p_values=p_values))
+            yield Timing(f"{p_values} p-values", case, seconds, note=f"{genes['selected'].sum():,} selected")
+    for count in (2_000, 20_000, 200_000):
+        values, labels, differential = simulate(
+            "lognormal", np.random.default_rng(count), genes=count, differential=count // 40
+        )
+        seconds, genes = timed(partial(unified_genes, values, labels))
+        assert differential[genes["selected"]].mean() > 0.8
+        yield Timing("calibrated p-values", f"simulated, {count:,} genes × {len(labels)}", seconds)

@@ -1,0 +1,63 @@
+import numpy as np
+import pandas as pd
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
+from support import made_up
+
+from rulomics.stats.differential import differential_genes
+from rulomics.stats.fdr import benjamini_hochberg
+from rulomics.stats.moments import class_moments, gene_shapes
+from rulomics.stats.ranking import best_genes, class_effects
+from rulomics.stats.ranks import mean_ranks
+
+
+def test_moments_survive_gaps_blocks_and_a_large_offset():
+    rng = np.random.default_rng(0)
+    values, labels = rng.exponential(size=(600, 300)) + 1e6, rng.integers(3, size=600)
+    values[rng.random(values.shape) < 0.1] = np.nan
+    normality = stats.jarque_bera(values[:30], axis=0, nan_policy="omit").pvalue
+    assert_allclose(gene_shapes(values[:30]).normality, normality, rtol=1e-5)
+    values[labels == 1, 7] = np.nan
+    moments, by_class = class_moments(values, labels), pd.DataFrame(values).groupby(labels)
+    assert_array_equal(moments.counts, by_class.count())
+    assert_allclose(moments.means, by_class.mean())
+    assert_allclose(moments.variances, by_class.var(), rtol=1e-6)
+    assert_allclose(gene_shapes(values).variances, np.nanvar(values, axis=0, ddof=1))
+
+
+def test_rounding_does_not_make_a_constant_vary():
+    values = np.full((2001, 3), [0.1, 7.7, 0])
+    assert not gene_shapes(values).variances.any()
+    assert not class_moments(values, np.arange(2001) % 2).squares.any()
+
+
+def test_mean_ranks_agree_with_scipy():
+    rows = np.random.default_rng(0).integers(4, size=(200, 5)).astype(float)
+    rows[::3, 2] = np.nan
+    assert_array_equal(mean_ranks(rows), stats.rankdata(rows, axis=1, nan_policy="omit"))
+    assert_array_equal(mean_ranks(np.array([np.inf, 1, np.inf])), [2.5, 1, 2.5])
+
+
+def test_benjamini_hochberg_skips_missing_values():
+    assert_allclose(benjamini_hochberg([0.03, np.nan, 0.001, 0.04]), [0.04, np.nan, 0.003, 0.04])
+    assert benjamini_hochberg([]).shape == (0,)
+
+
+def test_two_classes_are_ranked_as_limma_ranks_them():
+    data = made_up()
+    values = data.values * np.linspace(0.5, 2, 200)
+    genes = differential_genes(values, data.labels, variance_filter=0, normality=0, standardise=False)
+    assert_array_equal(best_genes(values, data.labels, 50), genes["p_limma"].nsmallest(50).index)
+    assert_array_equal(class_effects(values, data.labels)[0] > 0, genes["log_fold_change"] > 0)
+
+
+def test_classes_take_turns():
+    data = made_up((20, 20, 20), shift=3)
+    data.values[data.labels == 0, :10] += 1
+    assert (best_genes(data.values, data.labels, 6) // 10).tolist() == [0, 1, 2, 0, 1, 2]
+
+
+def test_best_genes_leaves_out_what_cannot_be_compared():
+    data = made_up((5, 5, 5), genes=6, shifted=1)
+    data.values[:, 3], data.values[:, 4], data.values[:, 5] = 0.1, np.nan, 9 * data.labels
+    assert sorted(best_genes(data.values, data.labels, 10)) == [0, 1, 2, 5]

@@ -1,0 +1,52 @@
+import pandas as pd
+import pytest
+from support import MIRROR, made_up, needs_mirror
+
+from rulomics.config import load_spec
+from rulomics.data.read import build_dataset
+from rulomics.papers import comparison
+from rulomics.papers.results import QUANTITY_COLUMNS
+from rulomics.papers.unified import studies
+from rulomics.papers.unified.needs import DATASETS
+from rulomics.papers.unified.regenerate import regenerate
+
+
+@pytest.fixture(scope="module")
+def results():
+    """Made-up gastric data, and neither of the other two."""
+    datasets = {
+        "leukaemia1": "No copy.",
+        "gastric": made_up((24, 24), genes=400),
+        "colon": made_up((5, 5, 5)),
+    }
+    return regenerate(datasets, reduced=True)
+
+
+def test_a_supplied_data_set_gets_its_tables(results, tmp_path):
+    results.save(tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} == {
+        *("table_01.tsv", "table_04.tsv", "table_05.tsv", "quantities.tsv"),
+        *("figure_04.tsv", "figure_04.png", "figure_06.png"),
+    }
+    unified = results.tables["table_04"].query("method == 'unified'")
+    assert unified["fdr_percent"].tolist() == pytest.approx(
+        100 * 400 * unified["alpha"] / unified["selected"]
+    )
+    assert results.tables["table_05"].query("method == 'unified'")["correct"].tolist() == [24, 24]
+    assert results.tables["figure_04"]["auc"].min() > 0.85
+
+
+def test_only_its_numbers_are_compared(results):
+    rows = comparison.compare({"unified": pd.DataFrame(results.quantities, columns=QUANTITY_COLUMNS)})
+    computed = rows["item"].isin(["table_04", "table_05"]) & ~rows["quantity"].str.startswith("genes shared")
+    assert (rows["verdict"] != "not run").equals(computed)
+    assert set(rows.query("item == 'table_03'")["reason"]) == {"No copy."}
+    assert rows.query("item == 'table_06'")["reason"].str.contains("two classes").all()
+
+
+@needs_mirror
+def test_golubs_filter_and_split():
+    data = build_dataset(load_spec("leukaemia1") | DATASETS["leukaemia1"] | {"mirror": MIRROR, "cache": None})
+    split = studies.leukaemia(data, 0)
+    assert split.values.shape == (72, 3571)
+    assert data.y.iloc[split.train].value_counts().to_dict() == {"ALL": 27, "AML": 11}
