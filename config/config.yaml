@@ -25,6 +25,7 @@ weka: {jar: null, java: java, genes: 500}
 
 statbicrm: {p_value: 0.05, variance_filter: 0.1, permutations: 1000, sam_permutations: 100, max_rules: 1000}
 dqb: {items: 2}
+loocv: {enabled: false}
 panel: {}
 network: {targets: 20, alpha: 0.8, treatment: corrected, bootstraps: 100, permutations: 20}
 unified: {p_values: calibrated, fdr: 0.05}

@@ -41,7 +41,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Learn rules from samples × genes. `groups` names each sample's patient."""
-        values, classes = check_X_y(_plain(X), y, estimator=self, **_CHECKS)
+        values, classes = check_X_y(plain_array(X), y, estimator=self, **_CHECKS)
         check_classification_targets(classes)
         check_consistent_length(values, groups)
         self.classes_, labels = np.unique(classes, return_inverse=True)
@@ -82,8 +82,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         named = self._columns_in is not None and isinstance(X, pd.DataFrame)
         if named and not X.columns.equals(self._columns_in):  # type: ignore[union-attr]
-            return check_array(_plain(_by_label(X, self.genes_)), ensure_min_features=0, **_CHECKS)
-        values = check_array(_plain(X), estimator=self, **_CHECKS)
+            return check_array(plain_array(_by_label(X, self.genes_)), ensure_min_features=0, **_CHECKS)
+        values = check_array(plain_array(X), estimator=self, **_CHECKS)
         if values.shape[1] != self.n_features_in_:
             raise InputError(
                 f"X has {values.shape[1]} features, but {type(self).__name__} is expecting "
@@ -104,7 +104,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         return "\n".join(lines)
 
 
-def _plain(X: Any) -> Any:
+def plain_array(X: Any) -> Any:
     """scikit-learn checks a DataFrame column by column, which takes longer than a fit on 50,000 genes."""
     return X.to_numpy(dtype=np.float64, na_value=np.nan) if isinstance(X, pd.DataFrame) else X
 

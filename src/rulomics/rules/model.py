@@ -10,9 +10,14 @@ from scipy.sparse import csr_array
 
 from rulomics.arrays import Bools, Floats, Ints
 from rulomics.rules.conditions import NO_GENE, Conditions
-from rulomics.rules.voting import soft, strongest, weighted
+from rulomics.rules.voting import graded, soft, strongest, weighted
 
-VOTING = {"soft": soft.scores, "strongest": strongest.scores, "weighted": weighted.scores}
+VOTING = {
+    "graded": graded.scores,
+    "soft": soft.scores,
+    "strongest": strongest.scores,
+    "weighted": weighted.scores,
+}
 
 
 def membership(rules: Sequence[ArrayLike], conditions: int) -> csr_array:

@@ -24,8 +24,19 @@ _SHORT = {"balanced_accuracy_low": "from", "balanced_accuracy_high": "to", "mcc"
 
 
 def blocks(results: Results) -> Iterator[Block]:
-    if "summary" not in results:
-        return
+    if "summary" in results:
+        yield from _accuracy(results)
+    if "permutation" in results:
+        yield from _evidence(results)
+    if "loocv" in results:
+        yield results.table(
+            "loocv",
+            results["loocv"],
+            "The DQB paper's leave-one-out study. Only the nested rows estimate the accuracy on new samples.",
+        )
+
+
+def _accuracy(results: Results) -> Iterator[Block]:
     data, summary = results.data, results["summary"]
     sizes = data.y.value_counts()
     yield paragraph(
@@ -45,8 +56,6 @@ def blocks(results: Results) -> Iterator[Block]:
     )
     shown = _for_readers(summary[["protocol", "method", *_METRICS]]).rename(columns=_SHORT)
     yield results.table("summary", shown, "Means over the repeats, as fractions of 1.")
-    if "permutation" in results:
-        yield from _evidence(results)
 
 
 def _evidence(results: Results) -> Iterator[Block]:
