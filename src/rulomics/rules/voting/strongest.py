@@ -1,4 +1,4 @@
-"""Rules that fire add their weight to their class."""
+"""The heaviest rule that covers a sample decides; if none does, the nearest rule decides."""
 
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,11 @@ if TYPE_CHECKING:
 
 
 def scores(model: "RuleModel", values: Floats) -> Floats:
-    votes = (model.fired(values) * model.weights) @ np.eye(len(model.priors))[model.labels]
-    votes += 1e-9 * model.priors
-    return votes / votes.sum(axis=1, keepdims=True)
+    """A rule's distance is the sum of the units by which its conditions are missed; a missing value is 1."""
+    misses = np.nan_to_num(np.maximum(-model.conditions.margins(values), 0), nan=1.0)
+    distances = (model.members @ misses.T).T
+    strengths = np.where(distances == 0, 2 + model.weights, 1 / (1 + distances))
+    best = np.zeros((len(values), len(model.priors)))
+    np.maximum.at(best.T, model.labels, strengths.T)
+    best *= 1 + 1e-12 * model.priors  # a tie goes to the larger class
+    return best / best.sum(axis=1, keepdims=True)

@@ -1,0 +1,222 @@
+"""The bee colony that searches for one class's fittest rule (Alshamlan 2018).
+
+A food source is a rule. Its score, true positives × true negatives, is its fitness as an integer.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numba import uint64
+from numpy.typing import NDArray
+
+from rulomics.arrays import Floats, Ints, Words
+from rulomics.discretise.bitsets import popcount
+from rulomics.dqb.space import HIGHEST, LEAST_HIGH, LOWEST, MEAN, MOST_HIGH, SCALE, WIDTH, Found, Space
+from rulomics.kernels import kernel
+
+# An item is a gene and its bounds, with the bounds' positions among the gene's sorted values.
+_ITEM = np.dtype([("gene", "u8"), ("low", "f8"), ("high", "f8"), ("start", "u4"), ("stop", "u4")])
+# One random word gives a trial all its numbers, as successive steps of a multiplicative generator.
+_STEPS = np.array([pow(0xF1357AEA2E62A9C5, slot, 1 << 64) for slot in range(10)], dtype=np.uint64)
+
+
+@dataclass(frozen=True)
+class Colony:
+    """Half of the `bees` are employed, one at each source, and half are onlookers."""
+
+    bees: int = 200
+    cycles: int = 2500
+    limit: int = 10  #: failed trials after which a scout may replace a source
+    dynamic: bool = True  #: the paper's dynamic local search, or else the original one
+
+    def search(self, space: Space, items: int, seed: int, ceiling: float = 1.0) -> Found:
+        """The fittest rule met; among equals the most confident, then the best supported, then the
+        oldest. The search ends early with the cycle that reaches `ceiling`, which no rule can beat."""
+        pairs = space.positives * space.negatives
+        rules = np.zeros((self.bees // 2 + 1, items), dtype=_ITEM)
+        settings = self.cycles, self.limit, self.dynamic, round(ceiling * pairs), seed
+        score = _forage(*space[:5], space.negatives, rules, np.zeros(2, _ITEM), *map(int, settings))
+        best = rules[-1]
+        return Found(best["gene"].astype(np.intp), best["low"].copy(), best["high"].copy(), score / pairs)
+
+
+@kernel
+def _forage(
+    ordered: Floats,
+    guide: NDArray[np.uint32],
+    prefixes: Words,
+    members: Words,
+    limits: Floats,
+    negatives: int,
+    rules: np.ndarray,
+    undo: np.ndarray,
+    cycles: int,
+    limit: int,
+    dynamic: int,
+    ceiling: int,
+    seed: int,
+) -> int:
+    """`rules` has a row for each source, and a last one that receives the best rule.
+
+    The steps are inner functions because numba counts references to every array that it passes.
+    """
+    sources, items, genes = len(rules) - 1, rules.shape[1], len(limits)
+    scores, failures = np.zeros(sources, np.intp), np.zeros(sources, np.intp)
+    wheel, visits = np.zeros(sources), np.arange(2 * sources)
+
+    def has(source: int, count: int, gene: int) -> bool:
+        found = False
+        for at in range(count):
+            found |= rules[source, at]["gene"] == gene
+        return found
+
+    def place(item: Any, gene: int, low: float, high: float) -> None:
+        """Clip and order the bounds, and find them among the values, starting from the guide."""
+        low = min(max(low, limits[gene, LOWEST]), limits[gene, HIGHEST])
+        high = min(max(high, limits[gene, LEAST_HIGH]), limits[gene, MOST_HIGH])
+        low, high = min(low, high), max(low, high)
+        origin, scale = limits[gene, LOWEST], limits[gene, SCALE]
+        start = uint64(guide[gene, uint64(int((low - origin) * scale))])
+        stop = uint64(guide[gene, uint64(int(min((high - origin) * scale + 1, guide.shape[1] - 1.0)))])
+        while ordered[gene, start] < low:
+            start += uint64(1)
+        while stop and ordered[gene, stop - uint64(1)] > high:
+            stop -= uint64(1)
+        item["gene"], item["low"], item["high"], item["start"], item["stop"] = gene, low, high, start, stop
+
+    def new_item(item: Any, gene: int, draw: int) -> None:
+        mean, width = limits[gene, MEAN], limits[gene, WIDTH]
+        place(item, gene, mean - _uniform(draw, 2) * width, mean + _uniform(draw, 3) * width)
+
+    def scout(source: int, draw: int) -> None:
+        for at in range(items):
+            draw = _scramble(draw + uint64(1))
+            while has(source, at, _pick(draw, 0, genes)):
+                draw = _scramble(draw + uint64(1))
+            new_item(rules[source, at], _pick(draw, 0, genes), draw)
+
+    def vary(source: int, first: int, second: int, draw: int) -> None:
+        """Dynamic search moves the first item to another gene and widens the second. The original
+        search moves the first item's gene or one of its bounds, towards or away from a partner's."""
+        partner = _pick(draw, 1, sources - 1)
+        item, other = rules[source, first], rules[partner + uint64(partner >= source), first]
+        step = _uniform(draw, 5) if dynamic else 2 * _uniform(draw, 5) - 1
+        moved = np.intp(item["gene"]) + step * (np.intp(item["gene"]) - np.intp(other["gene"])) + 0.5
+        gene = uint64(int(min(max(moved, 0.0), genes - 1.0)))
+        free = not has(source, items, gene)
+        if dynamic:
+            if free:
+                new_item(item, gene, draw)
+            item = rules[source, second]
+            gene = item["gene"]
+            # Widening an item that was just drawn would put narrow intervals out of reach.
+            width = limits[gene, WIDTH] * (not (free & (first == second)))
+            low, high = item["low"] - _uniform(draw, 7) * width, item["high"] + _uniform(draw, 8) * width
+        else:
+            part = _pick(draw, 7, 3)
+            gene = gene if (part == 0) & free else item["gene"]
+            low, high = item["low"], item["high"]
+            low += step * (part == 1) * (low - other["low"])
+            high += step * (part == 2) * (high - other["high"]) if high < np.inf else 0.0
+        place(item, gene, low, high)
+
+    def count(source: int) -> tuple[int, int]:
+        """How many of the class's samples the rule covers, and how many of all samples."""
+        hits = covered = 0
+        for word in range(len(members)):
+            inside = ~uint64(0)
+            for at in range(items):
+                item = rules[source, at]
+                inside &= (
+                    prefixes[item["gene"], item["stop"], word] ^ prefixes[item["gene"], item["start"], word]
+                )
+            hits += popcount(inside & members[word])
+            covered += popcount(inside)
+        return hits, covered
+
+    best_score, best_hits, best_covered = -1, 0, 1
+    counter = _scramble(uint64(seed))
+    # Cycle 0 draws every source. Each later one has employed bees, onlookers, and last a scout.
+    for cycle in range(cycles + 1):
+        for turn in range(2 * sources + 1 if cycle else sources):
+            counter += uint64(1)
+            draw = _scramble(counter)
+            if turn == sources:
+                _send_onlookers(scores, wheel, visits, draw)
+            source = uint64(visits[turn] if turn < 2 * sources else _most_failed(failures))
+            if turn == 2 * sources and failures[source] <= limit:
+                break
+
+            scouting = cycle == 0 or turn == 2 * sources
+            first, second = _pick(draw, 4, items), _pick(draw, 6, items)
+            undo[0], undo[1] = rules[source, first], rules[source, second]
+            if scouting:
+                scout(source, draw)
+            else:
+                vary(source, first, second, draw)
+            hits, covered = count(source)
+            score = hits * (negatives - covered + hits)
+
+            if score >= best_score:
+                surer = hits * best_covered - best_hits * covered
+                if score > best_score or surer > 0 or (surer == 0 and hits > best_hits):
+                    best_score, best_hits, best_covered = score, hits, covered
+                    for at in range(items):
+                        rules[sources, at] = rules[source, at]
+            if scouting or score > scores[source]:
+                scores[source], failures[source] = score, 0
+            else:
+                rules[source, first], rules[source, second] = undo[0], undo[1]
+                failures[source] += 1
+        if best_score >= ceiling:
+            break
+    return best_score
+
+
+@kernel
+def _most_failed(failures: Ints) -> int:
+    worst, most = 0, 0
+    for source in range(len(failures)):
+        if failures[source] > most:
+            worst, most = source, failures[source]
+    return worst
+
+
+@kernel
+def _send_onlookers(scores: Ints, wheel: Floats, visits: Ints, draw: int) -> None:
+    """Fill the second half of `visits` by roulette. A trace for each source makes zero scores uniform."""
+    total = 0.0
+    for source in range(len(scores)):
+        total += scores[source] + 1e-9
+        wheel[source] = total
+    for bee in range(len(scores)):
+        target, first, size = (
+            total * _uniform(_scramble(draw + uint64(bee)), 0),
+            uint64(0),
+            uint64(len(wheel)),
+        )
+        while size > uint64(1):
+            half = size >> uint64(1)
+            first += half * uint64(wheel[first + half - uint64(1)] <= target)
+            size -= half
+        visits[len(scores) + bee] = first
+
+
+@kernel
+def _scramble(counter: int) -> int:
+    """SplitMix64: a random word for each value of a counter."""
+    word = counter * uint64(0x9E3779B97F4A7C15)
+    word = (word ^ (word >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> uint64(27))) * uint64(0x94D049BB133111EB)
+    return word ^ (word >> uint64(31))
+
+
+@kernel
+def _uniform(draw: int, slot: int) -> float:
+    return np.intp(draw * _STEPS[slot] >> uint64(11)) * 2.0**-53
+
+
+@kernel
+def _pick(draw: int, slot: int, count: int) -> int:
+    return (draw * _STEPS[slot] >> uint64(32)) * uint64(count) >> uint64(32)

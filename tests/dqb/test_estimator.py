@@ -1,0 +1,123 @@
+import numpy as np
+import pytest
+from sklearn.utils.estimator_checks import check_estimator
+from support import made_up
+
+from rulomics.dqb.estimator import DQB
+from rulomics.errors import InputError
+from rulomics.rules.frozen import FrozenModel
+from rulomics.rules.table import rules_table
+
+FORMS = [{"form": "committee"}, {"form": "published", "cycles": 30}]
+
+
+def held_out_accuracy(estimator, values, labels, training):
+    estimator.fit(values[:training], labels[:training])
+    return np.mean(estimator.predict(values[training:]) == labels[training:])
+
+
+def noise(classes, samples=340, genes=500):
+    return np.random.default_rng(0).normal(size=(samples, genes)), np.arange(samples) % classes
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_scikit_learn_accepts_it(form):
+    check_estimator(DQB(**form), on_skip=None)
+
+
+def test_the_committee_generalises_better_than_the_published_form():
+    values, labels = noise(2)
+    values[:, :20] += 1.8 * labels[:, None]
+    committee, published = (
+        held_out_accuracy(DQB(**form, random_state=0), values, labels, 40) for form in FORMS
+    )
+    assert committee > 0.96
+    assert committee > published + 0.05
+
+
+def test_one_strong_gene_is_not_outvoted_by_noise():
+    values, labels = noise(2)
+    values[:, 7] += 5 * labels
+    model = DQB(random_state=0)
+    assert held_out_accuracy(model, values, labels, 40) > 0.97
+    assert model.genes_ == [7]
+    assert model.model_.conditions.margins(np.array([[2.5]])) == pytest.approx(0, abs=0.5)
+
+
+def test_a_class_between_two_others_gets_an_interval():
+    values, labels = noise(3)
+    values[:, 7] += 6 * labels
+    model = DQB(random_state=0)
+    assert held_out_accuracy(model, values, labels, 60) > 0.97
+    (condition,) = next(rule for rule in model.rules_ if rule.label == 1).conditions
+    assert (condition.low, condition.high) == pytest.approx((3, 9), abs=1)
+
+
+@pytest.mark.parametrize(("items", "rules"), [(1, 1), (2, 5), (3, 2)])
+def test_the_committee_keeps_to_its_size_and_spreads_over_genes(items, rules):
+    data = made_up(shifted=30, shift=1.5)
+    model = DQB(items, rules=rules, random_state=0).fit(data.X, data.y)
+    assert max(len(rule.conditions) for rule in model.rules_) == items
+    assert np.bincount(model.model_.labels).tolist() == [rules, rules]
+    for label in "AB":
+        genes = [part.gene for rule in model.rules_ if rule.label == label for part in rule.conditions]
+        assert len(genes) == len(set(genes))
+    assert len(np.unique(model.predict_proba(data.X)[:, 0])) == len(data.y)
+
+
+def test_published_rules_lie_within_their_class_and_weigh_as_the_paper_says():
+    data = made_up(sizes=(20, 20, 20), shift=1.5)
+    model = DQB(2, form="published", mix=0.3, random_state=0).fit(data.X, data.y)
+    assert sorted(rule.label for rule in model.rules_) == ["A", "B", "C"]
+    for rule, details in zip(model.rules_, model.rule_details().itertuples(), strict=True):
+        own = data.y == rule.label
+        covered = np.all([data.X[part.gene].between(part.low, part.high) for part in rule.conditions], axis=0)
+        fitness = covered[own].mean() * (1 - covered[~own].mean())
+        assert rule.weight == pytest.approx(0.3 * fitness + 0.7 * covered[own].mean())
+        assert (details.fitness, details.accuracy) == pytest.approx((fitness, np.mean(covered == own)))
+        for part in rule.conditions:
+            assert data.X[part.gene][own].min() <= part.low <= part.high <= data.X[part.gene][own].max()
+
+
+def test_items_are_lowered_to_the_number_of_genes_with_a_note():
+    data = made_up(genes=2, shifted=1, shift=4)
+    model = DQB(5, form="published", random_state=0).fit(data.X, data.y)
+    assert [len(rule.conditions) for rule in model.rules_] == [2, 2]
+    assert "from 5 to 2" in model.notes_[0]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_constant_data_predict_the_largest_class_with_a_note(form):
+    values, labels = np.ones((9, 3)), [0, 0, 0, 1, 1, 1, 1, 1, 1]
+    model = DQB(**form, random_state=0).fit(values, labels)
+    assert model.predict(values).tolist() == [1] * 9
+    assert model.notes_
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_missing_values_survive_fitting_and_saving(form, tmp_path):
+    data = made_up(shift=3)
+    data.values[np.random.default_rng(0).random(data.values.shape) < 0.1] = np.nan
+    data.values[data.labels == 0, 0] = data.values[:, 1] = np.nan
+    model = DQB(**form, random_state=0).fit(data.X, data.y)
+    assert model.score(data.X, data.y) > 0.9
+    FrozenModel.of(model, data, "dqb").save(tmp_path / "model.json")
+    scores = FrozenModel.load(tmp_path / "model.json").model.scores(data.values[:, model.columns_])
+    assert scores == pytest.approx(model.predict_proba(data.X))
+    assert rules_table(model, data)["fitness"].between(0, 1).all()
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_preselection_then_fitting_equals_fitting(form):
+    data = made_up()
+    whole = DQB(**form, random_state=0).fit(data.X, data.y)
+    columns, rest = whole.preselect(data.values, data.labels, None)
+    assert len(columns) < 200
+    assert rest.fit(data.X.iloc[:, columns], data.y).rules_ == whole.rules_
+
+
+@pytest.mark.parametrize("bad", [{"items": 0}, {"bees": 2}, {"cycles": 1.5}, {"form": "x"}, {"mix": 2}])
+def test_a_bad_parameter_is_named(bad):
+    data = made_up()
+    with pytest.raises(InputError, match=next(iter(bad))):
+        DQB(**bad).fit(data.X, data.y)
