@@ -1,4 +1,4 @@
-"""Each rule method's saved model on the cohorts of `validate_on`."""
+# Each rule method's saved model on the cohorts of `validate_on`.
 
 
 rule validate:
@@ -18,13 +18,13 @@ rule validate:
         notes="results/{dataset}/validation/notes.txt",
     log:
         "logs/{dataset}/validate.log",
-    params:
-        seed=setting("seed"),
-        code=code("validate"),
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=memory(3),
         runtime=minutes(2),
-    conda:
-        ENVIRONMENT
+    params:
+        seed=setting("seed"),
+        code=code("validate"),
     script:
         "../scripts/validate.py"

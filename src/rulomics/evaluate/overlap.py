@@ -14,7 +14,7 @@ _CLOSER = 6  # a copy, even reprocessed, is this many times closer than training
 
 
 def shared_samples(training: Dataset, cohort: Dataset) -> Bools:
-    """Which of the cohort's samples are training samples, by accession or by values, or share their patient."""
+    """The cohort's samples that are training samples, by accession or values, or share their patient."""
     trained_on = set(filter(_ACCESSION.fullmatch, training.samples))
     shared = np.array([name in trained_on for name in cohort.samples])
     _, own, other = np.intersect1d(training.genes, cohort.genes, return_indices=True)

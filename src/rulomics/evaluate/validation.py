@@ -40,8 +40,8 @@ def validate(
         shared = shared_samples(training, cohort)
         if shared.any():
             notes.append(
-                f"{cohort.name}: {shared.sum()} of {len(shared)} samples are also in {training.name}, or come "
-                f"from its patients, and are not scored: {listed(cohort.samples[shared])}."
+                f"{cohort.name}: {shared.sum()} of {len(shared)} samples are also in {training.name}, or "
+                f"share a patient with one that is, and are not scored: {listed(cohort.samples[shared])}."
             )
         for frozen in models:
             where = f"{title(frozen.method)} on {cohort.name}"
@@ -62,11 +62,11 @@ def validate(
 
 
 def score(
-    prediction: Prediction, used: Bools | bool = True, groups: Texts | None = None, seed: int = 0
+    prediction: Prediction, among: Bools | bool = True, groups: Texts | None = None, seed: int = 0
 ) -> dict[str, float]:
     """`samples`, the number with both a class and a prediction, and their metrics with 95% intervals."""
     table = prediction.table.assign(truth=prediction.truth or "")
-    used = used & (table["truth"] != "").to_numpy() & (table["predicted"] != "").to_numpy()
+    used = (table[["truth", "predicted"]] != "").all(axis=1).to_numpy() & among
     if not used.any():
         return {"samples": 0}
     predictions = Predictions.of(table[used], prediction.frozen.class_names, prediction.frozen.case)

@@ -53,7 +53,7 @@ def _panel(by_class: list[Pairs]) -> RuleModel:
     classes = max(len(by_class), 2)
     return RuleModel(
         conditions=Conditions.of(gene, minus=minus, low=_rounded(cut, unit), strict=True, unit=unit),
-        members=membership(np.arange(len(order))[:, None], len(order)),
+        members=membership([[at] for at in range(len(order))], len(order)),
         labels=labels,
         weights=weights / weights.sum(),
         priors=np.full(classes, 1 / classes),

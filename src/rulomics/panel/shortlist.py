@@ -32,7 +32,7 @@ def shortlists(values: Floats, levels: Floats, contrasts: Floats, length: int) -
     return [_ends(*row, length) for row in zip(*_gaps_and_spreads(values, levels, contrasts), strict=True)]
 
 
-def _gaps_and_spreads(values: Floats, levels: Floats, contrasts: Floats) -> tuple[Floats, Floats]:
+def _gaps_and_spreads(values: Floats, levels: Floats, contrasts: Floats) -> tuple[np.ndarray, np.ndarray]:
     """Contrasts × genes, in one pass over the matrix. A missing value counts as the gene's mean."""
     own, rest = contrasts.astype(np.float32).transpose(1, 0, 2)
     sides, both = np.concatenate([own, rest]), (own + rest) / 2

@@ -50,8 +50,9 @@ def match_genes(frozen: FrozenModel, genes: Sequence[str], symbols: Sequence[str
     names, total = frozen.gene_names, len(columns)
     if moved := [name for name, old, new in zip(names, by_id, columns, strict=True) if new and not old]:
         warnings.append(
-            f"{len(moved)} of the model's {total} genes were matched by symbol, not by id: {listed(moved, 40)}. "
-            "Another platform's probes can read higher or lower, so check the model on samples of known class."
+            f"{len(moved)} of the model's {total} genes were matched by symbol, not by id: "
+            f"{listed(moved, 40)}. Another platform's probes can read higher or lower, so check the model "
+            "on samples of known class."
         )
     if absent := [_with_id(frozen, at) for at, found in enumerate(columns) if not found]:
         warnings.append(f"{len(absent)} of the model's {total} genes are missing: {listed(absent, 40)}.")
@@ -74,14 +75,14 @@ def _match_ids(
     agree = [bool(_parts(own) & _parts(other)) for own, other in both if own and other]
     if 2 * sum(agree) < len(agree):
         return [[] for _ in columns], [
-            f"Ids such as {frozen.genes[0]!r} have other symbols here than in the model, so they were not matched."
+            f"Ids such as {frozen.genes[0]!r} have other symbols here, so they were not matched."
         ]
     trained_on = frozen.sample_statistics.genes
     if agree or len(genes) <= len(columns) or abs(len(genes) - trained_on) <= 0.1 * trained_on:
         return columns, []
     return columns, [
-        f"Ids such as {frozen.genes[0]!r} may be row numbers, and there are {len(genes):,} genes here against "
-        f"{trained_on:,} in training. The predictions hold only if the ids mean the same genes."
+        f"Ids such as {frozen.genes[0]!r} may be row numbers, and there are {len(genes):,} genes here "
+        f"against {trained_on:,} in training. The predictions hold only if the ids mean the same genes."
     ]
 
 

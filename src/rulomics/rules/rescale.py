@@ -107,7 +107,7 @@ def _log_few(frozen: FrozenModel, sample: Floats, read: Reader, transform: str) 
 def _rebased(frozen: FrozenModel, sample: Floats, bases: list[str]) -> tuple[Floats, list[str]]:
     """Convert logs of another base, which shows in a mean and a deviation that are off by its factor."""
     training = frozen.sample_statistics
-    mean, deviation = np.nanmean(sample), np.nanstd(sample)
+    mean, deviation = float(np.nanmean(sample)), float(np.nanstd(sample))
     is_usual = _fits(deviation, training.deviation)
     is_centred = abs(training.mean[1]) < training.deviation[1]  # a mean near zero fits any base
     if is_centred or (is_usual and _fits(mean, training.mean)):

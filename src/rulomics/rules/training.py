@@ -31,7 +31,7 @@ class GeneStatistics:
 
 @dataclass(frozen=True)
 class SampleStatistics:
-    """Of the training samples, each over all its genes. A list holds the least, the median and the greatest."""
+    """Of the training samples, each over all its genes. A list holds the least, median and greatest."""
 
     genes: int
     logged: bool  #: False if the model was made to learn from intensities or beta values as they were
