@@ -10,7 +10,7 @@ from rulomics.stats.moments import centred, ratio
 
 _ACCESSION = re.compile(r"GSM\d+|[SED]R[RSX]\d{6,}|TCGA-\w\w-\w{4}.*")  # unlike `s1`, the same everywhere
 _FEWEST_GENES, _MOST_GENES = 20, 3000
-_CLOSER = 6  # a copy, even reprocessed, is this many times closer than training samples are to each other
+_CLOSER = 6  # a copy, even reprocessed, is this many times closer to a sample than its nearest neighbour
 
 
 def shared_samples(training: Dataset, cohort: Dataset) -> Bools:
@@ -32,9 +32,9 @@ def _are_copies(training: Floats, cohort: Floats) -> Bools:
     _, average, known = centred(_standardised(training))
     known, new = _standardised(known), _standardised(cohort)
     among = known @ known.T - 2 * np.eye(len(known))
-    usual = 1 - np.median(among.max(axis=1))
-    closest = [(_standardised(part) @ known.T).max(axis=1) for part in (new - average, centred(new)[2])]
-    return 1 - np.maximum(*closest) < usual / _CLOSER + 1e-9
+    reach = (1 - among.max(axis=1)) / _CLOSER + 1e-9
+    distances = np.minimum(*(1 - _standardised(part) @ known.T for part in (new - average, centred(new)[2])))
+    return (distances < reach).any(axis=1)
 
 
 def _standardised(values: Floats) -> Floats:

@@ -29,7 +29,7 @@ def learn_panels(values: Floats, weightings: Sequence[Floats], max_genes: int) -
     return [
         _panel(
             [
-                find_pairs(values, levels, contrast, next(lists), count)
+                find_pairs(values, levels, contrast, next(lists), count, clip=len(own) == 1)
                 for contrast, count in zip(own, counts, strict=True)
             ]
         )

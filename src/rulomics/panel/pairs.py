@@ -11,8 +11,7 @@ from rulomics.arrays import Floats, Ints
 from rulomics.panel.contrasts import residuals, side_means
 from rulomics.panel.shortlist import Shortlist
 
-_REACH = 0.85  # in the search, a gene's values are clipped at this share of the way to either side's mean
-_TRUST = 0.25  # the share of the covariance between genes that is believed
+_HALF_TRUST = 100  # the number of samples at which the covariances between genes are half believed
 _RIDGE = 0.3  # this share of the typical gene's variance is added to each gene's
 _LUCK = 3  # standard errors that picking the best of many adds to an effect size
 _KEPT = 0.2  # the share of an effect size that is left at the least
@@ -29,10 +28,20 @@ class Pairs(NamedTuple):
     weight: Floats
 
 
-def find_pairs(values: Floats, levels: Floats, contrast: Floats, shortlist: Shortlist, count: int) -> Pairs:
-    """Up to `count` rules that share no gene."""
+def find_pairs(
+    values: Floats, levels: Floats, contrast: Floats, shortlist: Shortlist, count: int, *, clip: bool
+) -> Pairs:
+    """Up to `count` rules that share no gene.
+
+    A vote is bounded, so a value far out should count neither for its gene nor against it: with
+    `clip`, the search sees no value beyond its sides' means. That suits sides that are one class each.
+    """
     ridge = _RIDGE * shortlist.noise**2
-    gaps, covariance = _clipped_moments(values[:, shortlist.columns] - levels, contrast, ridge)
+    candidates = values[:, shortlist.columns] - levels
+    means = side_means(candidates, contrast)
+    if clip:
+        candidates = candidates.clip(means.min(axis=0), means.max(axis=0))
+    gaps, covariance = _moments(np.nan_to_num(candidates - means.mean(axis=0)), contrast, ridge)
     gene, minus = shortlist.columns[_forward_search(gaps, covariance, count)]
 
     differences = values[:, gene] - values[:, minus]
@@ -44,20 +53,13 @@ def find_pairs(values: Floats, levels: Floats, contrast: Floats, shortlist: Shor
     return Pairs(gene[kept], minus[kept], means.mean(axis=0)[kept], gaps[kept] / 2, weights[kept])
 
 
-def _clipped_moments(values: Floats, contrast: Floats, ridge: float) -> tuple[Floats, Floats]:
-    """The genes' gaps between the sides and their shrunken covariance, after clipping.
-
-    A rule's vote is bounded, so a value far on the right side should not count against its gene,
-    nor one far on the wrong side by more than one vote.
-    """
-    means = side_means(values, contrast)
-    reach = _REACH * np.abs(means[0] - means[1]) / 2
-    clipped = np.clip(values - means.mean(axis=0), -reach, reach)
-    clipped[np.isnan(clipped)] = 0
-    means = contrast @ clipped
-    deviations = residuals(clipped, contrast, means)
+def _moments(values: Floats, contrast: Floats, ridge: float) -> tuple[Floats, Floats]:
+    """The genes' gaps between the sides, and their covariance, shrunk the more the fewer the samples."""
+    means = contrast @ values
+    deviations = residuals(values, contrast, means)
     covariance = deviations.T @ deviations
-    return means[0] - means[1], _TRUST * covariance + np.diag((1 - _TRUST) * covariance.diagonal() + ridge)
+    trust = 1 / (1 + _HALF_TRUST * np.square(contrast.mean(axis=0)).sum())
+    return means[0] - means[1], trust * covariance + np.diag((1 - trust) * covariance.diagonal() + ridge)
 
 
 def _forward_search(gaps: Floats, covariance: Floats, count: int) -> Ints:

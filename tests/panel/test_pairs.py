@@ -1,0 +1,102 @@
+"""The panel's steps against plain, slow versions of them."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy.optimize import minimize_scalar
+from scipy.special import expit
+from support import made_up
+
+from rulomics.panel.calibration import FOLDS, LEAST_SCALE, best_scale, deal_folds
+from rulomics.panel.contrasts import class_weights, contrasts
+from rulomics.panel.pairs import _forward_search, _moments, find_pairs
+from rulomics.panel.shortlist import Shortlist, sample_levels, shortlists
+
+
+def plain_weights(labels):
+    return class_weights(labels, np.arange(len(labels)), np.ones(len(labels), dtype=bool))
+
+
+def test_classes_weigh_the_same_and_so_do_their_patients():
+    labels, patients = np.array([0, 0, 0, 0, 1, 1, 2]), np.array([0, 0, 1, 2, 0, 3, 4])
+    weights = class_weights(labels, patients, patients != 2)
+    assert weights.sum(axis=0).tolist() == [0.25, 0.25, 0.5, 0, 0.5, 0.5, 1]
+    assert contrasts(weights)[0, 1].tolist() == [0, 0, 0, 0, 0.25, 0.25, 0.5]
+
+
+@pytest.mark.parametrize("missing", [0, 0.1])
+def test_the_shortlist_holds_both_ends_of_the_ranking(missing):
+    data, rng = made_up((25, 10), genes=5000, shift=1), np.random.default_rng(0)
+    values = data.values * rng.uniform(0.5, 2, 5000) + rng.normal(0, 3, (35, 1))
+    values[rng.random(values.shape) < missing] = np.nan
+    (found,) = shortlists(values, sample_levels(values), contrasts(plain_weights(data.labels)), 20)
+
+    relative = values - np.nanmean(values, axis=1, keepdims=True)
+    relative = np.where(np.isnan(relative), np.nanmean(relative, axis=0), relative)
+    own, rest = relative[:25], relative[25:]
+    spreads = np.sqrt((own.var(axis=0) + rest.var(axis=0)) / 2)
+    order = np.argsort((rest.mean(axis=0) - own.mean(axis=0)) / (spreads + 0.3 * np.median(spreads)))
+    assert found.columns.tolist() == [*order[:20], *order[-20:]]
+    assert found.noise == pytest.approx(np.median(spreads), rel=1e-3)
+
+
+def test_covariances_are_believed_by_the_number_of_samples():
+    data = made_up((10, 10), genes=6, shifted=3)
+    own, rest = np.split(data.values, 2)
+    within = (np.cov(own.T, ddof=0) + np.cov(rest.T, ddof=0)) / 2
+    gaps, covariance = _moments(data.values, contrasts(plain_weights(data.labels))[0], 0.1)
+    np.testing.assert_allclose(gaps, own.mean(axis=0) - rest.mean(axis=0))
+    np.testing.assert_allclose(covariance, np.where(np.eye(6), within + 0.1, within * 20 / 120))
+
+
+@pytest.mark.parametrize(("clip", "chosen"), [(True, 0), (False, 1)])
+def test_clipping_forgives_values_far_on_the_right_side(clip, chosen):
+    values = np.array([[3] * 9 + [30] + [0] * 10, [2.5] * 10 + [0] * 10, [0] * 20, [0] * 20]).T
+    contrast, shortlist = contrasts(plain_weights(np.arange(20) // 10))[0], Shortlist(np.arange(4), 2.0)
+    assert find_pairs(values, np.zeros((20, 1)), contrast, shortlist, 1, clip=clip).gene[0] == chosen
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_each_pair_adds_most_to_the_mahalanobis_distance(seed):
+    rng = np.random.default_rng(seed)
+    covariance = np.cov(rng.normal(size=(16, 20))) + 0.1 * np.eye(16)
+    gaps = np.r_[rng.uniform(2, 3, 8), -rng.uniform(2, 3, 8)]
+
+    def distance(pairs):
+        rows = np.array([np.eye(16)[gene] - np.eye(16)[minus] for gene, minus in pairs])
+        weights = np.linalg.solve(rows @ covariance @ rows.T, rows @ gaps)
+        return rows @ gaps @ weights if weights[-1] > 0 else 0
+
+    chosen = []
+    for _ in range(4):
+        free = [pair for pair in product(range(8), range(8, 16)) if not np.isin(pair, chosen).any()]
+        chosen.append(max(free, key=lambda pair: distance([*chosen, pair])))
+    assert list(map(tuple, _forward_search(gaps, covariance, 4).T)) == chosen
+
+
+def test_a_cut_lies_midway_and_a_weight_is_a_shrunken_effect_size():
+    data = made_up((30, 10), genes=2, shifted=1)
+    contrast = contrasts(plain_weights(data.labels))[0]
+    pairs = find_pairs(data.values, np.zeros((40, 1)), contrast, Shortlist(np.arange(2), 1.0), 1, clip=True)
+    own, rest = np.split(data.values[:, 0] - data.values[:, 1], [30])
+    effect = (own.mean() - rest.mean()) / np.sqrt((own.var() + rest.var()) / 2 + 2 * 0.3)
+    assert pairs.cut[0] + pairs.unit[0] == pytest.approx(own.mean())
+    assert pairs.cut[0] - pairs.unit[0] == pytest.approx(rest.mean())
+    assert pairs.weight[0] == pytest.approx(effect - 3 * np.sqrt(1 / 30 + 1 / 10))
+
+
+def test_inner_folds_keep_patients_together_and_share_out_each_class():
+    labels, patients = np.repeat([0, 1], [24, 8]), np.arange(32) // 2
+    folds = deal_folds(labels, patients, np.random.default_rng(0))
+    assert (folds[::2] == folds[1::2]).all()
+    assert np.bincount(folds[labels == 1]).tolist() == [8 // FOLDS] * FOLDS
+
+
+def test_the_scale_is_the_logistic_slope_of_many_samples_and_nothing_for_noise():
+    rng = np.random.default_rng(0)
+    labels = np.repeat([0, 1], [3000, 1000])
+    margins, weights = rng.normal(labels - 0.5, 0.7), plain_weights(labels)
+    slope = minimize_scalar(lambda b: -weights.sum(axis=0) @ np.log(expit(b * margins * (2 * labels - 1)))).x
+    assert best_scale(np.c_[0 * margins, margins], weights) == pytest.approx(slope, rel=0.04)
+    assert best_scale(np.c_[margins, 0 * margins], weights) == LEAST_SCALE

@@ -1,0 +1,99 @@
+"""Matching genes, and what is said of those that are missing."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import made_up
+
+from rulomics import InputError
+from rulomics.rules.matching import match_genes
+
+
+def named(frozen, *pairs):
+    """The model with the first of its genes renamed to these (id, symbol) pairs."""
+    genes, symbols = frozen.genes.copy(), frozen.symbols.copy()
+    genes[: len(pairs)], symbols[: len(pairs)] = zip(*pairs, strict=True)
+    return replace(frozen, genes=genes, symbols=symbols)
+
+
+def test_another_platform_is_matched_by_symbol(cohort, freeze, predict):
+    frozen, new = freeze(cohort()), cohort(1)
+    other = predict(frozen, new.X.add_prefix("ILMN_"), new.symbols)
+    assert other.table.equals(predict(frozen, new.X).table)
+    assert "10 of the model's 10 genes were matched by symbol" in other.warnings[0]
+    assert other.table.equals(predict(frozen, new.X.set_axis(new.symbols, axis=1)).table)
+
+
+def test_an_id_beats_a_symbol_and_the_highest_pure_probe_counts(cohort, freeze):
+    frozen = named(freeze(cohort()), ("1_at", "ZYX"), ("2_at", "CST3"), ("3_at", "HBB"), ("MPO", ""))
+    file = {
+        "1_AT": "",
+        "a": "ZYX",
+        "b": "Cst3",
+        "c": "CST3",
+        "d": "CST3 /// CST4",
+        "e": "HBB /// HBD",
+        "f": "MPO",
+    }
+    matches = match_genes(frozen, list(file), list(file.values()))
+    np.testing.assert_array_equal(matches.read(np.arange(7.0))[:5], [0, 3, 5, 6, np.nan])
+    assert matches.read(np.array([0, 1, 2, np.nan, 4, 5, 6]))[1] == 2
+
+
+def test_two_probes_of_one_gene_are_not_subtracted_once_merged(cohort, freeze):
+    frozen = freeze(cohort(), max_genes=2)
+    assert match_genes(named(frozen, ("1_at", "ZYX"), ("2_at", "ZYX")), ["a"], ["ZYX"]).found.sum() == 1
+
+
+def test_row_numbers_that_mean_other_genes_are_not_trusted(freeze, predict):
+    frozen, new = freeze(made_up()), made_up(seed=1)
+    renumbered = new.X.iloc[:, ::-1].set_axis(new.genes, axis=1)
+    prediction = predict(frozen, renumbered, new.symbols[::-1])
+    assert prediction.table.equals(predict(frozen, new.X).table)
+    assert "other symbols" in prediction.warnings[0]
+    assert "may be row numbers" in predict(frozen, made_up(genes=300).X).warnings[0]
+
+
+def test_a_missing_gene_is_named_and_its_rule_abstains(cohort, freeze, predict):
+    frozen, new = freeze(cohort()), cohort(1).X
+    values = new[frozen.genes].to_numpy(copy=True)
+    values[:, 0] = np.nan
+    prediction = predict(frozen, new.drop(columns=frozen.genes[0]))
+    np.testing.assert_allclose(prediction.table["score"], frozen.model.scores(values)[:, 0])
+    assert prediction.warnings == [
+        f"1 of the model's 10 genes are missing: {frozen.symbols[0]} [{frozen.genes[0]}]."
+    ]
+
+
+def test_too_many_missing_genes_stop_it(cohort, freeze, predict):
+    frozen = freeze(cohort())
+    with pytest.raises(InputError, match=f"too few of the model's genes.*{frozen.genes[3]}"):
+        predict(frozen, cohort(1).X.drop(columns=frozen.genes[:4]))
+
+
+def test_a_class_that_lost_all_its_rules_stops_it(cohort, freeze, predict):
+    frozen = freeze(cohort(sizes=(15, 15, 15)))
+    lost = frozen.genes[frozen.model.conditions.gene[frozen.model.labels == 2]]
+    with pytest.raises(InputError, match="too few of the model's genes"):
+        predict(frozen, cohort(1).X.drop(columns=lost))
+
+
+def test_a_sample_without_the_models_genes_gets_no_class(cohort, freeze, predict):
+    frozen, new = freeze(cohort()), cohort(1).X.copy()
+    new.loc["s0", frozen.genes] = new.loc["s1", frozen.genes[0]] = np.nan
+    prediction = predict(frozen, new)
+    assert prediction.table["predicted"][:2].tolist() == ["", "A"]
+    assert "(s0): no prediction" in prediction.warnings[0]
+    assert prediction.warnings[1] == f"Some samples have no value for {frozen.symbols[0]}."
+
+
+def test_the_rules_that_fired_are_named(cohort, freeze, predict):
+    frozen, new = freeze(cohort()), cohort(1).X
+    table = predict(frozen, new).table
+    assert table.columns.tolist() == ["sample", "predicted", "score", "rules"]
+    values = new[frozen.genes].set_axis(frozen.symbols, axis=1)
+    for rule in frozen.rules:
+        (condition,) = rule.conditions
+        holds = values[condition.gene] - values[condition.minus] > condition.low
+        assert [str(rule) in text.split("; ") for text in table["rules"]] == holds.tolist()
