@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
-from support import made_up
+from support import MIRROR, made_up, needs_mirror
 
-from rulomics import InputError, StatBicRM, differential_genes
+from rulomics import InputError, StatBicRM, differential_genes, read_dataset
 from rulomics.evaluate.protocols import cross_validate
 from rulomics.evaluate.splits import make_folds
 from rulomics.statbicrm import mining
@@ -30,6 +32,24 @@ def test_noise_is_at_chance_unless_genes_are_selected_first():
     sets = [made_up(genes=2000, shifted=0, seed=seed) for seed in range(5)]
     assert np.mean([accuracy(data) for data in sets]) == pytest.approx(0.5, abs=0.1)
     assert accuracy(sets[0], "published") > 0.85
+
+
+@needs_mirror
+def test_tells_lung_cancers_apart():
+    assert accuracy(read_dataset("gse10245", MIRROR), p_value=1e-4) > 0.9
+
+
+def test_noise_measured_twice_is_at_chance():
+    sets = [made_up(genes=1000, shifted=0, seed=seed) for seed in range(5)]
+    twice = [
+        replace(
+            data,
+            values=data.values[np.arange(40) // 2 * 2] + 0.1 * data.values,
+            groups=data.samples[np.arange(40) // 2],
+        )
+        for data in sets
+    ]
+    assert np.mean([accuracy(data) for data in twice]) == pytest.approx(0.5, abs=0.15)
 
 
 def test_rules_are_pure_and_their_short_forms_match_the_same_samples():

@@ -1,0 +1,97 @@
+"""Tables 6 to 10 and Figures 8 and 9: StatBicRM against Weka's rule learners.
+
+Rows of the `published` protocol follow the paper: genes are selected on all samples, and only closed rules
+that match in full vote. Rows of the `nested` protocol are the product's defaults.
+"""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from rulomics.data.dataset import Dataset
+from rulomics.evaluate.classifier import Classifier
+from rulomics.evaluate.splits import Fold
+from rulomics.evaluate.summary import compare_methods, repeat_metrics
+from rulomics.evaluate.weka_install import Weka
+from rulomics.evaluate.weka_rules import WekaRules
+from rulomics.methods import title
+from rulomics.papers.results import PaperResults
+from rulomics.papers.statbicrm.studies import Study
+from rulomics.report.style import BLUE, GREY, VERMILION, new_figure
+
+_SCALES = {"sensitivity": 100, "specificity": 100, "accuracy": 100, "mcc": 1}
+_PROTOCOLS = {"published": (VERMILION, "as published (optimistic)"), "nested": (BLUE, "nested")}
+
+
+def predictions(
+    study: Study, data: Dataset, folds: list[Fold], weka: Weka | str, most_genes: int | None, seed: int
+) -> pd.DataFrame:
+    """All methods under both protocols. Weka's published runs get the `most_genes` best genes, or all."""
+    runs = [
+        ("published", Classifier("statbicrm", {**study.literal, "vote": "paper"}, seed)),
+        ("nested", Classifier("statbicrm", study.settings, seed)),
+    ]
+    if isinstance(weka, Weka):
+        nested_genes = most_genes or WekaRules.genes
+        runs.append(("published", WekaRules("weka", study.literal, seed, weka=weka, genes=most_genes)))
+        runs.append(("nested", WekaRules("weka", study.settings, seed, weka=weka, genes=nested_genes)))
+    return pd.concat([one.predictions(data, {protocol: folds}) for protocol, one in runs], ignore_index=True)
+
+
+def add_accuracy(results: PaperResults, study: Study, data: Dataset, predicted: pd.DataFrame) -> pd.DataFrame:
+    """Add the study's table, with percentages as in the paper. Returns each repeat's figures."""
+    repeats = repeat_metrics(predicted, data).set_index(["protocol", "method"])[list(_SCALES)] * _SCALES
+    runs = repeats.groupby(["protocol", "method"], sort=False)
+    means = runs.mean()
+    table = means.join(runs.std().add_suffix("_sd")).reset_index()
+    results.tables[study.accuracy_table] = table.sort_values("protocol", ascending=False, kind="stable")
+    for method in table["method"].unique():
+        for metric in _SCALES:
+            figures = (means.loc[(protocol, method), metric] for protocol in _PROTOCOLS)
+            results.record(study.accuracy_table, f"{title(method)}, {metric}", *figures)
+    return repeats.reset_index()
+
+
+def anova_rows(results: PaperResults, study: Study, predicted: pd.DataFrame) -> pd.DataFrame:
+    """The study's rows of Table 10. Corrected is the resampled t-test on the nested folds."""
+    table = compare_methods(predicted)
+    for other, rows in table.set_index("protocol").groupby("against", sort=False):
+        ours, corrected = rows.loc["published", "anova_p"], rows.loc["nested", "corrected_p"]
+        results.record("table_10", f"{study.label}, {title(str(other))}", ours, corrected)
+    return table
+
+
+def bar_charts(repeats: pd.DataFrame) -> Figure:
+    """Each data set's mean accuracy and MCC, by method and protocol."""
+    figure, grid = _panels(repeats)
+    for column, (_, rows) in zip(grid.T, repeats.groupby("dataset"), strict=True):
+        for axes, metric, name in zip(column, ("accuracy", "mcc"), ("accuracy (%)", "MCC"), strict=True):
+            for side, (protocol, (colour, words)) in zip((-0.2, 0.2), _PROTOCOLS.items(), strict=True):
+                means = rows[rows["protocol"] == protocol].groupby("method", sort=False)[metric].mean()
+                axes.bar(np.arange(len(means)) + side, means, 0.4, color=colour, label=words)
+            axes.set_ylabel(name if axes in grid[:, 0] else "")
+    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper left", ncols=2)
+    return figure
+
+
+def box_plots(repeats: pd.DataFrame) -> Figure:
+    """The accuracies of the repeats, which Table 10 compares."""
+    figure, grid = _panels(repeats)
+    for column, (_, rows) in zip(grid.T, repeats.groupby("dataset"), strict=True):
+        for axes, (protocol, (colour, words)) in zip(column, _PROTOCOLS.items(), strict=True):
+            boxes = rows[rows["protocol"] == protocol].groupby("method", sort=False)["accuracy"].agg(list)
+            looks = {"medianprops": {"color": colour, "linewidth": 2}, "boxprops": {"color": GREY}}
+            axes.boxplot(boxes.tolist(), positions=range(len(boxes)), manage_ticks=False, **looks)
+            axes.set_ylabel(f"accuracy (%), {words}" if axes in grid[:, 0] else "")
+    return figure
+
+
+def _panels(repeats: pd.DataFrame) -> tuple[Figure, np.ndarray]:
+    """Two axes for each data set, with the methods along the bottom."""
+    labels, names = sorted(set(repeats["dataset"])), [title(method) for method in repeats["method"].unique()]
+    shape = {"nrows": 2, "ncols": len(labels), "squeeze": False, "sharex": True, "sharey": "row"}
+    figure, grid = new_figure(1.5 + 3 * len(labels), 6.5, **shape)
+    for column, label in zip(grid.T, labels, strict=True):
+        column[0].set_title(label)
+        column[-1].set_xticks(range(len(names)), names, rotation=40, ha="right")
+    return figure, grid

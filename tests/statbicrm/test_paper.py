@@ -1,0 +1,91 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import made_up, needs_peers, needs_weka
+
+from rulomics import closed_itemsets
+from rulomics.biology.gene_sets import read_gmt, write_gmt
+from rulomics.evaluate.weka_install import find_weka
+from rulomics.papers.comparison import compare
+from rulomics.papers.results import PaperResults
+from rulomics.papers.statbicrm import itemsets, needs
+from rulomics.papers.statbicrm.regenerate import regenerate
+from rulomics.papers.statbicrm.studies import STUDIES
+from rulomics.tables import read_table
+
+
+def paired(size, seed):
+    """Classes in which the n-th samples resemble each other, so that the paper's Pearson test passes."""
+    data = made_up((size, size), genes=80, shift=6, seed=seed)
+    return replace(data, values=data.values + np.tile(1.5 * data.values[:size] - 12, (2, 1)).clip(-3, 12))
+
+
+@pytest.fixture
+def datasets():
+    methylation = paired(18, 1)
+    return {
+        "gse10245": made_up((20, 12), genes=80, shift=2.5),
+        "gse31699_expression": replace(paired(18, 0), name="expression"),
+        "gse31699_methylation": replace(
+            methylation, values=1 / (1 + np.exp(methylation.values / 4 - 2)), kind="methylation"
+        ),
+        "ds4": paired(15, 2),
+    }
+
+
+def verdicts(results, folder):
+    results.save(folder)
+    return compare({"statbicrm": read_table(folder / "quantities.tsv", text=["quantity", "not_run"])})
+
+
+@needs_weka
+@needs_peers
+def test_every_table_and_figure_is_made(datasets, tmp_path):
+    terms = [term for study in STUDIES.values() for term in study.terms]
+    sets = [(term, "planted", [f"SYM{at}" for at in range(20)]) for term in terms]
+    sets.append(("GO:0000001", "the rest", [f"SYM{at}" for at in range(20, 500)]))
+    for name in needs.LIBRARIES:
+        write_gmt(sets, tmp_path / f"{name}.gmt")
+    libraries = [read_gmt(tmp_path / f"{name}.gmt") for name in needs.LIBRARIES]
+
+    results = regenerate(datasets, reduced=True, weka=find_weka(), libraries=libraries)
+    assert set(results.tables) == {f"table_{n:02}" for n in range(1, 16)} | {"integration", "figure_11"}
+    assert set(results.figures) == {f"figure_{n:02}" for n in range(5, 12)}
+    assert "not run" not in set(verdicts(results, tmp_path)["verdict"])
+
+    common = results.tables["table_02"].query("test == 'common'")[["up", "down"]].sum()
+    assert common.between(8, 10).all()
+    assert (
+        results.tables["table_06"].set_index(["protocol", "method"])["accuracy"]["nested", "statbicrm"] > 90
+    )
+    assert set(results.tables["table_12"]["name"]) == {"planted"}
+    assert set(results.tables["table_13"]["terms"]) == {len(terms)}
+    opposed = results.tables["integration"].set_index("gene")["pattern"]
+    assert len(opposed) > 5
+    assert all((int(gene[3:]) < 10) == (pattern == "up and hypo") for gene, pattern in opposed.items())
+
+
+def test_what_cannot_be_had_is_not_run(datasets, tmp_path, monkeypatch):
+    monkeypatch.setattr(itemsets, "find_spec", lambda _: None)
+    present = dict.fromkeys(needs.DATASETS, "No data.") | {"gse10245": datasets["gse10245"]}
+    table = verdicts(regenerate(present, reduced=True, weka="No Weka."), tmp_path)
+    reasons = table.set_index(["item", "quantity"])["reason"].where(table["verdict"].to_numpy() == "not run")
+    assert pd.isna(reasons["table_06", "StatBicRM, accuracy"])
+    assert reasons["table_06", "Weka JRip, accuracy"] == reasons["table_10", "DS1, Weka JRip"] == "No Weka."
+    assert set(reasons["table_07"]) == set(reasons["table_09"]) == set(reasons["integration"]) == {"No data."}
+    assert reasons["table_11", "DS2, rank of MCM4+"] == "No data."
+    assert reasons["figure_11"].str.contains("pyfim").all()
+    assert reasons["table_13"].str.contains("gene sets").all()
+
+
+@needs_peers
+def test_itemset_counts_agree_with_other_ways_to_them(monkeypatch):
+    monkeypatch.setattr(itemsets, "_GENES", {"ArDS5": 20, "ArDS6": 25})
+    results = PaperResults()
+    itemsets.add_itemsets(results, range(5, 8, 2), seed=0)
+    table = results.tables["figure_11"]
+    assert table["Apriori"].tolist() == table["Eclat"].tolist() == table["H-mine"].tolist()
+    closed = closed_itemsets(np.random.default_rng(0).random((60, 20)) < 0.5, 5, 2)
+    assert table["StatBicRM"][0] == sum(one.samples[0] >= 30 or one.samples[-1] < 30 for one in closed) > 0
