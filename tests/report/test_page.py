@@ -30,8 +30,12 @@ def folder(tmp_path_factory):
         genes=np.array([f"<b>$g{at}^$" for at in range(200)], dtype=object),
         attributes={"batch": ["one", "<i>two"] * 20 + ["one"]},
     )
-    sets = {"four #1": four, "noise": made_up(shift=0), "six": made_up((3, 3))}
-    snakemake(folder, [f"'{write_dataset(folder, data, name)}'" for name, data in sets.items()])
+    configs = [
+        write_dataset(folder, four, "four #1"),
+        write_dataset(folder, made_up(shift=0), "noise", analyses=["panel", "statbicrm", "network"]),
+        write_dataset(folder, made_up((3, 3)), "six", permutations={"panel": 100, "statbicrm": 0, "dqb": 0}),
+    ]
+    snakemake(folder, [f"'{config}'" for config in configs])
     return folder / "results"
 
 
@@ -87,7 +91,7 @@ def test_the_first_lines_say_whether_chance_is_beaten(browser, folder):
 
 def test_a_tiny_data_set_is_warned_of_and_empty_results_are_explained(browser, folder):
     text = visit(browser, folder / "six/report.html")
-    assert "only 3 samples" in text and "3 folds, not 4" in text
+    assert "so few samples" in text and "3 folds, not 4" in text
     assert "No gene was selected" in text and "symbol" in text.partition("\nEnrichment\n")[2].splitlines()[0]
 
 
@@ -96,8 +100,8 @@ def test_tables_sort_and_filter(browser, folder):
     table = browser.find_element(By.XPATH, "//figure[contains(figcaption, 'The selected genes, surest')]")
 
     def column(number):
-        script = "return [...arguments[0].querySelectorAll('tbody tr:not([hidden])')].map(row => row.cells[arguments[1]].textContent)"
-        return browser.execute_script(script, table, number)
+        cells = table.find_elements(By.CSS_SELECTOR, f"tbody tr:not([hidden]) td:nth-child({number})")
+        return browser.execute_script("return arguments[0].map(cell => cell.textContent)", cells)
 
     header = table.find_element(By.XPATH, ".//button[. = 'p value']")
     for descending in (False, True):

@@ -3,10 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
+from numba import extending, types
 
 from rulomics.arrays import Bools, Words
+
+intrinsic: Any = extending.intrinsic  # its own annotation does not describe how kernels call the result
 
 
 def pack(members: Bools) -> Words:

@@ -55,7 +55,7 @@ class Choices:
 
 
 def _turned_round(rule: Rule, other_class: str) -> Rule:
-    """In a soft vote between two classes, `a − b` high for one is the same rule as `b − a` high for the other."""
+    """In a soft vote on two classes, `a − b` high for one is the same rule as `b − a` high for the other."""
     (old,) = rule.conditions
     return Rule((replace(old, gene=old.minus, minus=old.gene, low=-old.low),), other_class, rule.weight)
 

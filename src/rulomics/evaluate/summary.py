@@ -59,7 +59,7 @@ def compare_methods(predictions: pd.DataFrame) -> pd.DataFrame:
                 ours, theirs = by_repeat[method].to_numpy(), by_repeat[other].to_numpy()
                 differences = (by_fold[method] - by_fold[other]).to_numpy()
                 tests = *anova(ours, theirs), *corrected_t_test(differences, table["fold"].max())
-                rows.append((protocol, method, other, np.mean(ours - theirs), *tests))
+                rows.append((protocol, method, other, np.mean(ours - theirs).round(12), *tests))
     return pd.DataFrame(rows, columns=[*columns, "anova_f", "anova_p", "corrected_t", "corrected_p"])
 
 

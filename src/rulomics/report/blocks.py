@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from PIL import Image
 
 from rulomics.report.style import DPI, save_figure
 
@@ -15,6 +16,7 @@ Block = dict[str, Any]
 
 _ROWS_SHOWN = 200
 _LONGEST_CELL = 400
+_SCREEN_DPI = 96
 
 
 def heading(text: str) -> Block:
@@ -38,40 +40,51 @@ def bullets(items: list[str], numbered: bool = False) -> Block:
     return {"kind": "bullets", "entries": items, "numbered": numbered}
 
 
-def table(rows: pd.DataFrame, caption: str, link: str = "", shown: int = _ROWS_SHOWN) -> Block:
+def table(
+    rows: pd.DataFrame, caption: str, link: str = "", shown: int = _ROWS_SHOWN, digits: int = 3
+) -> Block:
     """A table that sorts and filters. `link` leads to its TSV, from the data set's folder."""
+    rows = rows.loc[:, (rows.notna() & (rows != "")).any() | rows.empty]
+    names = [str(column) for column in rows.columns]
     return {
         "kind": "table",
         "caption": caption,
         "link": link,
         "total": len(rows),
-        "columns": [str(column).replace("_", " ") for column in rows.columns],
+        "columns": [
+            name.replace("_", " ") if name.isidentifier() else name for name in map(str, rows.columns)
+        ],
         "numeric": [rows[column].dtype.kind in "iuf" for column in rows.columns],
-        "rows": [[_cell(value) for value in row] for row in rows.head(shown).itertuples(index=False)],
+        "rows": [[_cell(value, digits) for value in row] for row in rows.head(shown).itertuples(index=False)],
     }
 
 
 def figure(drawing: Figure, caption: str, file: Path, link: str) -> Block:
     """A figure inside the page, also saved to `file` for print."""
-    picture = BytesIO()
-    drawing.savefig(picture, format="png", dpi=DPI)
+    png = BytesIO()
+    save_figure(drawing, png)
     drawing.set_layout_engine("none")  # laying out takes half the time, and is done
     save_figure(drawing, file)
+    return picture(png.getvalue(), caption, link)
+
+
+def picture(png: bytes, caption: str, link: str) -> Block:
+    width = round(Image.open(BytesIO(png)).width * _SCREEN_DPI / DPI)
     return {
         "kind": "figure",
         "caption": caption,
         "link": link,
-        "width": round(drawing.get_figwidth() * 96),
-        "png": base64.b64encode(picture.getvalue()).decode(),
+        "width": width,
+        "png": base64.b64encode(png).decode(),
     }
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Any, digits: int) -> str:
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if pd.isna(value):
         return ""
     if isinstance(value, float):
-        return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+        return f"{value:.0f}" if abs(value) >= 10**digits else f"{value:.{digits}g}"
     text = str(value)
     return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}…"

@@ -35,7 +35,7 @@ def settings(plan: Plan, name: str, part: str) -> dict[str, Any]:
 
 
 def parts(plan: Plan, names: list[str]) -> list[str]:
-    """A data set with bad settings has no parts: its first job, which ends with the error, stands for them."""
+    """A data set with bad settings has none; its first job, which ends with the error, stands in."""
     return [
         f"results/{name}/{file}"
         for name in names

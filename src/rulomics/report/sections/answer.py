@@ -11,8 +11,7 @@ from rulomics.report.words import counted, listed
 from rulomics.rules.frozen import FrozenModel
 
 _LEVEL = 0.05
-_RULES_SHOWN = 15
-_FEW_SAMPLES = 8
+_RULES_SHOWN = 24
 
 
 def blocks(results: Results) -> Iterator[Block]:
@@ -20,7 +19,7 @@ def blocks(results: Results) -> Iterator[Block]:
     methods = [method for method in RULE_METHODS if f"{method}_rules" in results]
     if methods:
         yield _verdict(results, methods)
-    yield from map(warning, [*data.warnings, *_small_classes(results)])
+    yield from map(warning, [*data.warnings, *_fewer_folds(results)])
     classes = listed(f"{count} {name}" for name, count in data.y.value_counts().sort_index().items())
     patients = "" if data.groups is None else f" from {counted(len(set(data.groups)), 'patient')}"
     yield paragraph(
@@ -29,10 +28,12 @@ def blocks(results: Results) -> Iterator[Block]:
     yield from map(paragraph, results.left_out)
     if methods:
         yield from _rules(results, methods[0])
-    if "validation" in results:
+    if "validation_summary" in results:
         yield heading("On other cohorts")
         yield from map(warning, results.notes("validation_notes"))
-        yield results.table("validation", results["validation"], "The saved models, applied as they are.")
+        yield results.table(
+            "validation_summary", results["validation_summary"], "The saved models, applied as they are."
+        )
 
 
 def _verdict(results: Results, methods: list[str]) -> Block:
@@ -63,16 +64,11 @@ def _verdict(results: Results, methods: list[str]) -> Block:
 def _accuracy(row: pd.Series) -> str:
     interval = f"95% interval {row['balanced_accuracy_low']:.0%} to {row['balanced_accuracy_high']:.0%}"
     test = "" if pd.isna(row["p_value"]) else f"; p = {row['p_value']:.2g} against shuffled labels"
-    return f"{row['balanced_accuracy']:.1%} balanced accuracy on held-out samples, by nested CV ({interval}{test})"
+    accuracy = row["balanced_accuracy"]
+    return f"{accuracy:.1%} balanced accuracy on held-out samples, by nested CV ({interval}{test})"
 
 
-def _small_classes(results: Results) -> Iterator[str]:
-    sizes = results.data.y.value_counts()
-    if sizes.min() < _FEW_SAMPLES:
-        yield (
-            f"Class {sizes.idxmin()} has only {sizes.min()} samples. Estimates from so few are rough, "
-            "and even a real difference may not beat chance."
-        )
+def _fewer_folds(results: Results) -> Iterator[str]:
     if "predictions" in results:
         used, asked = results["predictions"]["fold"].max(), results.settings["cv"]["folds"]
         if used < asked:

@@ -40,9 +40,9 @@ def _accuracy(results: Results) -> Iterator[Block]:
     data, summary = results.data, results["summary"]
     sizes = data.y.value_counts()
     yield paragraph(
-        "Every method was trained and tested on the same folds. Balanced accuracy is the mean of the classes' "
-        f"hit rates. Always answering {sizes.idxmax()} would get {sizes.max() / sizes.sum():.0%} accuracy and "
-        f"{1 / len(sizes):.0%} balanced accuracy. The best of many methods is partly lucky."
+        "Every method was trained and tested on the same folds. Balanced accuracy is the mean of the "
+        f"classes' hit rates. Always answering {sizes.idxmax()} would get {sizes.max() / sizes.sum():.0%} "
+        f"accuracy and {1 / len(sizes):.0%} balanced accuracy. The best of many methods is partly lucky."
     )
     if (summary["protocol"] == "published").any():
         yield paragraph(
@@ -69,15 +69,17 @@ def _evidence(results: Results) -> Iterator[Block]:
     yield results.figure(
         "curves",
         curves(scored, results["sizes"]),
-        f"Left: finding {data.case} among held-out samples, over all repeats; nearer the top left is better, and the "
-        "diagonal is chance. Right: nested accuracy when a method may use fewer or more genes.",
+        f"Left: finding {data.case} among held-out samples, over all repeats; nearer the top left is "
+        "better, and the diagonal is chance. Right: nested accuracy when a method may use fewer or more "
+        "genes.",
     )
     confusion = results["confusion"].query("protocol == 'nested'")
     if len(confusion := confusion[confusion["method"].isin(RULE_METHODS)]):
         yield results.figure(
             "confusion",
             confusion_matrices(confusion, data.class_names),
-            "Held-out samples by true and predicted class, averaged over the repeats. Hits are on the diagonal.",
+            "Held-out samples by true and predicted class, averaged over the repeats. Hits are on the "
+            "diagonal.",
         )
     if len(permutation := results["permutation"]):
         yield results.table(
@@ -90,8 +92,8 @@ def _evidence(results: Results) -> Iterator[Block]:
         yield results.table(
             "anova",
             _for_readers(tests.drop(columns=["anova_f", "corrected_t"])),
-            "Is one method more accurate than another? Quote the corrected p: the ANOVA of the StatBicRM paper "
-            "ignores that repeats share samples, so its p is too small.",
+            "Is one method more accurate than another? Quote the corrected p: the ANOVA of the StatBicRM "
+            "paper ignores that repeats share samples, so its p is too small.",
         )
 
 

@@ -34,15 +34,15 @@ def blocks(results: Results) -> Iterator[Block]:
     yield results.figure(
         "samples",
         sample_structure(data, batch),
-        f"The samples on the {min(VARIABLE_GENES, len(data.genes)):,} most variable genes, each centred. Left: "
-        "samples that lie close are alike. Right: red pairs are alike. Groups that do not follow the classes "
-        "point to a batch or a subtype.",
+        f"The samples on the {min(VARIABLE_GENES, len(data.genes)):,} most variable genes, each centred. "
+        "Left: samples that lie close are alike. Right: red pairs are alike. Groups that do not follow the "
+        "classes point to a batch or a subtype.",
     )
     if factors:
         yield table(
             pd.DataFrame([_against_class(data, name) for name in factors]),
-            "Other things known of the samples. Association (Cramér's V) runs from 0, unrelated to the class, "
-            "to 1, where the rules cannot tell that attribute from the class.",
+            "Other things known of the samples. Association (Cramér's V) runs from 0, unrelated to the "
+            "class, to 1, where the rules cannot tell that attribute from the class.",
         )
     else:
         yield paragraph(

@@ -13,6 +13,7 @@ from rulomics.rules.text import named_rules
 
 _PLOTTED = 6
 _STEADIEST = 50
+_MARKERS = 10
 _COLUMNS = ["rank", "rule", "samples", "confidence", "weight"]
 
 
@@ -24,11 +25,17 @@ def blocks(results: Results) -> Iterator[Block]:
             yield from _rules(results, method)
             yield from _stability(results, method)
     if "biomarkers" in results:
+        yield from _biomarkers(results)
+
+
+def _biomarkers(results: Results) -> Iterator[Block]:
+    if len(markers := results["biomarkers"]):
         yield heading("Biomarkers")
         yield results.table(
             "biomarkers",
-            results["biomarkers"],
-            "How often each raised (+) or lowered (−) gene stands in a class's rules, and in how many folds it recurs.",
+            markers[markers["rank"] <= _MARKERS],
+            "Each class's most used genes, raised (+) or lowered (−). Frequency: the share of the class's "
+            "rules that hold the gene. Recurrence: the share of CV folds in which it came back.",
         )
 
 
@@ -41,8 +48,9 @@ def _rules(results: Results, method: str) -> Iterator[Block]:
     yield results.table(
         f"{method}_rules",
         rules.iloc[turns][_COLUMNS],
-        "The best rules of each class, learnt on all samples. Samples: how many of its class a rule covers. "
-        "Confidence: the share of covered samples that are of its class. Both flatter a rule, which was fitted to them.",
+        "The best rules of each class, learnt on all samples. Samples: how many of its class a rule "
+        "covers. Confidence: the share of covered samples that are of its class. Both flatter a rule, "
+        "which was fitted to them.",
     )
     frozen = FrozenModel.load(results.files[f"{method}_model"])
     best = frozen.model.best(max(1, _PLOTTED // rules["class"].nunique()))
@@ -50,8 +58,8 @@ def _rules(results: Results, method: str) -> Iterator[Block]:
     yield results.figure(
         f"rules_{method}",
         rule_plots(best, named_rules(best, frozen.gene_names, frozen.class_names), values, data.classes),
-        "The top rules over the samples. A rule holds in the shaded area; a good one has its own class inside "
-        "and the others outside.",
+        "The top rules over the samples. A rule holds in the shaded area; a good one has its own class "
+        "inside and the others outside.",
     )
 
 
@@ -65,7 +73,8 @@ def _stability(results: Results, method: str) -> Iterator[Block]:
     yield results.table(
         "gene_stability",
         genes.assign(symbol=genes["gene"].map(symbols))[["gene", "symbol", "share"]],
-        "The share of CV folds whose rules used each gene. Low shares mean that other genes would do as well.",
+        "The share of CV folds whose rules used each gene. Low shares mean that other genes would do as "
+        "well.",
         shown=_STEADIEST,
     )
     yield results.table(
