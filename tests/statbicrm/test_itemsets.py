@@ -55,6 +55,18 @@ def test_equals_brute_force_across_word_boundaries(shape, density, min_support, 
     assert [tuple(np.flatnonzero(row)) for row in members] == [itemset.samples for itemset in listed]
 
 
+@pytest.mark.usefixtures("either_way")
+def test_equals_brute_force_on_tall_matrices_with_repeated_and_nested_items():
+    rng = np.random.default_rng(4)
+    for _ in range(6):
+        base = rng.random((rng.integers(300, 1500), 30)) < rng.uniform(0.02, 0.12, 30)
+        matrix = base[:, rng.integers(30, size=45)] | base[:, rng.integers(8, size=45)] & (
+            rng.random(45) < 0.4
+        )
+        limits = rng.integers(1, 7, 2)
+        assert sorted(closed_itemsets(matrix, *limits)) == brute_force(matrix, *limits)
+
+
 @needs_peers
 @pytest.mark.parametrize(
     ("shape", "density", "min_support"), [((40, 60), 0.5, 8), ((11, 500), 0.6, 2), ((5000, 40), 0.1, 4)]

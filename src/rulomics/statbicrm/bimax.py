@@ -45,24 +45,22 @@ def search(
     children[:, MASK] = words * np.arange(width + 1)
     levels = np.zeros((min(height, width) + 3, 8), np.intp)
     levels[0] = 0, width + 1, 0, words, len(masks), 0, height, -1
-    stacks = [children, masks, np.arange(height), np.empty((1024, 4), np.int32)]
-    scratch = (
-        np.zeros(padded.shape[1], np.uint64),
-        np.zeros((width, 4), np.intp),
-        np.zeros(2 * width + 2, np.intp),
-    )
+    maps, tree = np.arange(height), np.empty((1024, 4), np.int32)
+    banned = np.zeros(padded.shape[1], np.uint64)
+    staged, keys = np.zeros((width, 4), np.intp), np.zeros(2 * width + 2, np.intp)
 
     depth = nodes = effort = 0
     while depth >= 0 and effort < budget:
-        level = levels[depth]
-        needs = level[_END] + width, level[_MASKS_END] + width * words, level[_MAP_END] + height, nodes
-        stacks = [_with_room(stack, need) for stack, need in zip(stacks, needs, strict=True)]
+        children = _with_room(children, levels[depth, _END] + width)
+        masks = _with_room(masks, levels[depth, _MASKS_END] + width * words)
+        maps, tree = _with_room(maps, levels[depth, _MAP_END] + height), _with_room(tree, nodes)
+        stacks = levels, children, masks, maps, tree
         allowed = int(min(_BURST, budget - effort)) + 1
         depth, nodes, spent = _descend(
-            padded, min_height, min_width, levels, *stacks, *scratch, depth, nodes, allowed
+            padded, min_height, min_width, *stacks, banned, staged, keys, depth, nodes, allowed
         )
         effort += spent
-    return stacks[-1][:nodes], effort
+    return tree[:nodes], effort
 
 
 def _with_room(stack: np.ndarray, need: int) -> np.ndarray:

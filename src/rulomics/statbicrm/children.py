@@ -60,10 +60,10 @@ def from_siblings(
         keys[_at(count)] = common << 32 | sibling
         count += (common >= min_height) & (common < height)
     for key in range(count):
-        sibling = _at(keys[key] & _LOW)
-        column, other = children[sibling, COLUMN], children[sibling, MASK]
+        sibling = keys[key] & _LOW
+        column, other = children[_at(sibling), COLUMN], children[_at(sibling), MASK]
         keys[key] = keys[key] & ~_LOW | column
-        staged[_at(column), COPIES], staged[_at(column), MASK] = children[sibling, COPIES], free
+        staged[_at(column), COPIES], staged[_at(column), MASK] = children[_at(sibling), COPIES], free
         masks[_at(free)] = masks[_at(own)] & masks[_at(other)]
         for word in range(1, words):
             masks[_at(free + word)] = masks[_at(own + word)] & masks[_at(other + word)]

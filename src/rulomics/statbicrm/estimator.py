@@ -82,9 +82,9 @@ class StatBicRM(RuleClassifier):
             seed = state if isinstance(state, int) else check_random_state(state).randint(2**31)
             selection = Selection.from_settings(self.get_params())
             genes = genes[select_genes(values, labels, selection, groups, seed).any(axis=0)]
-        return (
-            genes[best_genes(values[:, genes], labels, self.max_genes or len(genes))] if len(genes) else genes
-        )
+        if not len(genes):
+            return genes
+        return genes[best_genes(values[:, genes], labels, self.max_genes or len(genes))]
 
     def _learn(self, values: Floats, labels: Ints, groups: Ints | None) -> RuleModel:
         genes = self._genes(values, labels, groups)

@@ -1,5 +1,7 @@
 """Tables 2 to 5, Figures 5 and 6, and the integration of DS2 with DS3: the differential genes."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -16,7 +18,12 @@ from rulomics.stats.selection import NORMAL_TESTS, OTHER_TESTS, Selection
 
 def add_genes(results: PaperResults, study: Study, data: Dataset, seed: int) -> None:
     """The corrected counts use a Pearson test that can see a difference between means."""
-    options = {"case": data.case, "groups": data.groups, "symbols": data.symbols, "random_state": seed}
+    options: dict[str, Any] = {
+        "case": data.case,
+        "groups": data.groups,
+        "symbols": data.symbols,
+        "random_state": seed,
+    }
     genes, corrected = (
         differential_genes(data.X, data.y, **options, **settings)
         for settings in (study.literal, study.settings)
