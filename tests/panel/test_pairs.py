@@ -47,7 +47,7 @@ def test_covariances_are_believed_by_the_number_of_samples():
     within = (np.cov(own.T, ddof=0) + np.cov(rest.T, ddof=0)) / 2
     gaps, covariance = _moments(data.values, contrasts(plain_weights(data.labels))[0], 0.1)
     np.testing.assert_allclose(gaps, own.mean(axis=0) - rest.mean(axis=0))
-    np.testing.assert_allclose(covariance, np.where(np.eye(6), within + 0.1, within * 20 / 120))
+    np.testing.assert_allclose(covariance, np.where(np.eye(6), within + 0.1, within * 20 / 80))
 
 
 @pytest.mark.parametrize(("clip", "chosen"), [(True, 0), (False, 1)])

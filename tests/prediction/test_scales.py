@@ -125,3 +125,13 @@ def test_a_model_of_unlogged_values_takes_them_as_they_are(cohort, freeze, predi
     np.testing.assert_allclose(predict(frozen, 2**new).table["score"], expected(frozen, 2**new), atol=1e-8)
     with pytest.raises(InputError, match="another scale"):
         predict(frozen, new)
+
+
+def test_even_the_papers_vote_ignores_the_batch(cohort, freeze, predict):
+    frozen, new = freeze(cohort(), "statbicrm", vote="paper", max_rules=4), cohort(1).X
+    trained = cohort().X
+    calls = [
+        predict(frozen, pd.concat([new.add_prefix("new_", axis=0), others])).table["predicted"][:40].tolist()
+        for others in (trained[:20], trained[20:])
+    ]
+    assert calls[0] == calls[1]

@@ -11,7 +11,7 @@ from rulomics.arrays import Floats, Ints
 from rulomics.panel.contrasts import residuals, side_means
 from rulomics.panel.shortlist import Shortlist
 
-_HALF_TRUST = 100  # the number of samples at which the covariances between genes are half believed
+_HALF_TRUST = 60  # the number of samples at which the covariances between genes are half believed
 _RIDGE = 0.3  # this share of the typical gene's variance is added to each gene's
 _LUCK = 3  # standard errors that picking the best of many adds to an effect size
 _KEPT = 0.2  # the share of an effect size that is left at the least

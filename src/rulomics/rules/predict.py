@@ -122,7 +122,9 @@ def _prepare_one(frozen: FrozenModel, sample: Floats, matches: Matches) -> tuple
 
 
 def _table(frozen: FrozenModel, samples: list[str], genes: Floats, judged: Bools) -> pd.DataFrame:
-    scores = np.where(judged[:, None], frozen.model.scores(genes), np.nan)
+    # One by one, since the vote of StatBicRM's paper consults the rest of the batch.
+    scores = np.concatenate([frozen.model.scores(sample[None]) for sample in genes])
+    scores[~judged] = np.nan
     names = frozen.class_names
     texts = [str(rule) for rule in frozen.rules]
     columns = {

@@ -1,4 +1,4 @@
-"""A graded vote: for a rule's class where the rule holds, against it where the rule fails."""
+"""The panel's vote: for a rule's class where the rule holds, against it where the rule fails."""
 
 from typing import TYPE_CHECKING
 
@@ -15,12 +15,10 @@ _DIGITS = 9  # what lies beyond is rounding error, which must not decide a tie
 def votes(model: "RuleModel", values: Floats) -> Floats:
     """Samples × classes: the sum of each rule's weight times its margin, which is limited to ±1.
 
-    A rule's margin is that of its weakest condition. With a value missing, the rule abstains.
+    A rule has one condition. Exactly on its cut it just fails, and with a value missing it abstains.
     """
-    margins = model.conditions.margins(values).clip(-1, 1).round(_DIGITS)
-    on_the_cut = np.where(model.conditions.strict, -1, 1) * 10.0**-_DIGITS
-    margins = np.where(margins == 0, on_the_cut, margins)[:, model.members.indices]
-    margins = np.minimum.reduceat(margins, model.members.indptr[:-1], axis=1)
+    margins = model.conditions.margins(values)[:, model.members.indices].clip(-1, 1).round(_DIGITS)
+    margins[margins == 0] = -(10.0**-_DIGITS)
     margins[np.isnan(margins)] = 0
     totals = np.zeros((len(values), len(model.priors)))
     for label, vote in zip(model.labels, (margins * model.weights).T, strict=True):
