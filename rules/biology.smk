@@ -1,4 +1,4 @@
-"""What the genes mean: enrichment, biomarkers, and expression beside methylation."""
+# What the genes mean: enrichment, biomarkers, and expression beside methylation.
 
 from rulomics.workflow import biology
 
@@ -12,14 +12,15 @@ rule gene_sets:
         folder=directory("results/{dataset}/gene_sets"),
     log:
         "logs/{dataset}/gene_sets.log",
-    params:
-        settings=lambda wildcards: biology.fetch_settings(plan, wildcards.dataset),
-        failures=lambda wildcards: biology.failures(wildcards.dataset),
-        code=code("gene_sets"),
-    localrule: True
     priority: 1
+    localrule: True
     conda:
         ENVIRONMENT
+    params:
+        settings=lambda wildcards: biology.fetch_settings(plan, wildcards.dataset),
+        failure_log=lambda wildcards: str(biology.failure_log(wildcards.dataset)),
+        failures=lambda wildcards: biology.failures(wildcards.dataset),
+        code=code("gene_sets"),
     script:
         "../scripts/gene_sets.py"
 
@@ -37,14 +38,14 @@ rule enrich:
         notes="results/{dataset}/enrichment/notes.txt",
     log:
         "logs/{dataset}/enrich.log",
-    params:
-        settings=lambda wildcards: biology.enrichment_settings(plan, wildcards.dataset),
-        code=code("enrich"),
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=2000,
         runtime=minutes(0),
-    conda:
-        ENVIRONMENT
+    params:
+        settings=lambda wildcards: biology.enrichment_settings(plan, wildcards.dataset),
+        code=code("enrich"),
     script:
         "../scripts/enrich.py"
 
@@ -58,13 +59,13 @@ rule biomarkers:
         biomarkers="results/{dataset}/biomarkers.tsv",
     log:
         "logs/{dataset}/biomarkers.log",
-    params:
-        code=code("biomarkers"),
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=memory(10),
         runtime=minutes(0),
-    conda:
-        ENVIRONMENT
+    params:
+        code=code("biomarkers"),
     script:
         "../scripts/biomarkers.py"
 
@@ -80,14 +81,14 @@ rule methylation:
         notes="results/{dataset}/methylation/notes.txt",
     log:
         "logs/{dataset}/methylation.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(6, base_mb=2000),
+        runtime=minutes(2),
     params:
         settings=setting("statbicrm"),
         seed=setting("seed"),
         code=code("methylation"),
-    resources:
-        mem_mb=memory(6, base_mb=2000),
-        runtime=minutes(2),
-    conda:
-        ENVIRONMENT
     script:
         "../scripts/methylation.py"

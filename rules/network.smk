@@ -1,4 +1,4 @@
-"""Networks of genes that predict each other's state."""
+# Networks of genes that predict each other's state.
 
 
 rule network:
@@ -16,14 +16,14 @@ rule network:
         notes="results/{dataset}/network/notes.txt",
     log:
         "logs/{dataset}/network.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(2, base_mb=2000),
+        runtime=minutes(2),
     params:
         settings=setting("network"),
         seed=setting("seed"),
         code=code("network"),
-    resources:
-        mem_mb=memory(2, base_mb=2000),
-        runtime=minutes(2),
-    conda:
-        ENVIRONMENT
     script:
         "../scripts/network.py"

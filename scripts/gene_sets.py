@@ -3,7 +3,6 @@ from pathlib import Path
 from rulomics.biology.libraries import gather_libraries
 from rulomics.data.dataset import Dataset
 from rulomics.tables import write_table
-from rulomics.workflow.biology import failure_log
 from rulomics.workflow.job import job, write_notes
 
 with job() as snakemake:
@@ -14,5 +13,5 @@ with job() as snakemake:
     write_table(sources, folder / "sources.tsv")
     write_notes(left_out, folder / "notes.txt")
     if left_out:
-        with failure_log(snakemake.wildcards.dataset).open("a", encoding="utf-8") as log:
+        with Path(snakemake.params.failure_log).open("a", encoding="utf-8") as log:
             print(*left_out, sep="\n", file=log)

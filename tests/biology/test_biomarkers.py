@@ -15,10 +15,10 @@ CONDITIONS = Conditions.of(
 )
 
 
-def model_of(rules, labels, fill=None):
+def model_of(rules, labels, fill=None, voting="weighted"):
     members = membership(rules, len(CONDITIONS))
     weights, priors = np.ones(len(rules)), np.array([0.5, 0.5])
-    return RuleModel(CONDITIONS, members, np.array(labels, dtype=np.intp), weights, priors, "soft", fill=fill)
+    return RuleModel(CONDITIONS, members, np.array(labels, dtype=np.intp), weights, priors, voting, fill=fill)
 
 
 def rows(table):
@@ -28,6 +28,21 @@ def rows(table):
 def test_a_rule_counts_once_for_each_signed_gene():
     model = model_of([[0, 1], [0, 2], [1]], [0, 0, 1])
     assert rows(signed_genes(model)) == [(0, 0, "+", 2), (0, 1, "-", 1), (0, 2, "-", 1), (1, 1, "-", 1)]
+
+
+def test_a_soft_rule_of_two_classes_counts_for_both():
+    model = model_of([[2], [1]], [0, 1], voting="soft")
+    names = np.array(list("abcd"), dtype=object)
+    markers = biomarkers(model, names, names, ["A", "B"])
+    assert list(markers["class"] + markers["gene"] + markers["sign"]) == [
+        "Aa+",
+        "Ab+",
+        "Ac-",
+        "Ba-",
+        "Bb-",
+        "Bc+",
+    ]
+    assert set(markers["frequency"]) == {0.5}
 
 
 def test_an_interval_takes_its_side_of_the_typical_value():

@@ -31,6 +31,7 @@ def test_gmt_dialects(tmp_path):
         ("GO:0007049", "cell cycle", {"A", "B"}),
         ("R-HSA-1640170", "Cell Cycle", {"B"}),
         ("MINE", "MINE", {"NA"}),
+        ("EMPTY", "EMPTY", set()),
     ]
 
 

@@ -113,6 +113,11 @@ def test_three_classes_with_missing_values_give_targets_of_each():
     assert (source == target).all()
 
 
+def test_a_figure_can_keep_to_the_most_stable_edges(tables):
+    figure = network_figure(*one_network(tables["edges"], tables["nodes"], 1), most=7)
+    assert figure.axes[0].collections[0].N == 7
+
+
 def test_figures_name_every_target(tables):
     edges, nodes = one_network(tables["edges"], tables["nodes"], 2)
     figures = [

@@ -67,5 +67,5 @@ def test_shuffling_keeps_a_patients_replicates_together():
 def test_a_share_of_the_genes_stands_for_very_many(monkeypatch):
     data = made_up(genes=3000, shifted=0)
     whole = summary(data)["false_edges"]
-    monkeypatch.setattr(resampling, "_MOST_SHUFFLED_SOURCES", 1000)
+    monkeypatch.setattr(resampling, "_MOST_VALUES", 40_000)
     assert whole != summary(data)["false_edges"] == pytest.approx(whole, rel=0.1)

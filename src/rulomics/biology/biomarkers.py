@@ -17,7 +17,8 @@ _SIGNS = np.array(["-", "~", "+"], dtype=object)
 def signed_genes(model: RuleModel) -> pd.DataFrame:
     """Columns `label`, `gene` (both positions), `sign`, and the number of that class's `rules` that hold it.
 
-    `a − b > cut` counts as `a` raised and `b` lowered.
+    `a − b > cut` counts as `a` raised and `b` lowered. A rule that votes for the other class where it
+    fails counts for that class too, with its signs turned.
     """
     rule, condition = model.members.nonzero()
     table, direction = model.conditions, _directions(model)[condition]
@@ -28,7 +29,10 @@ def signed_genes(model: RuleModel) -> pd.DataFrame:
 
     shape = (len(model) + len(model.priors), gene.max(initial=0) + 1, len(_SIGNS))
     rule, gene, sign = np.unravel_index(np.unique(np.ravel_multi_index((rule, gene, sign), shape)), shape)
-    keys, rules = np.unique(np.ravel_multi_index((model.labels[rule], gene, sign), shape), return_counts=True)
+    label = model.labels[rule]
+    if _votes_both_ways(model):
+        label, gene, sign = np.r_[label, 1 - label], np.r_[gene, gene], np.r_[sign, 2 - sign]
+    keys, rules = np.unique(np.ravel_multi_index((label, gene, sign), shape), return_counts=True)
     label, gene, sign = np.unravel_index(keys, shape)
     return pd.DataFrame({"label": label, "gene": gene, "sign": _SIGNS[sign], "rules": rules})
 
@@ -40,6 +44,7 @@ def biomarkers(model: RuleModel, genes: Texts, symbols: Texts, classes: Sequence
     """
     signed = signed_genes(model)
     label, gene = signed["label"].to_numpy(), signed["gene"].to_numpy()
+    totals = len(model) if _votes_both_ways(model) else np.bincount(model.labels)[label]
     table = pd.DataFrame(
         {
             "class": np.array(classes, dtype=object)[label],
@@ -47,7 +52,7 @@ def biomarkers(model: RuleModel, genes: Texts, symbols: Texts, classes: Sequence
             "symbol": symbols[gene],
             "sign": signed["sign"],
             "rules": signed["rules"],
-            "frequency": signed["rules"] / np.bincount(model.labels)[label],
+            "frequency": signed["rules"] / totals,
         }
     )
     names = np.where(symbols == "", genes, symbols)[gene].astype(str)
@@ -70,6 +75,10 @@ def _ranked(table: pd.DataFrame) -> pd.DataFrame:
     table = table.reset_index(drop=True)
     table.insert(1, "rank", table.groupby("class").cumcount() + 1)
     return table
+
+
+def _votes_both_ways(model: RuleModel) -> bool:
+    return model.voting == "soft" and len(model.priors) == 2
 
 
 def _directions(model: RuleModel) -> Ints:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 from scipy.special import bdtrc, gammaln
 
 from rulomics.arrays import Floats, Ints, Texts
@@ -27,7 +27,8 @@ class Background:
     terms: Texts  #: those of an eligible size
     names: Texts
     symbols: Texts
-    members: csr_array  #: terms × symbols, 1 where the term holds the gene
+    members: csc_array  #: terms × symbols, true where the term holds the gene
+    sizes: Ints  #: each term's number of genes
     gene_of: Ints  #: each measured column's position in `symbols`, or `UNKNOWN`
     mapped: float  #: the share of the distinct measured symbols that the library knows
     shares: Floats | None  #: each term's share of the probes, where probes and not genes are drawn
@@ -48,23 +49,25 @@ class Background:
         """
         codes, distinct = pd.factorize(np.asarray(measured, dtype=object), use_na_sentinel=False)
         known = _first_known(distinct, library.symbols)
-        mapped = np.count_nonzero(known != UNKNOWN) / max(np.count_nonzero(distinct != ""), 1)
+        mapped = int(np.sum(known != UNKNOWN)) / max(int(np.sum(distinct != "")), 1)
         if mapped < LOW_MAPPING:
             library = library.widened({entry.split(" /// ")[0] for entry in distinct[known == UNKNOWN]})
             known = _first_known(distinct, library.symbols)
-        genes = np.unique(known[known != UNKNOWN])
-        gene_of = np.where(known == UNKNOWN, UNKNOWN, np.searchsorted(genes, known))[codes]
+        is_measured = np.bincount(known[known != UNKNOWN], minlength=len(library.symbols)) > 0
+        genes = np.flatnonzero(is_measured)
+        gene_of = np.where(known == UNKNOWN, UNKNOWN, np.cumsum(is_measured)[known] - 1)[codes]
 
         members = library.members[:, genes]
-        sizes = np.diff(members.indptr)
+        sizes = np.bincount(members.indices, minlength=len(library.terms))
         eligible = np.flatnonzero((sizes >= min_size) & (sizes <= (max_size or len(genes))))
-        members = members[eligible].astype(np.int32)
+        members = members[eligible] if len(eligible) < len(sizes) else members
         probes = np.bincount(gene_of[gene_of != UNKNOWN], minlength=len(genes))
         return cls(
             library.terms[eligible],
             library.names[eligible],
             library.symbols.to_numpy()[genes],
             members,
+            sizes[eligible],
             gene_of,
             mapped,
             members @ probes / probes.sum() if by_probes else None,
@@ -81,8 +84,8 @@ class Background:
         """
         genes = self.genes(columns)
         genes = genes[np.argsort(self.symbols[genes])]
-        held = self.members[:, genes].sorted_indices()
-        hits, sizes = np.diff(held.indptr), np.diff(self.members.indptr)
+        held = self.members[:, genes].tocsr()
+        hits, sizes = np.diff(held.indptr), self.sizes
         p_value = self._tail(hits, len(genes))
         p_ease = self._tail(hits - 1, len(genes) - 1)
         shares = sizes / len(self.symbols) if self.shares is None else self.shares
@@ -110,7 +113,7 @@ class Background:
     def satisfied(self, terms: ArrayLike, rules: csr_array) -> csr_array:
         """Terms × rules: whether a term holds all of a rule's genes. `rules` is rules × measured columns."""
         known = np.flatnonzero(self.gene_of != UNKNOWN)
-        holds = self.members[np.asarray(terms, dtype=np.intp)][:, self.gene_of[known]]
+        holds = self.members[np.asarray(terms, dtype=np.intp)][:, self.gene_of[known]].astype(np.int32)
         uses = (rules != 0).astype(np.int32)
         shared = (holds @ uses[:, known].T).tocsr()
         shared.data = shared.data == uses.sum(axis=1)[shared.indices]
@@ -123,8 +126,7 @@ class Background:
         if self.shares is not None:
             tails[some] = bdtrc(hits[some] - 1, listed, self.shares[some])
         elif len(some):
-            sizes = np.diff(self.members.indptr)[some]
-            tails[some] = hypergeometric_tail(hits[some], len(self.symbols), sizes, listed)
+            tails[some] = hypergeometric_tail(hits[some], len(self.symbols), self.sizes[some], listed)
         return tails
 
 
@@ -149,9 +151,9 @@ def hypergeometric_tail(hits: Ints, total: int, sizes: Ints, listed: int) -> Flo
 
 def _first_known(entries: Texts, symbols: pd.Index) -> Ints:
     """For entries such as `A /// B`: the position in `symbols` of the first that is there."""
-    position = {symbol: at for at, symbol in enumerate(symbols.tolist()) if symbol}
-    found = np.array([position.get(entry, UNKNOWN) for entry in entries], dtype=np.intp)
+    found = symbols.get_indexer(pd.Index(entries, object))
+    found[entries == ""] = UNKNOWN
     for at in np.flatnonzero(found == UNKNOWN).tolist():
-        parts = str(entries[at]).split(" /// ")
-        found[at] = next((position[part] for part in parts if part in position), UNKNOWN)
+        if len(parts := entries[at].split(" /// ")) > 1:
+            found[at] = next((symbols.get_loc(part) for part in parts if part in symbols), UNKNOWN)
     return found

@@ -1,6 +1,5 @@
 """A library of gene sets, and its GMT file."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,14 +8,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
-from rulomics.arrays import Texts
+from rulomics.arrays import Ints, Texts
 from rulomics.data.files import open_lines
 from rulomics.errors import InputError
 
 # Such as GO:0007049, R-HSA-164843 or hsa04120.
-_ACCESSION = re.compile(r"[A-Za-z-]+[:-]?\d{4,}")
+_ACCESSION = r"^[A-Za-z-]+[:-]?\d{4,}$"
 
 #: One line of a GMT file: the term, its description, and its genes' symbols.
 GeneSet = tuple[str, str, Iterable[str]]
@@ -30,7 +29,7 @@ class Library:
     terms: Texts
     names: Texts  #: each term in words
     symbols: pd.Index
-    members: csr_array  #: terms × symbols, true where the term holds the gene
+    members: csc_array  #: terms × symbols, true where the term holds the gene
 
     def widened(self, symbols: set[str]) -> "Library":
         """The same terms, with further genes that none of them holds."""
@@ -43,23 +42,20 @@ def read_gmt(path: str | Path) -> Library:
     """Read a GMT file, plain or gzipped. The library is named after the file."""
     path = Path(path)
     with open_lines(path) as lines:
-        numbered = {number: line.split("\t", 2) for number, line in lines}
-    if tabless := [number for number, row in numbered.items() if len(row) == 1]:
+        numbered = dict(lines)
+    rows = pc.split_pattern(pa.array(numbered.values(), pa.string()), "\t")
+    lengths = rows.value_lengths().to_numpy()
+    if (lengths == 1).any():
         raise InputError(
-            f"{path}, line {tabless[0]} has no tabs. A GMT line holds a term, a description and symbols, "
-            "separated by tabs."
+            f"{path}, line {list(numbered)[lengths.argmin()]} has no tabs. A GMT line holds a term, a "
+            "description and symbols, separated by tabs."
         )
-    rows = [row for row in numbered.values() if len(row) == 3]
-    if not rows:
+    if not (lengths > 2).any():
         raise InputError(f"{path} holds no gene sets. Give a GMT file with one set on each line.")
 
-    lists = pc.split_pattern(pa.array([row[2] for row in rows]), "\t")
-    coded = pc.ascii_trim_whitespace(lists.flatten()).dictionary_encode()
-    cells = (np.ones(len(coded), dtype=bool), coded.indices.to_numpy(), lists.offsets.to_numpy())
-    terms, names = np.array([_term_and_name(*row[:2]) for row in rows], dtype=object).T
-    members = csr_array(cells, shape=(len(rows), len(coded.dictionary)), copy=True)
-    members.sum_duplicates()
-    return Library(library_name(path), terms, names, pd.Index(coded.dictionary.to_pylist(), object), members)
+    starts = rows.offsets.to_numpy()[:-1]
+    terms, names = _terms_and_names(rows.values.take(starts), rows.values.take(starts + 1))
+    return Library(library_name(path), terms, names, *_members(rows, starts))
 
 
 def write_gmt(sets: Iterable[GeneSet], path: str | Path) -> None:
@@ -71,8 +67,22 @@ def library_name(path: str | Path) -> str:
     return Path(path).name.removesuffix(".gz").removesuffix(".gmt")
 
 
-def _term_and_name(first: str, second: str) -> tuple[str, str]:
+def _members(rows: pa.ListArray, starts: Ints) -> tuple[pd.Index, csc_array]:
+    """The symbols in the cells of `rows`, from the third on, and rows × those symbols."""
+    is_gene = np.ones(len(rows.values), dtype=bool)
+    is_gene[starts] = is_gene[starts + 1] = False
+    coded = rows.values.filter(is_gene).dictionary_encode()
+    trimmed = pc.ascii_trim_whitespace(coded.dictionary).dictionary_encode()
+    genes = trimmed.indices.to_numpy()[coded.indices.to_numpy()]
+    offsets = rows.offsets.to_numpy() - 2 * np.arange(len(rows) + 1, dtype=np.int32)
+    members = csr_array((np.ones(len(genes), dtype=bool), genes, offsets)).tocsc()
+    members.sum_duplicates()
+    return pd.Index(trimmed.dictionary.to_numpy(zero_copy_only=False), object), members
+
+
+def _terms_and_names(first: pa.Array, second: pa.Array) -> tuple[Texts, Texts]:
     """GO's files start with the accession, Reactome's with the name, and MSigDB's have only a name."""
-    if _ACCESSION.fullmatch(first):
-        return first, second or first
-    return second if _ACCESSION.fullmatch(second) else first, first
+    leads, follows = (pc.match_substring_regex(column, _ACCESSION) for column in (first, second))
+    terms = pc.if_else(pc.and_not(follows, leads), second, first)
+    names = pc.if_else(pc.and_(leads, pc.not_equal(second, "")), second, first)
+    return terms.to_numpy(zero_copy_only=False), names.to_numpy(zero_copy_only=False)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from rulomics.arrays import Floats, Texts
+from rulomics.arrays import Floats, Ints, Texts
 from rulomics.data.dataset import Dataset
 from rulomics.data.scale import beta_values
 from rulomics.errors import InputError
@@ -67,8 +67,9 @@ def match(expression: Dataset, methylation: Dataset) -> Matched:
 
 def _sample_keys(*pair: Dataset) -> tuple[str, list[pd.Index]]:
     keys = {"id": [pd.Index(data.samples) for data in pair]}
-    if all(data.groups is not None for data in pair):
-        keys["patient"] = [pd.Index(data.groups + " " + data.classes) for data in pair]
+    patients = [pd.Index(data.groups + " " + data.classes) for data in pair if data.groups is not None]
+    if len(patients) == len(pair):
+        keys["patient"] = patients
     return max(keys.items(), key=lambda way: len(way[1][0].intersection(way[1][1])))
 
 
@@ -88,7 +89,7 @@ def _check_classes(pair: tuple[Dataset, Dataset], shared: pd.Index, classes: Tex
 
 
 def _gene_means(
-    data: Dataset, rows: np.ndarray, probes: pd.Series, genes: pd.Index, transform: Callable[[Floats], Floats]
+    data: Dataset, rows: Ints, probes: pd.Series, genes: pd.Index, transform: Callable[[Floats], Floats]
 ) -> Floats:
     """Matched samples × genes. Sample `i` counts toward row `rows[i]`, or toward none if that is −1."""
     gene = genes.get_indexer(probes)

@@ -29,7 +29,7 @@ def satisfied_rules(
     terms: pd.DataFrame, backgrounds: Mapping[str, Background], rules: csr_array
 ) -> dict[int, list[int]]:
     """For each significant row of `terms`, in their order, the positions of the rules that it satisfies."""
-    satisfied = {}
+    satisfied: dict[int, list[int]] = {}
     for library, found in terms[terms["significant"]].groupby("library"):
         pairs = backgrounds[str(library)].satisfied(found["position"], rules)
         satisfied |= dict(zip(found.index, pairs.tolil().rows, strict=True))

@@ -71,7 +71,7 @@ def analyse_networks(
     tables["patterns"] = patterns(edges[(edges["type"] == 1) & (edges["confidence"] >= alpha)], own)
     tables = {name: _named(table, study) for name, table in tables.items()}
     tables["edges"] = edge_table(study, edges, grid, treatment, bootstraps, seed)
-    return Networks(tables, notes + (_notes(tables, alpha, treatment) if len(cut) else []))
+    return Networks(tables, notes + (_notes(tables, cut, alpha, treatment) if len(cut) else []))
 
 
 def _choose_targets(data: Dataset, wanted: int | Sequence[str]) -> tuple[Targets, list[str]]:
@@ -118,13 +118,18 @@ def _named(table: pd.DataFrame, data: Labelled) -> pd.DataFrame:
     return table[[*keys, *table.columns.drop(keys)]]
 
 
-def _notes(tables: dict[str, pd.DataFrame], alpha: float, treatment: str) -> list[str]:
+def _notes(tables: dict[str, pd.DataFrame], targets: Targets, alpha: float, treatment: str) -> list[str]:
     summary = tables["summary"].set_index(["type", "alpha"]).loc[2, alpha]
     notes = []
     if not summary["edges"]:
         notes.append(f"No gene predicts a target with a confidence of {alpha:g}.")
     elif tables["modules"].empty:
         notes.append(f"At α = {alpha:g} no part of the network is dense enough to be a module.")
+    if (graded := np.count_nonzero(targets.states.max(axis=1) > 1)) > len(targets) / 2:
+        notes.append(
+            f"{graded} of the {len(targets)} targets have three states or more, as many samples or classes "
+            "bring about. Such states are hard to predict, so edges are few."
+        )
     if summary["false_share"] > _MANY_FALSE:
         notes.append(
             f"At α = {alpha:g} shuffled targets get {summary['false_edges']:,.0f} edges, against the "

@@ -68,11 +68,11 @@ def edge_blocks(
         genes = sort_genes(values[:, block])
         source, target = np.divmod(np.flatnonzero(screen.passing(*genes[1:])), len(targets))
         scores = scorer.score(genes, source, target)
-        kept = holds(scores.confidence, scores.cuts, alpha, treatment)
-        kept = np.flatnonzero(kept & (block[source] != targets.columns[target]))
+        held = holds(scores.confidence, scores.cuts, alpha, treatment)
+        kept = np.flatnonzero(held & (block[source] != targets.columns[target]))
         yield block[source[kept]], target[kept], *(field[kept] for field in scores)
 
 
-def holds(confidence: Floats, cuts: Ints | int, alpha: float, treatment: str) -> Bools:
+def holds(confidence: Floats, cuts: Ints | int, alpha: Floats | float, treatment: str) -> Bools:
     """Whether pairs are edges. As published, a source without a cut "predicts" any lopsided target."""
     return (confidence >= alpha) & ((cuts > 0) | (treatment == "published"))

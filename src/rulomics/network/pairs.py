@@ -25,16 +25,17 @@ class Scorer:
 
     def __init__(self, states: Ints) -> None:
         samples, classes = states.shape[1], states.max(axis=1) + 1
-        self._targets = (states, classes, states.min(axis=1) < 0)
-        self._work = (np.empty(samples), np.empty(samples, np.intp))
+        self._targets: tuple[Ints, Ints, Bools] = (states, classes, states.min(axis=1) < 0)
+        self._work: tuple[Floats, Ints] = (np.empty(samples), np.empty(samples, np.intp))
         self._mdl = Workspace.of(samples, classes.max(initial=0))
 
     def score(self, genes: tuple[Floats, Ints, Ints], sources: Ints, targets: Ints) -> Scores:
         """`sources` are rows of what `sort_genes` gave. A pair uses the samples that both genes have."""
-        kinds = (np.float64, np.intp, np.float64, np.intp, np.bool_)
-        scores = Scores(*(np.zeros(len(sources), kind) for kind in kinds))
-        scores.cut.fill(np.nan)
-        _score(*genes, *self._targets, sources, targets, *self._work, *self._mdl, *scores)
+        size = len(sources)
+        cuts, sign = np.zeros((2, size), np.intp)
+        scores = Scores(np.zeros(size), cuts, np.full(size, np.nan), sign, np.zeros(size, np.bool_))
+        given = (*genes, *self._targets, sources, targets, *self._work, *self._mdl, *scores)
+        _score(*given)
         return scores
 
 
@@ -97,7 +98,7 @@ def _read_rules(below: NDArray[np.uint64], kinds: int, ends: Ints, intervals: in
     for interval in range(intervals):
         end, most, commonest, total = ends[interval], 0, 0, 0
         for state in range(kinds):
-            count = np.intp(below[state, end] - below[state, start])
+            count = int(below[state, end] - below[state, start])
             total += state * count
             if count > most:
                 most, commonest = count, state

@@ -14,7 +14,7 @@ from rulomics.stats.labelled import Labelled
 from rulomics.stats.moments import gene_blocks
 from rulomics.stats.permutations import shuffled_labels
 
-_MOST_SHUFFLED_SOURCES = 25_000  # of more genes, evenly spaced ones stand for the rest
+_MOST_VALUES = 2_000_000  # in a larger matrix, evenly spaced genes stand for the rest when shuffling
 
 
 def stability(
@@ -66,7 +66,7 @@ def chance_edges(
     rng = np.random.default_rng(seed)
     states = [shuffled_labels(state + 1, data.groups, shuffles, rng) - 1 for state in targets.states]
     shuffled = Targets(np.repeat(targets.columns, shuffles), np.concatenate(states))
-    tried = sources[:: -(-len(sources) // _MOST_SHUFFLED_SOURCES)]
+    tried = sources[:: -(-len(sources) * len(data.values) // _MOST_VALUES)]
     blocks = edge_blocks(data.values, tried, shuffled, alphas.min(), treatment)
-    found = sum((confidence >= alphas[:, None]).sum(axis=1) for _, _, confidence, *_ in blocks)
+    found = np.sum([(confidence >= alphas[:, None]).sum(axis=1) for _, _, confidence, *_ in blocks], axis=0)
     return found / shuffles * len(sources) / len(tried)

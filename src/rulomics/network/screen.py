@@ -30,9 +30,12 @@ class Screen(NamedTuple):
         high = np.ascontiguousarray(states.T == 1).astype(np.int16)
         highs, target = np.unique(high.sum(axis=0), return_inverse=True)
         before = np.arange(1, samples + 1)[:, None]
-        fewest = before - _most_unremarkable(before, samples - highs, samples)
-        most = _most_unremarkable(before, highs, samples)
-        fewest, most = (np.take(band.astype(np.int16), target, axis=1) for band in (fewest, most))
+        most_low, most_high = (
+            _most_unremarkable(before, total, samples) for total in (samples - highs, highs)
+        )
+        fewest, most = (
+            np.take(band.astype(np.int16), target, axis=1) for band in (before - most_low, most_high)
+        )
         unbanded = (states.min(axis=1) < 0) | (states.max(axis=1) > 1) | (samples > np.iinfo(np.int16).max)
         most[:, exempt | unbanded] = -1
         return cls(high, fewest, most)

@@ -27,12 +27,12 @@ def _add_pair(
     results: PaperResults, items: tuple[str, str], colon: Dataset, gene: int, heading: str, decisions: Texts
 ) -> None:
     """An excerpt of a decision table, as measured and as cut, and the rules of `gene`."""
-    labels, rows = np.unique(decisions, return_inverse=True)[1], _SAMPLES - 1
+    labels = np.unique(decisions, return_inverse=True)[1]
     columns = {f"gene {number}": colon.values[:, number - 1] for number in (1, gene, colon.values.shape[1])}
     cut = {name: _interval_names(values, cut_points(values, labels)) for name, values in columns.items()}
-    for item, cells in zip(items, (columns, cut), strict=True):
-        excerpt = {name: values[rows] for name, values in cells.items()}
-        results.tables[item] = pd.DataFrame({"sample": _SAMPLES, **excerpt, heading: decisions[rows]})
+    for item, cells in zip(items, (pd.DataFrame(columns), pd.DataFrame(cut)), strict=True):
+        results.tables[item] = cells.assign(**{heading: decisions}).iloc[_SAMPLES - 1]
+        results.tables[item].insert(0, "sample", _SAMPLES)
 
     values = columns[f"gene {gene}"]
     for sample in _SAMPLES:

@@ -65,7 +65,8 @@ def contrast_table(network: Network) -> Made:
 
 def module_table(network: Network) -> Made:
     """Tables 3 and 6."""
-    rows, numbers = [], {}
+    rows = []
+    numbers: dict[str, float] = {}
     for number, module in enumerate(network.modules(), 1):
         genes = network.genes.loc[module.nodes]
         up, down = (genes["name"][genes["status"] == status] for status in ("up", "down"))

@@ -1,5 +1,7 @@
 """Figures of a network, from the rows of edges.tsv and nodes.tsv that `one_network` gives."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -16,10 +18,15 @@ _POSITIVE, _NEGATIVE = "#444444", PINK
 _MOST_LABELS = 100
 _MOST_LINES = 20_000
 _PREDICTORS = 30
+_ARROWS: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "width": 0.0014}
+_ARROWS |= {"headwidth": 7, "headlength": 10, "headaxislength": 9}
 _GOLDEN = (5**0.5 - 1) / 2
 
 
-def network_figure(edges: pd.DataFrame, nodes: pd.DataFrame) -> Figure:
+def network_figure(edges: pd.DataFrame, nodes: pd.DataFrame, most: int | None = None) -> Figure:
+    """The network, or only its `most` stable edges."""
+    if most is not None:
+        edges = edges.nlargest(most, [column for column in ("stability", "confidence") if column in edges])
     figure, axes = new_figure(7, 7.2)
     draw_network(axes, edges, nodes)
     add_legend(figure, others=(nodes["role"] != "target").any())
@@ -39,7 +46,8 @@ def draw_network(axes: Axes, edges: pd.DataFrame, nodes: pd.DataFrame) -> None:
         _draw_sources(axes, edges[~among], places)
     _draw_arrows(axes, edges[among], places, opacity=0.7 if among.all() else 0.25)
     colours = np.where(targets["status"] == "up", UP, DOWN)
-    axes.scatter(*_plane(places), min(150, 6000 / len(targets)), colours, edgecolors="white", zorder=3)
+    x, y = _plane(places)
+    axes.scatter(x, y, min(150, 6000 / len(targets)), colours, edgecolors="white", zorder=3)
     radius = 1.08 if among.all() else 1.25
     if len(targets) <= _MOST_LABELS:
         _label(axes, places, targets["name"], radius)
@@ -123,8 +131,7 @@ def _draw_arrows(axes: Axes, edges: pd.DataFrame, places: pd.Series, opacity: fl
         *_plane(start + gap - 0.012j * along),
         *_plane(end - start - 2 * gap),
         color=to_rgba_array([_NEGATIVE, _POSITIVE], opacity)[(edges["sign"] >= 0) * 1],
-        **{"angles": "xy", "scale_units": "xy", "scale": 1, "width": 0.0014},
-        **{"headwidth": 7, "headlength": 10, "headaxislength": 9},
+        **_ARROWS,
     )
 
 
@@ -133,7 +140,7 @@ def _label(axes: Axes, places: pd.Series, names: pd.Series, radius: float) -> No
     for place, name in zip(places, names, strict=True):
         left = place.real < -1e-9
         angle = np.angle(-place if left else place, deg=True)
-        style = {"ha": "right" if left else "left", "va": "center", "rotation_mode": "anchor"}
+        style: dict[str, Any] = {"ha": "right" if left else "left", "va": "center", "rotation_mode": "anchor"}
         axes.text(radius * place.real, radius * place.imag, name, rotation=angle, fontsize=8, **style)
 
 
