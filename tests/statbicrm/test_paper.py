@@ -51,7 +51,11 @@ def test_every_table_and_figure_is_made(datasets, tmp_path):
     libraries = [read_gmt(tmp_path / f"{name}.gmt") for name in needs.LIBRARIES]
 
     results = regenerate(datasets, reduced=True, weka=find_weka(), libraries=libraries)
-    assert set(results.tables) == {f"table_{n:02}" for n in range(1, 16)} | {"integration", "figure_11"}
+    assert set(results.tables) == {f"table_{n:02}" for n in range(1, 16)} | {
+        "integration",
+        "figure_11",
+        "table_09_no_shift",
+    }
     assert set(results.figures) == {f"figure_{n:02}" for n in range(5, 12)}
     assert "not run" not in set(verdicts(results, tmp_path)["verdict"])
 
@@ -62,6 +66,7 @@ def test_every_table_and_figure_is_made(datasets, tmp_path):
     )
     assert set(results.tables["table_12"]["name"]) == {"planted"}
     assert set(results.tables["table_13"]["terms"]) == {len(terms)}
+    assert results.tables["table_09_no_shift"].set_index("protocol")["accuracy"]["nested"] < 75
     opposed = results.tables["integration"].set_index("gene")["pattern"]
     assert len(opposed) > 5
     assert all((int(gene[3:]) < 10) == (pattern == "up and hypo") for gene, pattern in opposed.items())

@@ -1,14 +1,19 @@
 """Tables 6 to 10 and Figures 8 and 9: StatBicRM against Weka's rule learners.
 
 Rows of the `published` protocol follow the paper: genes are selected on all samples, and only closed rules
-that match in full vote. Rows of the `nested` protocol are the product's defaults.
+that match in full vote. Rows of the `nested` protocol are the product's defaults. A further row gives the
+default vote the paper's genes, which tells the effect of the vote from that of the protocol.
 """
+
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from rulomics.data.dataset import Dataset
+from rulomics.data.simulate import simulate
 from rulomics.evaluate.classifier import Classifier
 from rulomics.evaluate.splits import Fold
 from rulomics.evaluate.summary import compare_methods, repeat_metrics
@@ -35,7 +40,21 @@ def predictions(
         nested_genes = most_genes or WekaRules.genes
         runs.append(("published", WekaRules("weka", study.literal, seed, weka=weka, genes=most_genes)))
         runs.append(("nested", WekaRules("weka", study.settings, seed, weka=weka, genes=nested_genes)))
-    return pd.concat([one.predictions(data, {protocol: folds}) for protocol, one in runs], ignore_index=True)
+    tables = [one.predictions(data, {protocol: folds}) for protocol, one in runs]
+    graded = Classifier("statbicrm", study.literal, seed).predictions(data, {"published": folds})
+    return pd.concat([*tables, graded.assign(protocol="published, graded vote")], ignore_index=True)
+
+
+def noise_table(study: Study, data: Dataset, folds: list[Fold], seed: int) -> pd.DataFrame:
+    """What each protocol makes of DS4 without a shift, where the true accuracy is 50%."""
+    noise = simulate(Path(data.name), len(data.genes), np.bincount(data.labels).tolist(), shift=0, seed=seed)
+    blank = replace(data, values=noise.values)
+    predicted = Classifier("statbicrm", study.settings, seed).predictions(
+        blank, dict.fromkeys(_PROTOCOLS, folds)
+    )
+    return (
+        repeat_metrics(predicted, blank).groupby("protocol")[list(_SCALES)].mean() * _SCALES
+    ).reset_index()
 
 
 def add_accuracy(results: PaperResults, study: Study, data: Dataset, predicted: pd.DataFrame) -> pd.DataFrame:

@@ -69,6 +69,9 @@ def _add_accuracy(
     folds = make_folds(data, 2, 1, seed) if reduced else make_folds(data, 4, 10, seed)
     predicted = accuracy.predictions(study, data, folds, weka, 20 if reduced else None, seed)
     parts["repeats"][study.label] = accuracy.add_accuracy(results, study, data, predicted)
+    if study.label == "DS4":
+        first_repeats = [fold for fold in folds if fold.repeat <= 3]
+        results.tables["table_09_no_shift"] = accuracy.noise_table(study, data, first_repeats, seed)
     if isinstance(weka, str):
         results.not_run(study.accuracy_table, weka, "Weka")
         results.not_run("table_10", weka, study.label)
