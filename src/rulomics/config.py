@@ -135,6 +135,8 @@ def _explained(error: Any) -> str:
         types = [error.validator_value] if isinstance(error.validator_value, str) else error.validator_value
         wanted = " or ".join(_TYPE_WORDS.get(name, name) for name in types)
         return f"{key} must be {wanted}, but is {'empty' if value is None else repr(value)}."
+    if error.validator == "minProperties":
+        return f"{key} needs {error.validator_value} or more entries."
     if error.validator == "pattern":
         return f"{key} cannot be {value!r}. {error.schema.get('description', '')}"
     return f"{key}: {error.message}."
@@ -169,5 +171,5 @@ def _check_together(own: Spec, file: Path) -> None:
             re.compile(pattern)
         except re.error as error:
             raise InputError(
-                f"{file}: {pattern!r} is not a regular expression ({error}). Put \\ before signs such as ( and +."
+                f"{file}: {pattern!r} is not a regular expression ({error}). Put \\ before ( and +."
             ) from None

@@ -26,7 +26,7 @@ def read_arff(file: Path, fields: Collection[str] = ()) -> Matrix:
     with open_lines(file) as all_lines:
         lines = ((number, text.strip()) for number, text in all_lines if not text.lstrip().startswith("%"))
         names, types = _attributes(file, lines)
-        named = {plain(name) for name in fields}
+        named = {"class", *map(plain, fields)}
         id_at = next((at for at, name in enumerate(names) if SAMPLE_ID.fullmatch(plain(name))), None)
         texts = [
             at
@@ -43,7 +43,8 @@ def read_arff(file: Path, fields: Collection[str] = ()) -> Matrix:
 
 
 def _attributes(file: Path, lines: Iterator[Line]) -> tuple[list[str], list[str]]:
-    names, types = [], []
+    names: list[str] = []
+    types: list[str] = []
     for number, text in lines:
         if text.lower().startswith("@data"):
             return names, types
@@ -81,6 +82,6 @@ def _check_declared(file: Path, name: str, cells: list[str], declaration: str) -
     declared = {_unquoted(value) for value in _VALUE.findall(declaration[1:-1])}
     if unknown := sorted(set(cells) - declared - {""}):
         raise InputError(
-            f"{file}: {name!r} has the value {listed(map(repr, unknown))}, which its `@attribute` line does not "
-            f"declare ({declaration[:80]}). Correct the one or the other."
+            f"{file}: {name!r} has the value {listed(map(repr, unknown))}, which its `@attribute` line "
+            f"does not declare ({declaration[:80]}). Correct the one or the other."
         )

@@ -23,6 +23,10 @@ _BLOCK_CHARACTERS = 1_000_000
 _PADDING = " \t\u00a0\u200b\"'"
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
 
+# Thousands separators are certain only before a decimal mark. `!` is a point among decimal commas.
+_THOUSANDS = "[,!' \u00a0\u202f]"
+_GROUPED = rf"^-?[1-9]\d{{0,2}}({_THOUSANDS}\d{{3}})+\.\d+$"
+
 
 @dataclass(frozen=True)
 class Columns:
@@ -31,27 +35,27 @@ class Columns:
     file: Path
     names: Sequence[str]
     delimiter: str = "\t"
-    quote: str = '"'
 
 
-def split_line(text: str, delimiter: str, quote: str = '"') -> list[str]:
+def split_line(text: str, delimiter: str) -> list[str]:
     """One line's cells, trimmed, without the empty ones at its end."""
-    return _trimmed(next(csv.reader([text], delimiter=delimiter, quotechar=quote, skipinitialspace=True)))
+    return _trimmed(next(csv.reader([text], delimiter=delimiter, skipinitialspace=True)))
 
 
 def split_lines(columns: Columns, lines: Sequence[Line], *, pad: bool = False) -> list[tuple[int, list[str]]]:
     """Each row's line number and cells. With `pad`, a row may leave out its last cells."""
     texts = (text + "\n" for _, text in lines)
-    reader = csv.reader(texts, delimiter=columns.delimiter, quotechar=columns.quote, skipinitialspace=True)
+    reader = csv.reader(texts, delimiter=columns.delimiter, skipinitialspace=True)
     width = len(columns.names)
     rows, start = [], 0
     for row in reader:
         number, cells = lines[start][0], _trimmed(row)
         unclosed = any(cell.count(columns.delimiter) >= width - 1 for cell in cells if "\n" in cell)
         if unclosed or len(cells) > width or (len(row) < width and not pad):
+            first = "".join(row[:1])[:40]
             raise InputError(
-                f"{columns.file}, line {number} ({row[0][:40]!r}) has {len(row)} cells, but there are {width} "
-                "columns. Look for a missing or extra cell, an unclosed quote, or a file that is cut short."
+                f"{columns.file}, line {number} ({first!r}) has {len(row)} cells for {width} columns. "
+                "Look for a missing or extra cell, an unclosed quote, or a file that is cut short."
             )
         rows.append((number, cells + [""] * (width - len(cells))))
         start = reader.line_num
@@ -76,7 +80,7 @@ def read_cells(
         check_size(columns.file, genes=genes, samples=samples)
         starts = np.arange(len(line_numbers)) * len(columns.names)
         for column, at in zip(words, texts, strict=True):
-            column += _unquoted(cells.take(starts + at), columns.quote)
+            column += _unquoted(cells.take(starts + at))
         places = (starts[:, None] + np.array(numbers, dtype=np.intp)).ravel()
         chosen = cells.take(places)
         mark = mark or _decimal_mark(chosen, columns.file)
@@ -84,11 +88,10 @@ def read_cells(
         _check_finite(values, cells, places, columns, line_numbers)
         parts.append(values.reshape(len(line_numbers), len(numbers)))
     matrix = np.empty((len(numbers), rows) if genes_in_rows else (rows, len(numbers)))
-    by_row = matrix.T if genes_in_rows else matrix
-    while parts:  # each part is freed as it is copied
-        part = parts.pop()
-        by_row[rows - len(part) : rows] = part
-        rows -= len(part)
+    if parts:
+        np.concatenate(parts, out=matrix.T if genes_in_rows else matrix)
+    parts.clear()
+    pa.default_memory_pool().release_unused()
     return words, matrix
 
 
@@ -117,16 +120,17 @@ def _flat_cells(columns: Columns, block: list[Line]) -> tuple[list[int], pa.Arra
     if (pc.list_value_length(rows).to_numpy() == len(columns.names)).all():
         return [number for number, _ in block], rows.flatten()
     split = split_lines(columns, block)
-    return [number for number, _ in split], pa.array([cell for _, row in split for cell in row], pa.string())
+    cells = pa.array([cell for _, row in split for cell in row], pa.string())
+    return [number for number, _ in split], pc.replace_substring(cells, '"', '""')
 
 
-def _unquoted(cells: pa.Array, quote: str) -> list[str]:
-    bare = pc.replace_substring_regex(pc.utf8_trim_whitespace(cells), f"^{quote}(.*){quote}$", r"\1")
-    return pc.utf8_trim(pc.replace_substring(bare, quote * 2, quote), " \u00a0\u200b").to_pylist()
+def _unquoted(cells: pa.Array) -> list[str]:
+    bare = pc.replace_substring_regex(pc.utf8_trim_whitespace(cells), '^"((?:[^"]|"")*)"$', r"\1")
+    return pc.utf8_trim(pc.replace_substring(bare, '""', '"'), " \u00a0\u200b").to_pylist()
 
 
 def _decimal_mark(cells: pa.Array, file: Path) -> str | None:
-    """The mark that these cells use, if any. `1,234` beside `567` could be either size, which stops the run."""
+    """The mark that these cells use, if any. `1,234` beside `567` is in doubt, and so an error."""
     trimmed = pc.utf8_trim(cells, _PADDING)
     marked = {mark: trimmed.filter(pc.match_substring(trimmed, mark)) for mark in ".,"}
     mark = max(marked, key=lambda mark: len(marked[mark]))
@@ -159,6 +163,7 @@ def _numbers(cells: pa.Array, mark: str | None) -> Floats:
         return cells.cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         cells = pc.replace_substring(cells, "−", "-")
+    cells = pc.if_else(_matches(cells, _GROUPED), pc.replace_substring_regex(cells, _THOUSANDS, ""), cells)
     return pc.if_else(_matches(cells, f"{_NUMBER}|^nan$"), cells, "inf").cast(pa.float64()).to_numpy()
 
 
@@ -168,7 +173,7 @@ def _check_finite(values: Floats, cells: pa.Array, places: Ints, columns: Column
         row, column = divmod(int(bad[0]), len(columns.names))
         first, cell = (cells[at].as_py().strip(_PADDING)[:40] for at in (bad[0] - column, bad[0]))
         raise InputError(
-            f"{columns.file}, line {lines[row]} ({first!r}), column {columns.names[column]!r}: {cell!r} is not "
-            "a finite number. Correct it, or leave the cell empty if the value is missing. Numbers take one "
-            "kind of decimal mark and no thousands separator."
+            f"{columns.file}, line {lines[row]} ({first!r}), column {columns.names[column]!r}: {cell!r} "
+            "is not a finite number. Correct it, or leave the cell empty if the value is missing. A file "
+            "takes one kind of decimal mark."
         )

@@ -13,7 +13,8 @@ _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(rf"\d\d?[-. ]+{_MONTH}|{_MONTH}-\d\d$|\d{{4}}-\d\d-\d\d\b|\d\d?/\d\d?/\d\d", re.IGNORECASE)
 # Rows that counting programs and spreadsheets add below the genes.
 _SUMMARY = re.compile(
-    r"__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)|(?i:(grand |sub)?totals?|sum|mean|average|median):?"
+    r"__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)"
+    r"|(?i:(grand |sub)?totals?|sum|mean|average|median):?"
 )
 _BATCH = re.compile(
     r"(?<![a-z])(batch|plate|chip|slide|sentrix|run|lane|flowcell|lot|date|cent(er|re)|lab|hospital)(?![a-z])",
@@ -40,11 +41,12 @@ def check_has_values(matrix: Matrix) -> None:
     if matrix.genes:
         return
     if not matrix.about:
-        raise InputError(f"{matrix.file} holds no genes. It needs rows or columns of numbers.")
+        raise InputError(f"{matrix.file} holds no genes. Each needs an id and a number for every sample.")
     raise InputError(
-        f"{matrix.file.name} has no table of values ({matrix.about['type']}). GEO keeps the values of sequencing "
-        "and of some methylation series in supplementary files. Download the matrix from the series' page and "
-        "name it with `matrix`, beside `geo` for the labels. Raw counts also need `transform: log_cpm`."
+        f"{matrix.file.name} has no table of values ({matrix.about['type']}). GEO keeps the values of "
+        "sequencing and of some methylation series in supplementary files. Download the matrix from the "
+        "series' page and name it with `matrix`, beside `geo` for the labels. Raw counts also need "
+        "`transform: log_cpm`."
     )
 
 
@@ -61,8 +63,8 @@ def check_gene_ids(matrix: Matrix) -> None:
     """Flag ids that were turned into dates, and number the repeated ones."""
     if dates := sorted(set(filter(_DATE.match, {*matrix.genes, *matrix.symbols}))):
         matrix.warnings.append(
-            f"A spreadsheet seems to have turned gene names into dates: {listed(dates)}. They are kept as they "
-            "are, since 1-Mar may have been MARCH1 or MARC1. Export the file again with the names as text."
+            f"A spreadsheet seems to have turned gene names into dates: {listed(dates)}. They are kept, "
+            "since 1-Mar may have been MARCH1 or MARC1. Export the file again with the names as text."
         )
     if twice := repeated(matrix.genes):
         matrix.notes.append(
@@ -96,20 +98,20 @@ def drop_empty_genes(matrix: Matrix) -> None:
         matrix.notes.append(f"Genes dropped because they have no values ({len(empty):,}): {listed(empty)}.")
         matrix.keep_genes(~np.isnan(lowest))
     if missing := matrix.count_missing():
-        matrix.notes.append(f"Missing values: {missing:,} ({missing / matrix.values.size:.2%}).")
+        matrix.notes.append(f"Missing values: {missing:,} of {matrix.values.size:,}.")
+
+
+def is_batch(field: str) -> bool:
+    return _BATCH.search(field) is not None
 
 
 def warn_of_confounding(matrix: Matrix, labels: list[str], class_field: str) -> None:
     for name, cells in matrix.fields.items():
-        if (
-            name != class_field
-            and _BATCH.search(name)
-            and (strength := association(cells, labels)) > _CONFOUNDED
-        ):
+        if name != class_field and is_batch(name) and (strength := association(cells, labels)) > _CONFOUNDED:
             matrix.warnings.insert(
                 0,
-                f"The classes are confounded with {name!r} (Cramér's V = {strength:.2f}). Rules may be telling "
-                "batches apart, not classes, and cross-validation cannot show which.",
+                f"The classes are confounded with {name!r} (Cramér's V = {strength:.2f}). Rules may be "
+                "telling batches apart, not classes, and cross-validation cannot show which.",
             )
 
 

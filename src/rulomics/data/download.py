@@ -3,13 +3,13 @@
 import hashlib
 import logging
 import re
-import time
 import uuid
 import zipfile
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from time import sleep
 from urllib.parse import urlsplit
 
 import platformdirs
@@ -19,6 +19,7 @@ from rulomics.errors import InputError
 
 PAUSES = (1, 3, 10)  #: seconds before each further try
 TIMEOUT = 60  #: seconds of silence after which a try is given up
+QUIET_SECONDS = 2  #: a longer download shows its progress
 _LONGEST_PAUSE = 120
 _CHUNK = 1 << 20
 _HTML = re.compile(rb"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html|head|body)", re.IGNORECASE)
@@ -50,7 +51,7 @@ class Remote:
 
 
 def fetch(*choices: Remote, mirror: Folder = None, cache: Folder = None) -> Path:
-    """A checked local copy of the first of `choices` that exists. One that is in the cache needs no network."""
+    """A checked local copy of the first of `choices` that exists. A cached one needs no network."""
     if held := find_copy(choices, mirror=mirror, cache=cache):
         return held
     places = [(remote, place) for remote in choices if (place := _place(remote, mirror))]
@@ -158,7 +159,7 @@ def _try_until_whole(url: str, part: Path, remote: Remote) -> None:
                     "the file another way and put it in a `mirror`."
                 ) from None
             logging.getLogger(__name__).info("%s: %s; trying again", url, failure)
-            time.sleep(min(max(pause, failure.pause), _LONGEST_PAUSE))
+            sleep(min(max(pause, failure.pause), _LONGEST_PAUSE))
 
 
 def _transfer(url: str, part: Path) -> None:
@@ -176,7 +177,9 @@ def _transfer(url: str, part: Path) -> None:
                 raise _FailedTry(reason, reply.status_code, int(pause) if pause.isdecimal() else 0)
             size = reply.raw.length_remaining
             name = url.rpartition("/")[2]
-            progress = tqdm(desc=name, total=size, unit="B", unit_scale=True, delay=2, mininterval=2)
+            progress = tqdm(
+                desc=name, total=size, unit="B", unit_scale=True, delay=QUIET_SECONDS, mininterval=2
+            )
             with part.open("wb") as stream, progress:
                 for chunk in reply.iter_content(1 << 16):
                     progress.update(stream.write(chunk))

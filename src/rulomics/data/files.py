@@ -67,7 +67,7 @@ def _text_lines(stream: IO[str], path: Path) -> Iterator[Line]:
             raise InputError(
                 f"{path}, line {number} is over {_LONGEST_LINE:,} characters, too long for a row."
             )
-        if text.lstrip(' \t\n,;"'):  # spreadsheets write an empty row as its delimiters
+        if text.lstrip(' \t\n\f\u00a0,;"'):  # spreadsheets write an empty row as its delimiters
             yield number, text.rstrip("\n")
 
 

@@ -34,7 +34,7 @@ def read_file(
     fields: Collection[str] = (),
     genes: Collection[str] = (),
 ) -> Matrix:
-    """Read a matrix in any format. `sheet`, `fields` and `genes` help to tell a table's samples from its genes."""
+    """Read a matrix in any format. `sheet`, `fields` and `genes` tell which way round a table is."""
     match _format(file):
         case "series matrix":
             matrix = read_series_matrix(file)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rulomics.data.labels import field_named, one_spelling
-from rulomics.data.matrix import Matrix
+from rulomics.data.matrix import Fields, Matrix
 from rulomics.data.names import listed, plain
 from rulomics.errors import InputError
 
@@ -22,7 +22,7 @@ def assign_groups(matrix: Matrix, labels: list[str], spec: Mapping[str, Any]) ->
         groups = _patients(
             matrix, field_named(matrix, spec["group_from"], "group_from"), spec.get("group_pattern")
         )
-    elif "group_from" not in spec and (field := patient_field(matrix, labels)):
+    elif "group_from" not in spec and (field := patient_field(matrix.fields, labels)):
         groups = _patients(matrix, field, None)
         matrix.notes.append(
             f"Samples with the same {field!r} are kept together; `group_from: null` stops that."
@@ -48,9 +48,9 @@ def assign_groups(matrix: Matrix, labels: list[str], spec: Mapping[str, Any]) ->
     return groups
 
 
-def patient_field(matrix: Matrix, labels: list[str]) -> str | None:
-    """A field that is named like a patient's id and has repeats, but is no category such as `patient: yes`."""
-    for name, cells in matrix.fields.items():
+def patient_field(fields: Fields, labels: list[str]) -> str | None:
+    """A field that is named like a patient's id and has repeats, but is no category (`patient: yes`)."""
+    for name, cells in fields.items():
         known = list(filter(None, cells))
         is_id = _PATIENT.fullmatch(plain(name)) and 3 <= len(set(known)) < len(known)
         if is_id and not _classes_of_one_group(labels, cells):

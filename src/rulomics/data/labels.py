@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from rulomics.data.matrix import Matrix
-from rulomics.data.names import counted, find_name, listed
+from rulomics.data.matrix import Fields, Matrix
+from rulomics.data.names import counted, find_name, folded, listed
 from rulomics.errors import InputError
 
 _CONTROL = re.compile(
@@ -19,9 +19,9 @@ _CONTROL = re.compile(
 _FEW_SAMPLES = 5
 
 
-def field_overview(matrix: Matrix) -> str:
+def field_overview(fields: Fields) -> str:
     """Every field with its commonest values, a line each."""
-    return "".join(f"\n  {name}: {counted(cells, 6)}" for name, cells in matrix.fields.items()) or " none"
+    return "".join(f"\n  {name}: {counted(cells, 6)}" for name, cells in fields.items()) or " none"
 
 
 def field_named(matrix: Matrix, name: str | None, key: str) -> str:
@@ -31,7 +31,7 @@ def field_named(matrix: Matrix, name: str | None, key: str) -> str:
     problem = f"no field is named {name!r}" if name else "no field is known to hold the classes"
     if not matrix.fields:
         raise InputError(f"{problem}. Name a sample sheet with `samples`, and its column with `{key}`.")
-    raise InputError(f"{problem}. Set `{key}` to one of these:{field_overview(matrix)}")
+    raise InputError(f"{problem}. Set `{key}` to one of these:{field_overview(matrix.fields)}")
 
 
 def assign_classes(matrix: Matrix, field: str, classes: Mapping[str, Any] | None) -> list[str]:
@@ -63,9 +63,9 @@ def one_spelling(matrix: Matrix, field: str, cells: list[str]) -> list[str]:
     """`cells`, with those that differ only in letter case spelt as most of them are."""
     usual: dict[str, str] = {}
     for cell, _ in Counter(sorted(cells)).most_common():
-        if usual.setdefault(cell.casefold(), cell) != cell:
-            matrix.warnings.append(f"In {field!r}, {cell!r} is taken to mean {usual[cell.casefold()]!r}.")
-    return [usual[cell.casefold()] for cell in cells]
+        if usual.setdefault(folded(cell), cell) != cell:
+            matrix.warnings.append(f"In {field!r}, {cell!r} is taken to mean {usual[folded(cell)]!r}.")
+    return [usual[folded(cell)] for cell in cells]
 
 
 def _mapped(matrix: Matrix, field: str, cells: list[str], classes: Mapping[str, Any]) -> list[str]:
@@ -96,14 +96,14 @@ def _matching(rule: Any, present: set[str], exact: set[str], name: str, matrix: 
         }
     else:
         found = {
-            value: {cell for cell in present - (exact - {value}) if cell.casefold() == value.casefold()}
+            value: {cell for cell in present - (exact - {value}) if folded(cell) == folded(value)}
             for value in _values(rule)
         }
     for text, cells in found.items():
         if not cells:
             raise InputError(
                 f"no sample matches {text!r} of the class {name!r}. Correct `classes` or `class_from`; "
-                f"the fields are:{field_overview(matrix)}"
+                f"the fields are:{field_overview(matrix.fields)}"
             )
     return set().union(*found.values())
 
@@ -113,16 +113,16 @@ def check_classes(matrix: Matrix, field: str, labels: list[str], expect: Mapping
     if expect and sizes != expect:
         raise InputError(
             f"`expect` says {counted(Counter(expect).elements())}, but {field!r} gives {counted(labels)}. "
-            f"Correct `class_from`, `classes` or `expect`; the fields are:{field_overview(matrix)}"
+            f"Correct `class_from`, `classes` or `expect`; the fields are:{field_overview(matrix.fields)}"
         )
     if len(sizes) < 2:
         raise InputError(
             f"two classes are needed, but {field!r} gives {counted(labels) or 'none'}. "
-            f"Set `class_from` to a field that tells the samples apart:{field_overview(matrix)}"
+            f"Set `class_from` to a field that tells the samples apart:{field_overview(matrix.fields)}"
         )
     if alone := [name for name, size in sizes.items() if size == 1]:
         raise InputError(
-            f"in {field!r}, only one sample is {listed(map(repr, alone), 3)}, too few to learn from and test. "
+            f"in {field!r}, only one sample is {listed(map(repr, alone), 3)}, too few to learn and test. "
             f"The values are {counted(labels)}. With `classes`, join the spellings of one class "
             "(`NAME: [value, value]`), match part of a value (`NAME: {pattern: text}`), or leave values out."
         )
@@ -130,8 +130,8 @@ def check_classes(matrix: Matrix, field: str, labels: list[str], expect: Mapping
         matrix.warnings.append(f"With so few samples in {counted(small)}, every estimate is very uncertain.")
     if max(sizes.values()) >= 4 * min(sizes.values()):
         matrix.notes.append(
-            f"The classes are unbalanced. Always answering the largest is {max(sizes.values()) / len(labels):.0%} "
-            "accurate, so read the balanced accuracy."
+            f"The classes are unbalanced. Always answering the largest is "
+            f"{max(sizes.values()) / len(labels):.0%} accurate, so read the balanced accuracy."
         )
 
 
@@ -140,7 +140,7 @@ def choose_case(labels: list[str], case: str | None) -> str:
     sizes = Counter(labels)
     if case is None:
         return min(sizes, key=lambda name: (bool(_CONTROL.search(name.replace("_", " "))), sizes[name], name))
-    alike = [case] if case in sizes else [name for name in sizes if name.casefold() == case.casefold()]
+    alike = [case] if case in sizes else [name for name in sizes if folded(name) == folded(case)]
     if not alike:
         raise InputError(f"`case` is {case!r}, which is not a class. Set it to one of {counted(labels)}.")
     return alike[0]

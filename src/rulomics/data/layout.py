@@ -51,9 +51,9 @@ def open_table(file: Path, lines: Iterator[Line], is_header: Callable[[list[str]
     rows = [split_line(text, delimiter) for _, text in head]
     width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
     full = [at for at, row in enumerate(rows) if len(row) >= max(2, width - 1) and _filled(row) >= width / 2]
-    if not full or full[0] == len(rows) - 1:
+    at = next((at for at in full if is_header(rows[at])), full[0] if full else None)
+    if at is None or at == len(rows) - 1:
         raise _no_table(file)
-    at = next((at for at in full if is_header(rows[at])), full[0])
     names, preview = rows[at], rows[at + 1 :]
     if sum(len(row) == len(names) + 1 for row in preview) > len(preview) / 2:
         names = ["", *names]  # R gives the column of row names no header cell

@@ -53,7 +53,11 @@ class Matrix:
 
     def keep_genes(self, keep: Bools) -> None:
         if not keep.all():
-            self.values = self.values.compress(keep, axis=1)
+            shape = (len(self.values), int(keep.sum()))
+            kept = self.values.reshape(-1)[: shape[0] * shape[1]].reshape(shape)
+            for to, row in zip(kept, self.values, strict=True):  # in place too
+                to[:] = row[keep]
+            self.values = kept
             self.genes, self.symbols = _kept(self.genes, keep), _kept(self.symbols, keep)
 
 

@@ -4,11 +4,17 @@ import difflib
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from unicodedata import normalize
+
+
+def folded(text: str) -> str:
+    """`text` without letter case, and with each accented letter in one encoding."""
+    return normalize("NFKC", text).casefold()
 
 
 def plain(name: str) -> str:
     """`name` without letter case, spaces or punctuation: `Sample_ID` and `sample id` are one name."""
-    return re.sub(r"[\W_]+", "", name).casefold()
+    return re.sub(r"[\W_]+", "", folded(name))
 
 
 def find_name(wanted: str, names: Iterable[str]) -> str | None:

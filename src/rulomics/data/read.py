@@ -39,9 +39,9 @@ def read_matrix(
     platform: str | None = None,
     genes: Collection[str] = (),
 ) -> Matrix:
-    """The raw values of a file or an accession. `genes` that it should hold tell whether samples are in rows."""
+    """The raw values of a file or an accession. `genes` that it should hold tell which way round it is."""
     spec = settings_for(source, mirror=mirror, cache=cache, platform=platform)
-    return _with_genes(read_file(data_file(spec), platform=spec.get("platform"), genes=genes), spec)
+    return prepare_genes(read_file(data_file(spec), platform=spec.get("platform"), genes=genes), spec)
 
 
 def build_dataset(spec: Settings) -> Dataset:
@@ -129,11 +129,11 @@ def _geo_file(spec: Settings) -> Path:
 
 def _matrix_with_fields(spec: Settings) -> Matrix:
     if "simulate" in spec:
-        return _with_genes(simulate(Path(spec["file"]), **spec["simulate"]), spec)
+        return prepare_genes(simulate(Path(spec["file"]), **spec["simulate"]), spec)
     sheet = _sheet(spec)
     fields = list(filter(None, [spec.get("class_from"), spec.get("group_from")]))
     matrix = read_file(data_file(spec), platform=spec.get("platform"), sheet=sheet, fields=fields)
-    _with_genes(matrix, spec)
+    prepare_genes(matrix, spec)
     if sheet:
         join_sheet(matrix, sheet, drop_unmatched=spec.get("drop_unmatched", False))
     return matrix
@@ -149,7 +149,7 @@ def _sheet(spec: Settings) -> Sheet | None:
     return None
 
 
-def _with_genes(matrix: Matrix, spec: Settings) -> Matrix:
+def prepare_genes(matrix: Matrix, spec: Settings) -> Matrix:
     """Check the ids, and give the genes their symbols."""
     checks.check_sample_ids(matrix)
     checks.drop_rows_that_are_no_genes(matrix)

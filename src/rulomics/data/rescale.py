@@ -11,7 +11,7 @@ _FOR_METHYLATION = ("m_value", "m_value_percent")
 
 
 def rescale(matrix: Matrix, kind: str, asked: str) -> str:
-    """Transform the values as `asked`, or as they call for if that is `auto`. Returns the transform's name."""
+    """Transform the values as `asked`, or for `auto` as they call for. Returns the transform's name."""
     name = _decide(matrix, kind) if asked == "auto" else asked
     seen = spread_sample(matrix.values)
     if asked != "auto":
@@ -37,16 +37,16 @@ def _decide(matrix: Matrix, kind: str) -> str:
     name = detect_transform(matrix.values, kind, array=matrix.is_array)
     if name == "log_cpm":
         raise InputError(
-            f"{matrix.file.name} holds whole numbers that look like raw read counts, which cannot be compared "
-            "between samples. Set `transform: log_cpm`, or `transform: log2` if they are rounded intensities."
+            f"{matrix.file.name} holds whole numbers that look like raw read counts, which cannot be "
+            "compared between samples. Set `transform: log_cpm`, or `log2` if they are rounded intensities."
         )
     if len(matrix.genes) >= 100 and name != "none":
         highest = np.fmax.reduce(matrix.values, axis=1)
         lower, higher = (1, 20) if kind == "methylation" else (25, 1000)
         if (low := np.flatnonzero(highest <= lower)).size and (highest > higher).any():
             raise InputError(
-                f"in {matrix.file.name}, {listed(matrix.samples[at] for at in low)} stay below {lower} while other "
-                f"samples reach {np.nanmax(highest):g}, so the samples are on different scales. Put them on one."
+                f"in {matrix.file.name}, {listed(matrix.samples[at] for at in low)} stay below {lower} "
+                f"while other samples reach {np.nanmax(highest):g}. Put all samples on one scale."
             )
     return name
 

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
 from rulomics.data.cells import split_lines
 from rulomics.data.files import open_lines
-from rulomics.data.layout import open_table
+from rulomics.data.layout import is_numeric, open_table
 from rulomics.data.matrix import Fields, Matrix
-from rulomics.data.names import listed, nearest, numbered, plain, repeated
+from rulomics.data.names import folded, listed, nearest, numbered, plain, repeated
 from rulomics.errors import InputError
 
 SAMPLE_ID = re.compile(r"(sample|array|gsm|geoaccession)s?(id|name)?|id")
@@ -26,15 +28,27 @@ class Sheet:
 
     def id_field(self, ids: Collection[str]) -> str:
         """The column that holds most of `ids`; of equals, one named like a sample id, or the first."""
-        ids = set(ids)
+        keys = set(map(folded, ids))
         return max(
             self.fields,
-            key=lambda name: (len(ids & set(self.fields[name])), bool(SAMPLE_ID.fullmatch(plain(name)))),
+            key=lambda name: (len(keys & self._keys[name]), bool(SAMPLE_ID.fullmatch(plain(name)))),
         )
 
     def found_among(self, ids: Collection[str]) -> set[str]:
-        """Those of `ids` that the sheet lists."""
-        return set(ids) & set(self.fields[self.id_field(ids)])
+        """Those of `ids` that the sheet lists, in any letter case."""
+        keys = self._keys[self.id_field(ids)]
+        return {sample for sample in ids if folded(sample) in keys}
+
+    def is_about_samples(self) -> bool:
+        """Whether it looks like a sheet and not like a matrix: few columns are numbers, and one has ids."""
+        columns = list(self.fields.values())
+        numeric = sum(is_numeric(cells[0]) for cells in columns)
+        has_id = any(SAMPLE_ID.fullmatch(plain(name)) for name in self.fields)
+        return numeric == 0 or (has_id and numeric < min(10, len(columns) - 1))
+
+    @cached_property
+    def _keys(self) -> dict[str, set[str]]:
+        return {name: set(map(folded, cells)) - {""} for name, cells in self.fields.items()}
 
 
 def read_sheet(file: Path, has_column: str | None = None) -> Sheet:
@@ -45,22 +59,25 @@ def read_sheet(file: Path, has_column: str | None = None) -> Sheet:
     names = table.columns.names
     if has_column and names.count(has_column) > 1:
         raise InputError(f"{file} has two columns named {has_column!r}. Rename or remove one.")
-    columns = {name: [row[at] for row in rows] for at, name in enumerate(numbered(names))}
+    columns = {name: [normalize("NFC", row[at]) for row in rows] for at, name in enumerate(numbered(names))}
     return Sheet(file, {name: cells for name, cells in columns.items() if any(cells) or plain(name)})
 
 
 def join_sheet(matrix: Matrix, sheet: Sheet, *, drop_unmatched: bool) -> None:
-    """Add the sheet's columns to the matrix's fields. Samples keep the matrix's order."""
+    """Add the sheet's columns to the matrix's fields. Samples keep the matrix's order and spelling."""
     id_field = sheet.id_field(matrix.samples)
     ids = sheet.fields[id_field]
-    row_of = {sample: row for row, sample in enumerate(ids) if sample}
-    in_matrix = set(matrix.samples)
-    only_matrix = [sample for sample in matrix.samples if sample not in row_of]
-    only_sheet = [sample for sample in row_of if sample not in in_matrix]
+    if not repeated(map(folded, matrix.samples)):
+        spelling = {folded(sample): sample for sample in matrix.samples}
+        ids = [spelling.get(folded(sample), sample) for sample in ids]
     if twice := repeated(filter(None, ids)):
         raise InputError(
             f"{sheet.file} lists {listed(twice)} more than once in {id_field!r}. Keep one row each."
         )
+    row_of = {sample: row for row, sample in enumerate(ids) if sample}
+    in_matrix = set(matrix.samples)
+    only_matrix = [sample for sample in matrix.samples if sample not in row_of]
+    only_sheet = [sample for sample in row_of if sample not in in_matrix]
     if only_matrix or only_sheet:
         problem = _unmatched(matrix.file, only_matrix, sheet.file, only_sheet)
         if not drop_unmatched or len(only_matrix) == len(matrix.samples):
@@ -69,7 +86,7 @@ def join_sheet(matrix: Matrix, sheet: Sheet, *, drop_unmatched: bool) -> None:
             )
         matrix.warnings.append(f"{problem} They were left out.")
         matrix.keep_samples(np.array([sample in row_of for sample in matrix.samples]))
-    for name, cells in sheet.fields.items():
+    for name, cells in (sheet.fields | {id_field: ids}).items():
         matrix.fields[name] = [cells[row_of[sample]] for sample in matrix.samples]
     matrix.sources.append(sheet.file)
 

@@ -20,7 +20,7 @@ def simulate(
     shift: float = 0.5,
     seed: int = 0,
 ) -> Matrix:
-    """Unit-variance noise, normal or gamma. The first genes are raised in `experimental`, and the next lowered."""
+    """Unit-variance noise, normal or gamma. In `experimental`, the first genes are shifted up or down."""
     check_size(file, genes=genes, samples=sum(samples))
     rng = np.random.default_rng(seed)
     is_normal = rng.random(genes) < _NORMAL_SHARE

@@ -11,7 +11,7 @@ from rulomics.data.limits import check_size
 from rulomics.data.matrix import Matrix
 from rulomics.data.names import listed, numbered, plain
 from rulomics.data.sheet import SAMPLE_ID, Sheet
-from rulomics.data.symbols import SYMBOL_COLUMN, clean_symbols
+from rulomics.data.symbols import SYMBOL_COLUMN, are_symbols, clean_symbols
 from rulomics.errors import InputError
 
 # Columns of numbers that are not samples, and columns of numbers that are not genes.
@@ -38,7 +38,7 @@ def read_table_matrix(
     with open_lines(file) as lines:
         table = open_table(file, lines, names_samples)
         names = table.columns.names
-        known = sheet.found_among(names) - {""} if sheet else set()
+        known = sheet.found_among(names) if sheet else set()
         if not known and sum(bool(re.fullmatch(r"-?\d*[.,]\d+", name)) for name in names) >= len(names) / 2:
             raise InputError(f"{file} starts with numbers. Add a header row that names the samples.")
         if not _has_samples_in_rows(table, sheet, fields, genes):
@@ -64,14 +64,18 @@ def _has_samples_in_rows(
     names = table.columns.names
     if sheet:
         count = len(next(iter(sheet.fields.values())))
-        across = len(sheet.found_among(names) - {""}) / min(count, len(names) - 1)
+        across = len(sheet.found_among(names)) / min(count, len(names) - 1)
         down = len(sheet.found_among(table.column(_id_column(table, sheet)))) / min(count, len(table.preview))
         if across or down:
             return down > across or (down == across and bool(SAMPLE_ID.fullmatch(plain(names[0]))))
     if genes:
         return len(set(genes) & set(names)) > len(set(genes) & set(table.column(0)))
-    wanted = {plain(name) for name in fields} | {"class", "label", "sample", "sampleid"}
-    return not wanted.isdisjoint(map(plain, names))
+    if not {"class", "label", *map(plain, fields)}.isdisjoint(map(plain, names)):
+        return True
+    # UCSC Xena heads its column of genes with `sample`.
+    return plain(names[0]).startswith("sample") and (
+        are_symbols(names[1:]) or not are_symbols(table.column(0))
+    )
 
 
 def _id_column(table: Table, sheet: Sheet) -> int:
@@ -116,7 +120,7 @@ def _genes_in_rows(table: Table, known: set[str]) -> Matrix:
     if not others or not samples:
         raise InputError(
             f"{file} needs a column of gene ids and a column of numbers for each sample, but its columns "
-            f"are {listed(map(repr, names))}. A table with samples in rows needs a sample sheet or a class column."
+            f"are {listed(map(repr, names))}. If its samples are in rows, give it a sheet or a class column."
         )
     id_at = min(others, key=lambda at: _unlike_ids(table, at))
     symbols_at = [at for at in others if SYMBOL_COLUMN.fullmatch(plain(names[at]))][:1]

@@ -4,6 +4,7 @@ GEOparse reads the records. The tables are read here, since it guesses their typ
 becomes 1, and `NA` nothing) and does not notice that a file is cut short.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,8 +19,10 @@ from rulomics.data.geo.records import Record, check_complete, describe, first, t
 from rulomics.data.limits import check_size
 from rulomics.data.matrix import Matrix
 from rulomics.data.names import numbered
-from rulomics.data.symbols import SymbolMap, look_up, platform_symbols
+from rulomics.data.symbols import SymbolMap, are_symbols, clean_symbols, look_up, platform_symbols
 from rulomics.errors import InputError
+
+_NO_GENE = re.compile(r"[A-Z]{1,2}_?\d{5,}(\.\d+)?|--.*|control|chr\w+:.*|\d+")
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,14 @@ def read_family(file: Path, platform: str | None = None) -> Matrix:
         for entity in _entities(file, lines):
             if entity.kind == "SERIES":
                 series = entity.record
-                platform = _only_platform(file, platform, series.get("platform_id", []))
+                platform = _only_platform(file, platform, list(filter(None, series.get("platform_id", []))))
             elif entity.kind == "PLATFORM" and entity.name == platform and entity.table:
                 symbols = platform_symbols(entity.table)
             elif entity.kind == "SAMPLE":
+                if entity.table is None and first(entity.record, "data_row_count") != "0":
+                    raise InputError(
+                        f"{file} lacks {entity.name}'s table, so it is cut short. Download it again."
+                    )
                 samples[entity.name] = entity.record
                 if first(entity.record, "platform_id") == platform:
                     columns.add(entity)
@@ -61,8 +68,9 @@ def read_family(file: Path, platform: str | None = None) -> Matrix:
 
 
 def read_gds(file: Path) -> Matrix:
-    """A GDS, whose subsets become fields. Its `IDENTIFIER` mixes symbols with accessions, and is not used."""
-    subsets, record, matrix = [], {}, None
+    """A GDS, whose subsets become fields."""
+    record: dict[str, list[str]] = {}
+    subsets, matrix = [], None
     with open_lines(file, errors="replace") as lines:
         for entity in _entities(file, lines):
             if entity.kind == "SUBSET":
@@ -91,10 +99,15 @@ def gds_platform(file: Path) -> str:
 
 
 def _gds_table(file: Path, table: Iterator[Line]) -> Matrix:
-    names = split_line(next(table, (0, "ID_REF"))[1], "\t")
+    names = split_line(next(table, (0, "ID_REF\tIDENTIFIER"))[1], "\t")
     samples = [at for at, name in enumerate(names) if name.startswith("GSM")]
-    (genes,), values = read_cells(Columns(file, names), table, [0], samples, genes_in_rows=True)
-    return Matrix(file, values, genes, [names[at] for at in samples])
+    (genes, identifiers), values = read_cells(
+        Columns(file, names), table, [0, 1], samples, genes_in_rows=True
+    )
+    # A probe with no gene has an accession or the like for its identifier; in old files, every probe has.
+    symbols = ["" if _NO_GENE.fullmatch(text) else text for text in clean_symbols(identifiers)]
+    symbols = ["" if symbol == gene else symbol for symbol, gene in zip(symbols, genes, strict=True)]
+    return Matrix(file, values, genes, [names[at] for at in samples], symbols if are_symbols(symbols) else [])
 
 
 def _only_platform(file: Path, chosen: str | None, platforms: list[str]) -> str | None:
@@ -161,10 +174,6 @@ class _Columns:
 
     def _read(self, sample: _Entity) -> tuple[list[str], Floats]:
         if sample.table is None:
-            if int(first(sample.record, "data_row_count") or 0):
-                raise InputError(
-                    f"{self.file} lacks {sample.name}'s table, so it is cut short. Download it again."
-                )
             return [], np.empty(0)
         names = split_line(next(sample.table, (0, "ID_REF\tVALUE"))[1], "\t")
         upper = [name.upper() for name in names]

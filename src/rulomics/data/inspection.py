@@ -1,0 +1,104 @@
+"""A preview of a file or an accession, with a config to paste."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from rulomics.data.checks import check_has_values
+from rulomics.data.download import Folder
+from rulomics.data.formats import read_file
+from rulomics.data.geo.locate import SeveralPlatformsError
+from rulomics.data.labels import field_overview
+from rulomics.data.matrix import Matrix
+from rulomics.data.names import listed
+from rulomics.data.read import data_file, prepare_genes, settings_for
+from rulomics.data.scale import TRANSFORMS, detect_transform, spread_sample
+from rulomics.data.sheet import read_sheet
+from rulomics.data.suggest import suggest_labels
+from rulomics.errors import InputError
+
+_FEWEST_GENES = 10  # a table with a sample column and fewer columns of numbers is a sample sheet
+
+
+def inspect_source(
+    source: str, *, mirror: Folder = None, cache: Folder = None, platform: str | None = None
+) -> str:
+    """The size, scale and fields of `source`, for each of its platforms."""
+    spec = settings_for(source, mirror=mirror, cache=cache, platform=platform)
+    try:
+        matrix = read_file(data_file(spec), platform=spec.get("platform"))
+    except SeveralPlatformsError as several:
+        parts = [
+            inspect_source(source, mirror=mirror, cache=cache, platform=one) for one in several.platforms
+        ]
+        return "\n\n".join([f"{source} is split by platform: {', '.join(several.platforms)}.", *parts])
+    except InputError:
+        if "matrix" in spec and (text := _sheet_preview(Path(source))):
+            return text
+        raise
+    if not matrix.about and len(matrix.genes) < _FEWEST_GENES and (text := _sheet_preview(matrix.file)):
+        return text
+    return _matrix_preview(matrix, spec)
+
+
+def _sheet_preview(file: Path) -> str | None:
+    with suppress(InputError):
+        sheet = read_sheet(file)
+        if sheet.is_about_samples():
+            settings = {"matrix": "YOUR_MATRIX.tsv", "samples": str(file.resolve())}
+            lines = [f"{file.name}: a sample sheet", f"Fields:{field_overview(sheet.fields)}"]
+            return "\n".join([*lines, _config(settings, suggest_labels(sheet.fields))])
+    return None
+
+
+def _matrix_preview(matrix: Matrix, spec: dict[str, Any]) -> str:
+    settings = {key: value for key, value in spec.items() if key not in ("mirror", "cache")}
+    if "matrix" in settings:
+        settings["matrix"] = str(matrix.file.resolve())
+    lines = [matrix.file.name, *(f"{key.capitalize()}: {text}" for key, text in matrix.about.items() if text)]
+    lines.append(f"Samples: {len(matrix.samples):,} ({listed(matrix.samples, 3)})")
+    try:
+        check_has_values(matrix)
+    except InputError as error:
+        matrix.warnings.append(str(error))
+        settings["matrix"] = "THE_SUPPLEMENTARY_FILE.tsv.gz"
+    else:
+        prepare_genes(matrix, spec)
+        lines += _value_lines(matrix, settings)
+    lines.append(f"Fields:{field_overview(matrix.fields)}")
+    lines += [f"Note: {text}" for text in matrix.notes] + [f"Warning: {text}" for text in matrix.warnings]
+    labels = {"class_from": matrix.class_field} if matrix.class_field else suggest_labels(matrix.fields)
+    if not matrix.fields:
+        settings["samples"] = "YOUR_SAMPLE_SHEET.csv"
+    return "\n".join([*lines, _config(settings, labels)])
+
+
+def _value_lines(matrix: Matrix, settings: dict[str, Any]) -> list[str]:
+    """What the values are like. `settings` gains the keys that they need."""
+    named, missing = sum(map(bool, matrix.symbols)), matrix.count_missing()
+    lines = [
+        f"Genes: {len(matrix.genes):,} ({listed(matrix.genes, 3)}); {named:,} have a symbol",
+        f"Missing values: {missing:,} of {matrix.values.size:,}",
+    ]
+    seen = spread_sample(matrix.values)
+    if not len(seen):
+        return lines
+    lowest, highest = np.fmin.reduce(matrix.values, axis=None), np.fmax.reduce(matrix.values, axis=None)
+    kind = "methylation" if 0 <= lowest <= highest <= 1 else matrix.kind
+    transform = detect_transform(matrix.values, kind, array=matrix.is_array)
+    settings |= {"kind": kind} if kind == "methylation" else {}
+    settings |= {"transform": transform} if transform == "log_cpm" else {}
+    return [
+        *lines,
+        f"Values: {lowest:g} to {highest:g}, median {np.median(seen):g}",
+        f"Scale: {TRANSFORMS[transform].takes}, to be {TRANSFORMS[transform].does}",
+    ]
+
+
+def _config(settings: dict[str, Any], labels: dict[str, Any]) -> str:
+    chosen = settings | (labels or {"class_from": "THE_FIELD_WITH_THE_CLASSES"})
+    text = yaml.safe_dump(chosen, sort_keys=False, allow_unicode=True, width=1000)
+    return f"\n# A config to paste into a YAML file. Its labels are a guess: check them.\n{text.rstrip()}"

@@ -1,0 +1,49 @@
+import re
+
+import pytest
+
+from rulomics.config import load_spec
+from rulomics.data.inspection import inspect_source
+from rulomics.data.read import read_dataset
+from rulomics.data.template import write_template
+from rulomics.errors import InputError
+
+
+def test_a_matrix_shows_its_scale_and_missing_values(study):
+    preview = inspect_source(str(study.write("m.csv", "gene,a,b\nTP53,0,900\nMYC,,35\n")))
+    for line in [
+        "Samples: 2",
+        "Genes: 2",
+        "Missing values: 1 of 4",
+        "Scale: raw counts",
+        "transform: log_cpm",
+    ]:
+        assert line in preview
+
+
+def test_a_sheet_shows_its_fields_and_a_config_that_works(study):
+    sheet = study.write("sheet.tsv", study.sheet(age=["50", "60"] * 5, patient=list("1122334455")))
+    preview = inspect_source(str(sheet))
+    assert "class: 'tumour' (5), 'normal' (5)" in preview
+    study.write("YOUR_MATRIX.tsv", study.rows())
+    data = read_dataset(study.write("pasted.yaml", preview[preview.index("# A config") :]))
+    study.check(data)
+    assert list(data.groups) == list("1122334455")
+
+
+def test_a_bad_matrix_shows_its_error(study):
+    with pytest.raises(InputError, match="#REF!"):
+        inspect_source(str(study.write("m.csv", "gene,a,b\nTP53,1.5,2\nMYC,#REF!,3\n")))
+
+
+def test_the_template_works_and_is_never_overwritten(study):
+    file = write_template(study.folder)
+    study.write("expression.tsv", study.rows())
+    study.write("samples.csv", study.sheet())
+    study.check(read_dataset(file))
+    every_key = re.sub(r"(?m)^# ( *\w+:)", r"\1", file.read_text())
+    file.write_text(every_key)
+    assert load_spec(file)["classes"]["normal"] == {"pattern": "normal|healthy"}
+    with pytest.raises(InputError, match="exists"):
+        write_template(study.folder)
+    assert file.read_text() == every_key
