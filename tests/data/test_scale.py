@@ -24,6 +24,7 @@ EXPRESSION = {
     "background subtracted": (SUBTRACTED, "log2_floor"),
     "tpm": (TPM, "log2_plus_one"),
     "counts": (COUNTS, "log_cpm"),
+    "counts plus one": (COUNTS + 1, "log_cpm"),
     "estimated counts": (COUNTS * np.where(RNG.random(SHAPE) < 0.2, 1.013, 1), "log_cpm"),
 }
 

@@ -122,9 +122,9 @@ def _methylation_transform(seen: Floats) -> str:
 
 
 def _are_counts(seen: Floats) -> bool:
-    """Mostly whole numbers (estimated counts are not all whole), with no pile at a floor above zero."""
+    """Mostly whole numbers (estimated counts are not all whole), unless cut off at a floor such as 20."""
     lowest = seen.min()
-    if lowest < 0 or seen.max() <= 25 or (lowest > 0 and np.mean(seen == lowest) > _RARE):
+    if lowest < 0 or seen.max() <= 25 or (lowest >= 10 and np.mean(seen == lowest) > _RARE):
         return False
     positive = seen[seen > 0]
     return bool(np.mean(positive == np.round(positive)) > 0.5)
