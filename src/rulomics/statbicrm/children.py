@@ -23,7 +23,7 @@ _at = np.uint64  # an unsigned index has no check for negative positions, so loo
 @inlined
 def rows_are_cheaper(height: int, above: int, min_height: int, later: int, columns: int, words: int) -> bool:
     """Whether reading a node's rows costs less than it saves, by shortening the masks that it and its
-    offspring intersect. Setting one bit takes about as long as intersecting eight words."""
+    offspring intersect. Setting one bit takes about as long as intersecting 24 words."""
     if words == 1:
         return False
     density, pairs = height / above, later * (later - 1) / 2
@@ -31,7 +31,7 @@ def rows_are_cheaper(height: int, above: int, min_height: int, later: int, colum
         pairs * (height * density >= min_height) * (1 + later / 3 * (height * density**2 >= min_height))
     )
     saving = later * (words + 8) + offspring * (words - (height + 63) // 64)
-    return 8 * height * (2 + columns / 128 + density * (later + columns / 4)) < saving
+    return 24 * height * (2 + columns / 128 + density * (later + columns / 4)) < saving
 
 
 @inlined
