@@ -51,9 +51,7 @@ def table(
         "caption": caption,
         "link": link,
         "total": len(rows),
-        "columns": [
-            name.replace("_", " ") if name.isidentifier() else name for name in map(str, rows.columns)
-        ],
+        "columns": [name.replace("_", " ") if name.isidentifier() else name for name in names],
         "numeric": [rows[column].dtype.kind in "iuf" for column in rows.columns],
         "rows": [[_cell(value, digits) for value in row] for row in rows.head(shown).itertuples(index=False)],
     }

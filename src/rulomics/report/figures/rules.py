@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,7 +15,7 @@ from rulomics.rules.model import RuleModel
 from rulomics.rules.text import Condition, Rule
 
 _COLUMNS = 3
-_SHADE = {"color": "#E4E4E4", "linewidth": 0, "zorder": 0}
+_SHADE: dict[str, Any] = {"color": "#E4E4E4", "linewidth": 0, "zorder": 0}
 
 
 def rule_plots(model: RuleModel, rules: Sequence[Rule], values: Floats, classes: Texts) -> Figure:
@@ -54,7 +55,13 @@ def _strips(axes: Axes, condition: Condition, quantity: Floats, classes: Texts) 
 
 def _plane(axes: Axes, conditions: Sequence[Condition], quantities: Floats, classes: Texts) -> None:
     across, up = conditions
-    axes.scatter(*quantities.T, c=sample_colours(classes), s=dot_size(len(classes)) / 2, linewidths=0)
+    axes.scatter(
+        quantities[:, 0],
+        quantities[:, 1],
+        c=sample_colours(classes),
+        s=dot_size(len(classes)) / 2,
+        linewidths=0,
+    )
     width, height = axes.get_xlim(), axes.get_ylim()
     axes.fill_between(
         np.clip([across.low, across.high], *width), *np.clip([up.low, up.high], *height), **_SHADE
