@@ -102,6 +102,30 @@ def test_the_screen_passes_every_gene_that_has_a_cut_and_few_others(samples, hig
     assert passing[~cut].mean() < 0.4
 
 
+@pytest.mark.parametrize("gaps_in", ["sources", "target"])
+def test_the_screen_is_not_misled_by_missing_values(gaps_in):
+    rng = np.random.default_rng(0)
+    states = np.arange(40) % 2
+    values = rng.normal(size=(40, 2000)) + 1.5 * states[:, None]
+    known = np.arange(40) < 16
+    cut = discretise(values[known], states[known])[0]
+    if gaps_in == "sources":
+        values[~known] = np.nan
+    else:
+        states[~known] = -1
+    passing = Screen.of(states[None], exempt=np.array([False])).passing(*sort_genes(values)[1:])
+    assert len(cut) > 100
+    assert passing[cut].all()
+
+
+def test_an_interval_with_two_commonest_states_takes_the_lower():
+    y = np.repeat(["A", "B"], [45, 15])
+    X = pd.DataFrame({"target": y == "B", "source": np.arange(60) >= 30}, dtype=float)
+    assert infer_network(X, y, 0.5, ["target"])[["confidence", "decides"]].to_numpy().tolist() == [
+        [0.5, False]
+    ]
+
+
 def test_a_confidence_equal_to_alpha_passes():
     y = np.repeat(["A", "B"], 20)
     source = np.repeat([0, 1, 0, 1], [17, 3, 3, 17])

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from rulomics.report.figures.panels import new_panels
 from rulomics.report.style import BLUE, GREY, new_figure, shortened
 
 _TERMS = 12
@@ -33,12 +34,8 @@ def terms_figure(terms: pd.DataFrame) -> Figure:
 def biomarkers_figure(markers: pd.DataFrame) -> Figure:
     """One method's rows of biomarkers.tsv: each class's first genes, with their frequency and recurrence."""
     classes = list(markers[markers["rank"] <= _MARKERS].groupby("class"))
-    across = min(len(classes), 3)
-    down = -(-len(classes) // across)
-    figure, panels = new_figure(1 + 3 * across, 0.4 + 2.6 * down, nrows=down, ncols=across, squeeze=False)
-    for axes in panels.flat[len(classes) :]:
-        axes.set_axis_off()
-    for axes, (name, rows) in zip(panels.flat, classes, strict=False):
+    figure, panels = new_panels(len(classes), 3, 2.5)
+    for axes, (name, rows) in zip(panels, classes, strict=True):
         names, places = rows["symbol"].where(rows["symbol"] != "", rows["gene"]), range(len(rows))
         bars = axes.barh(places, rows["frequency"], color=GREY)
         dots = axes.scatter(rows["recurrence"], places, 20, BLUE, zorder=3, clip_on=False)
@@ -48,5 +45,5 @@ def biomarkers_figure(markers: pd.DataFrame) -> Figure:
         )
         axes.set(title=shortened(str(name)), xlim=(0, 1), ylim=(_MARKERS - 0.4, -0.6))
     words = ["share of the class's rules", "share of the CV folds"]
-    figure.legend([bars, dots], words, loc="outside lower center", ncols=2)
+    figure.legend([bars[0], dots], words, loc="outside lower center", ncols=2)
     return figure

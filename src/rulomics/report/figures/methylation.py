@@ -3,6 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
+from rulomics.report.figures.panels import new_panels
 from rulomics.report.style import DOWN, GREY, UP, class_colours, new_figure, shortened
 
 _COLOURS = {"": GREY, "up and hypo": UP, "down and hyper": DOWN}
@@ -26,17 +27,13 @@ def changes_figure(genes: pd.DataFrame) -> Figure:
 def opposed_figure(values: pd.DataFrame) -> Figure:
     """From methylation/values.tsv: a panel per gene, with each sample's expression against its beta value."""
     genes, colours = list(values.groupby("gene", sort=False)), class_colours(values["class"])
-    across = min(len(genes), 3)
-    down = -(-len(genes) // across)
-    figure, panels = new_figure(1.2 + 2.4 * across, 0.7 + 2.2 * down, nrows=down, ncols=across, squeeze=False)
-    for axes in panels.flat[len(genes) :]:
-        axes.set_axis_off()
-    for axes, (gene, rows) in zip(panels.flat, genes, strict=False):
+    figure, panels = new_panels(len(genes), 2.4, 2.2)
+    for axes, (gene, rows) in zip(panels, genes, strict=True):
         for name, samples in rows.groupby("class"):
             axes.plot(samples["beta"], samples["expression"], "o", color=colours[str(name)], markersize=3.5)
         axes.set(title=shortened(str(gene)), xlim=(0, 1))
     figure.supxlabel("methylation (beta)", fontsize=9)
     figure.supylabel("expression (log2)", fontsize=9)
     names = [shortened(name) for name in colours]
-    figure.legend(panels[0, 0].lines, names, loc="outside upper center", ncols=min(len(names), 4))
+    figure.legend(panels[0].lines, names, loc="outside upper center", ncols=min(len(names), 4))
     return figure
