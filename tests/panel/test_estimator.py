@@ -146,3 +146,11 @@ def test_preselect_keeps_the_planted_genes():
     columns, _ = RulePanel().preselect(data.values, data.labels, None)
     assert len(columns) == 100
     assert set(range(20)) < set(columns)
+
+
+def test_a_marker_that_is_sometimes_extreme_is_kept():
+    rng, labels = np.random.default_rng(0), np.arange(60) % 2
+    values = rng.normal(size=(60, 40))
+    values[:, 0] += labels * (10 + 40 * (np.arange(60) < 6))
+    values[:, 1] += labels * 3
+    assert 0 in RulePanel(max_genes=2).fit(values, labels).genes_

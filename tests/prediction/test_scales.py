@@ -135,3 +135,23 @@ def test_even_the_papers_vote_ignores_the_batch(cohort, freeze, predict):
         for others in (trained[:20], trained[20:])
     ]
     assert calls[0] == calls[1]
+
+
+def test_cycle_thresholds_are_flagged_and_work_once_negated(cohort, freeze, predict):
+    frozen = freeze(cohort())
+    new = cohort(1).X[frozen.genes]
+    cycles = 35 - new
+    assert "Ct values" in said(predict(frozen, cycles))
+    negated = predict(frozen, -cycles)
+    assert "Ct values" not in said(negated)
+    np.testing.assert_allclose(negated.table["score"], expected(frozen, new), atol=1e-8)
+
+
+def test_genes_outside_their_training_range_are_flagged_or_refused(cohort, freeze, predict):
+    frozen, new = freeze(cohort()), cohort(1).X.copy()
+    new[frozen.genes] += np.resize([6, -6], 10)
+    assert "outside their training range, so" in said(predict(frozen, new))
+    new[frozen.genes] += np.resize([16, -16], 10)
+    narrow = replace(frozen.gene_statistics, minimum=frozen.gene_statistics.maximum - 3)
+    with pytest.raises(InputError, match="far outside"):
+        predict(replace(frozen, gene_statistics=narrow), new)

@@ -12,6 +12,7 @@ from rulomics.errors import InputError
 from rulomics.rules.frozen import FrozenModel
 
 _LEAST_WEIGHT = 1 / 3
+_ENOUGH_GENES = 6  # to judge a sample by the pattern of its values
 _REMEDY = "supply log2 or unlogged values, not standardised ones"
 
 
@@ -23,6 +24,8 @@ def doubts(frozen: FrozenModel, sample: Floats, genes: Floats) -> Iterator[str]:
     else:
         yield from _few_genes(frozen, genes)
     yield from _ranges(frozen, genes)
+    if _is_upside_down(frozen, genes):
+        yield "genes that were high in training are low; if these are Ct values or swapped dyes, negate them"
 
 
 def can_vote(frozen: FrozenModel, known: Bools) -> bool:
@@ -49,7 +52,7 @@ def _whole_sample(frozen: FrozenModel, known: Floats) -> Iterator[str]:
 
 def _few_genes(frozen: FrozenModel, genes: Floats) -> Iterator[str]:
     statistics, known = frozen.gene_statistics, ~np.isnan(genes)
-    if known.sum() >= 6:
+    if known.sum() >= _ENOUGH_GENES:
         usual = np.sqrt(statistics.mean[known].var() + np.mean(statistics.deviation[known] ** 2))
         yield from _spread(genes[known].std(), usual, usual, doubt=2.5, limit=8)
     level, deviation = statistics.mean[known].mean(), statistics.deviation[known].mean()
@@ -79,6 +82,16 @@ def _ranges(frozen: FrozenModel, genes: Floats) -> Iterator[str]:
         raise InputError(f"most of the model's genes lie far outside their training range; {_REMEDY}")
     if np.mean(outside > 0.25) > 0.25:
         yield "many of the model's genes lie outside their training range, so the cuts may not fit"
+
+
+def _is_upside_down(frozen: FrozenModel, genes: Floats) -> bool:
+    """Whether the values fit the training means badly, and much better with their sign changed."""
+    statistics = frozen.gene_statistics
+    known = ~np.isnan(genes) & (statistics.deviation > 0)
+    if known.sum() < _ENOUGH_GENES:
+        return False
+    upright, flipped = (np.var((sign * genes - statistics.mean)[known]) for sign in (1, -1))
+    return bool(upright > 3 * max(flipped, np.mean(statistics.deviation[known] ** 2)))
 
 
 def _outside(values: Floats, low: Floats, high: Floats) -> Floats:
