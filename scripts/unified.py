@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 from rulomics.data.dataset import Dataset
 from rulomics.errors import InputError
 from rulomics.evaluate.splits import make_folds
@@ -7,10 +9,9 @@ from rulomics.workflow.job import job, write_notes
 
 with job() as snakemake:
     data, seed = Dataset.load(snakemake.input.data), snakemake.params.seed
-    try:
+    held_out = None
+    with suppress(InputError):  # a class from one patient cannot be split, but genes can still be ranked
         held_out = make_folds(data, folds=3, repeats=1, seed=seed)[0].test
-    except InputError:  # a class from one patient cannot be split, but its genes can still be ranked
-        held_out = None
     analysis = analyse_unified(data, held_out, seed=seed, **snakemake.params.settings)
     for name, table in analysis.tables.items():
         write_table(table, snakemake.output[name])

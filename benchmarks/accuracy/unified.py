@@ -47,9 +47,8 @@ def outcomes(simulation: Simulation, seed: int) -> Iterator[dict[str, object]]:
     values, labels, differential = simulation
     classical = classical_p(values, labels, seed)
     found = {test: (classical[test], benjamini_hochberg(classical[test]) <= FDR) for test in ("t", "limma")}
-    for p_values in ("published", "calibrated"):
-        genes = unified_genes(values, labels, random_state=seed, p_values=p_values, fdr=FDR)
-        found[p_values] = genes["p_value"].fillna(1).to_numpy(), genes["selected"].to_numpy()
+    genes = unified_genes(values, labels, random_state=seed, fdr=FDR)
+    found["unified"] = genes["p_value"].fillna(1).to_numpy(), genes["selected"].to_numpy()
     areas = {
         method: area_under_curve(-p, differential) for method, (p, _) in found.items() if differential.any()
     }

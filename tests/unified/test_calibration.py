@@ -2,12 +2,18 @@
 
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 from scipy import stats
+from support import made_up
 
 from rulomics.data.noise_models import simulate
 from rulomics.unified import calibrated
+from rulomics.unified.adaptive import Adaptive
+from rulomics.unified.distances import class_distances
 from rulomics.unified.genes import unified_genes
+from rulomics.unified.profiles import make_profiles
 from rulomics.unified.roc import area_under_curve
+from rulomics.unified.two_way import GeneTree
 
 
 def assert_uniform(p):
@@ -48,14 +54,31 @@ def test_thinning_the_shuffles_keeps_them_uniform(monkeypatch):
     assert p[0] == 1 / (1 + 5000 * 20)
 
 
-def test_bystanders_of_real_differences_are_not_favoured(monkeypatch):
-    """With the two-way score at full weight, shuffling all labels gives too many small p-values."""
-    monkeypatch.setattr(calibrated, "_TWO_WAY", 3)
-    rng = np.random.default_rng(0)
-    values, labels = rng.normal(size=(20, 20_000)), np.arange(20) % 2
-    values[:, :400] += 1.5 * np.outer(labels, rng.choice([-1, 1], 400))
-    p = unified_genes(values * rng.lognormal(0, 0.7, 20_000), labels, permutations=20)["p_value"][400:]
-    assert (p <= 0.002).mean() < 0.003
+def test_both_nulls_follow_their_definitions():
+    data = made_up((8, 8), genes=300)
+    profiles = make_profiles(data.values, data.labels, None)
+    tree, adaptive = GeneTree(profiles.values, 2, 6), Adaptive(np.array([[0, 1, 0.5]] * 2), np.ones(2))
+    order = np.random.default_rng(0).permutation(16)
+    scores, two_way = calibrated._under_shuffles(profiles, adaptive, tree, order[None])
+
+    def surprises(labels):
+        return -np.log((stats.rankdata(-tree.scores(labels)) - 0.5) / 300)
+
+    moved = profiles.values[:, np.argsort(order)]
+    leaves = tree.router().leaves_of(moved, np.arange(16))
+    leaf_mates = np.unique(tree.leaves, return_index=True)[1][leaves]
+    true = surprises(data.labels)
+    assert_allclose(two_way[0], np.r_[true, surprises(data.labels[order])], rtol=1e-5)
+    assert_allclose(two_way[1], np.r_[true, true[leaf_mates]], rtol=1e-5)
+    assert_allclose(scores[:, 300:], adaptive.scores(class_distances(moved, data.labels)), atol=1e-5)
+
+
+def test_the_larger_tail_counts(monkeypatch):
+    """Four genes and four shuffled ones, on which the two nulls disagree."""
+    two_way = np.array([[1, 3, 5, 7, 0, 0, 0, 6], [1, 3, 5, 7, 2, 2, 4, 4]])
+    monkeypatch.setattr(calibrated, "_under_shuffles", lambda *_: (np.ones((2, 8)), two_way))
+    data = made_up(genes=4, shifted=0)
+    assert_allclose(unified_genes(data.X, data.y)["p_value"], [1, 3 / 5, 2 / 5, 1 / 5])
 
 
 def test_false_discoveries_are_few_and_the_ranking_beats_t():

@@ -27,27 +27,26 @@ def analyse_unified(data: Dataset, held_out: Ints | None, *, seed: int = 0, **se
     """The validation selects genes again without the samples `held_out`, and then clusters those."""
     options = Options(**settings)
     given = labelled(data.X, data.y, data.case, data.groups, data.symbols)
-    found = rank_genes(given, options, seed)
-    shown = _best(found.genes)
+    tables, notes = _describe(data, rank_genes(given, options, seed), options)
+    checks: list[tuple[str, int, int, int]] = []
+    if tables["genes"]["selected"].any():
+        if held_out is None or np.bincount(given.labels).min() < _LEAST_SAMPLES:
+            notes.append("There are too few samples to hold some out, so no clustering checks the genes.")
+        elif not (checks := list(_validate(given, held_out, options, seed))):
+            notes.append(
+                "Without the held-out samples no gene is selected, so no clustering checks the genes."
+            )
+    tables["validation"] = pd.DataFrame(checks, columns=["part", "genes", "samples", "clustered_correctly"])
+    return Analysis(tables, notes)
+
+
+def _describe(data: Dataset, found: Unified, options: Options) -> Analysis:
     star = pd.DataFrame(columns=["sample", "class", "x", "y", "z"])
-    if len(shown):
+    if len(shown := _best(found.genes)):
         x, y, z = star_coordinates(data.values[:, shown]).T
         star = pd.DataFrame({"sample": data.samples, "class": data.classes, "x": x, "y": y, "z": z})
-    notes = list(_notes(found, options))
-    checks: list[tuple[str, int, int, int]] = []
-    if len(shown) and (held_out is None or np.bincount(given.labels).min() < _LEAST_SAMPLES):
-        notes.append(
-            "There are too few samples to hold some out, so the genes were not checked by clustering."
-        )
-    elif len(shown) and not (checks := list(_validate(given, held_out, options, seed))):
-        notes.append("Without the held-out samples no gene is selected, so there was nothing to cluster by.")
-    tables = {
-        "genes": found.genes.reset_index(),
-        "levels": _levels(found),
-        "star": star,
-        "validation": pd.DataFrame(checks, columns=["part", "genes", "samples", "clustered_correctly"]),
-    }
-    return Analysis(tables, notes)
+    tables = {"genes": found.genes.reset_index(), "levels": _levels(found), "star": star}
+    return Analysis(tables, list(_notes(found, options)))
 
 
 def _best(genes: pd.DataFrame) -> Ints:
@@ -55,7 +54,7 @@ def _best(genes: pd.DataFrame) -> Ints:
 
 
 def _validate(
-    data: Labelled, held_out: Any, options: Options, seed: int
+    data: Labelled, held_out: Ints, options: Options, seed: int
 ) -> Iterator[tuple[str, int, int, int]]:
     train = np.setdiff1d(np.arange(len(data.labels)), held_out)
     groups = None if data.groups is None else data.groups[train]

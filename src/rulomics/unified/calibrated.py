@@ -7,7 +7,6 @@ from rulomics.arrays import Floats, Ints
 from rulomics.progress import progress
 from rulomics.stats.permutations import shuffled_orders
 from rulomics.stats.pooled_null import count_beyond
-from rulomics.stats.ranks import mean_ranks
 from rulomics.unified.adaptive import Adaptive, candidate_thetas, consistencies, most_consistent
 from rulomics.unified.distances import Distances, chunks, class_distances
 from rulomics.unified.options import Options
@@ -36,7 +35,7 @@ def calibrated_ranking(profiles: Profiles, options: Options, rng: np.random.Gene
     orders = shuffled_orders(profiles.blocks, options.permutations, rng)
     scores, two_way = _under_shuffles(profiles, adaptive, tree, orders)
 
-    surprises = [-np.log(mean_ranks(-row) / len(row)) for row in scores]
+    surprises = [-np.log(count_beyond(row, iter([row])) / len(row), dtype=np.float32) for row in scores]
     statistics = 2 * (_MEAN * surprises[0] + _HAUSDORFF * surprises[1] + _TWO_WAY * two_way)
     fused, nulls = statistics[0, : len(values)], statistics[:, len(values) :]
     beyond = np.maximum(*(count_beyond(fused, iter([null])) for null in nulls))
