@@ -47,7 +47,8 @@ def search(
     levels[0] = 0, width + 1, 0, words, len(masks), 0, height, -1
     maps, tree = np.arange(height), np.empty((1024, 4), np.int32)
     banned = np.zeros(padded.shape[1], np.uint64)
-    staged, keys = np.zeros((width, 4), np.intp), np.zeros(2 * width + 2, np.intp)
+    staged, keys = np.zeros((width, 4), np.intp), np.zeros(width + 1, np.intp)
+    queue = np.zeros(2 * (child.QUEUE + len(banned)), np.uint64)
 
     depth = nodes = effort = 0
     while depth >= 0 and effort < budget:
@@ -57,7 +58,7 @@ def search(
         stacks = levels, children, masks, maps, tree
         allowed = int(min(_BURST, budget - effort)) + 1
         depth, nodes, spent = _descend(
-            padded, min_height, min_width, *stacks, banned, staged, keys, depth, nodes, allowed
+            padded, min_height, min_width, *stacks, banned, staged, keys, queue, depth, nodes, allowed
         )
         effort += spent
     return tree[:nodes], effort
@@ -84,6 +85,7 @@ def _descend(
     banned: Words,
     staged: Ints,
     keys: Ints,
+    queue: Words,
     depth: int,
     nodes: int,
     allowed: int,
@@ -120,6 +122,7 @@ def _descend(
                 maps,
                 staged,
                 keys,
+                queue,
                 mask,
                 words,
                 height,

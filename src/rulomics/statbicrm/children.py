@@ -1,8 +1,7 @@
 """Finding the children of a node of `bimax`'s search.
 
 Candidates are first *staged*: `staged` describes them by column, and `keys` lists them as
-`rows << 32 | column`; its second half is spare room.
-A mask is a run of words in `masks`, whose bits stand for the rows listed in `maps`.
+`rows << 32 | column`. A mask is a run of words in `masks`, whose bits stand for the rows listed in `maps`.
 """
 
 import numpy as np
@@ -16,6 +15,7 @@ from rulomics.statbicrm.incidence import ONE, bit
 COLUMN, COPIES, ROWS, MASK = range(4)
 _PLACE = COLUMN  # a staged column is known by its position, so this field holds its place among the children
 BLOCK = 4  #: words of columns that are checked together
+QUEUE = 512  #: words of rows that are gathered before their bits are dealt out
 _LOW = 0xFFFFFFFF
 _at = np.uint64  # an unsigned index has no check for negative positions, so loops over it vectorise
 
@@ -23,7 +23,7 @@ _at = np.uint64  # an unsigned index has no check for negative positions, so loo
 @inlined
 def rows_are_cheaper(height: int, above: int, min_height: int, later: int, columns: int, words: int) -> bool:
     """Whether reading a node's rows costs less than it saves, by shortening the masks that it and its
-    offspring intersect. Setting one bit takes about as long as intersecting 24 words."""
+    offspring intersect. Setting one bit takes about as long as intersecting eight words."""
     if words == 1:
         return False
     density, pairs = height / above, later * (later - 1) / 2
@@ -31,7 +31,7 @@ def rows_are_cheaper(height: int, above: int, min_height: int, later: int, colum
         pairs * (height * density >= min_height) * (1 + later / 3 * (height * density**2 >= min_height))
     )
     saving = later * (words + 8) + offspring * (words - (height + 63) // 64)
-    return 24 * height * (2 + columns / 128 + density * (later + columns / 4)) < saving
+    return 8 * height * (2 + columns / 128 + density * (later + columns / 4)) < saving
 
 
 @inlined
@@ -79,6 +79,7 @@ def from_rows(
     maps: Ints,
     staged: Ints,
     keys: Ints,
+    queue: Words,
     mask: int,
     words: int,
     height: int,
@@ -88,22 +89,39 @@ def from_rows(
     new_map: int,
 ) -> tuple[int, int, int]:
     """As `from_siblings`, but from all columns that are not banned, with masks over the node's own rows."""
-    new_words, position, touched = (height + 63) >> 6, 0, 0
+    new_words, end, touched, waiting = (height + 63) >> 6, new_map, 0, 0
     for word in range(words):
-        members = masks[mask + word]
+        members = masks[_at(mask + word)]
         while members:
-            maps[new_map + position] = row = maps[row_map + 64 * word + lowest_bit(members)]
-            members &= members - ONE
-            for at in range(_list_columns(rows, banned, row, keys, len(staged))):
-                column = _at(keys[_at(len(staged) + at)])
+            maps[_at(end)] = maps[_at(row_map + 64 * word + lowest_bit(members))]
+            members, end = members & (members - ONE), end + 1
+    first = 0  # columns are sorted as the root bans them, so the first words are often banned whole
+    while first + 1 < len(banned) and not ~banned[first]:
+        first += 1
+    # Sparse words are queued and give up one bit a round, since a branch on each would be mispredicted.
+    for position in range(height):
+        row = _at(maps[_at(new_map + position)])
+        for part in range(first, len(banned)):
+            columns = rows[row, _at(part)] & ~banned[_at(part)]
+            queue[_at(2 * waiting)], queue[_at(2 * waiting + 1)] = columns, position << 32 | part
+            waiting += columns != 0
+        if waiting < QUEUE and position + 1 < height:
+            continue
+        while waiting:
+            served, waiting = waiting, 0
+            for entry in range(served):
+                columns, place = queue[_at(2 * entry)], int(np.intp(queue[_at(2 * entry + 1)]))
+                column = _at(64 * (place & _LOW) + lowest_bit(columns))
                 if not staged[column, ROWS]:
                     keys[_at(touched)], staged[column, COPIES], staged[column, MASK] = column, 1, free
                     for new_word in range(new_words):
                         masks[_at(free + new_word)] = 0
                     touched, free = touched + 1, free + new_words
                 staged[column, ROWS] += 1
-                masks[_at(staged[column, MASK] + (position >> 6))] |= bit(position)
-            position += 1
+                masks[_at(staged[column, MASK] + (place >> 38))] |= bit(place >> 32)
+                columns &= columns - ONE
+                queue[_at(2 * waiting)], queue[_at(2 * waiting + 1)] = columns, place
+                waiting += columns != 0
     count = width = 0
     for key in range(touched):
         common, staged[_at(keys[key]), ROWS] = staged[_at(keys[key]), ROWS], 0
@@ -111,24 +129,6 @@ def from_rows(
         keys[_at(count)] = common << 32 | keys[key]
         count += (common >= min_height) & (common < height)
     return count, width, free
-
-
-@inlined
-def _list_columns(rows: Words, banned: Words, row: int, keys: Ints, start: int) -> int:
-    """Put the row's columns that are not banned in `keys` from `start` on, and count them."""
-    end = start
-    for part in range(len(banned)):
-        columns = rows[_at(row), part] & ~banned[part]
-        # Most words of a sparse row hold at most two columns, and a branch on each would be mispredicted.
-        keys[_at(end)] = 64 * part + lowest_bit(columns)
-        rest = columns & (columns - ONE)
-        keys[_at(end + 1)] = 64 * part + lowest_bit(rest)
-        place, rest = end + 2, rest & (rest - ONE)
-        while rest:
-            keys[_at(place)] = 64 * part + lowest_bit(rest)
-            place, rest = place + 1, rest & (rest - ONE)
-        end += popcount(columns)
-    return end - start
 
 
 @inlined
