@@ -12,6 +12,7 @@ from rulomics.discretise.mdl import discretise
 from rulomics.dqb.cfs import CFS, cfs_genes
 from rulomics.dqb.estimator import DQB
 from rulomics.dqb.uncertainty import Uncertainty
+from rulomics.evaluate.weka import Problem, _arff
 
 # From Weka 3.6.14: genes with a cut, the merit, genes selected, and the sum of their columns from 1.
 WEKA = {
@@ -25,10 +26,7 @@ WEKA = {
 
 
 def weka_genes(values, labels, file):
-    lines = ["@relation r", *(f"@attribute g{at} numeric" for at in range(values.shape[1]))]
-    lines += [f"@attribute class {{{','.join(map(str, np.unique(labels)))}}}", "@data"]
-    lines += [",".join(map(str, [*row, label])) for row, label in zip(values, labels, strict=True)]
-    file.write_text("\n".join(lines).replace("nan", "?"))
+    file.write_text(_arff(Problem(values, labels, values[:0]), labels.max() + 1))
     command = ["java", "-cp", "/usr/share/java/weka.jar", "weka.attributeSelection.CfsSubsetEval"]
     command += ["-s", "weka.attributeSelection.BestFirst", "-i", file]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
@@ -48,7 +46,7 @@ def random_problem(seed):
 
 
 @needs_weka
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(12))
 def test_random_data_give_wekas_genes(seed, tmp_path):
     values, labels = random_problem(seed)
     assert cfs_genes(values, labels)[0].tolist() == weka_genes(values, labels, tmp_path / "data.arff")

@@ -5,15 +5,15 @@ describing the cut, and both sides are split in turn. A value equal to a cut lie
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import uint64
 from numpy.typing import NDArray
 
 from rulomics.arrays import Floats, Ints
 from rulomics.kernels import inlined, kernel
 
+uint64: Any = np.uint64  # unsigned indices spare numba its check for negative ones
 _LN2 = math.log(2)
 _BLOCK_CELLS = 1 << 16
 
@@ -183,7 +183,7 @@ def _best_split(
     left, on_left = _entropy(start, split, classes, n_log_n, below)
     right, on_right = _entropy(split, end, classes, n_log_n, below)
     passes = entropy - lowest > max(0.0, (price + on_left * left + on_right * right) / size)
-    return np.intp(split) if passes else 0
+    return np.intp(split) if passes else 0  # type: ignore[return-value]
 
 
 @inlined

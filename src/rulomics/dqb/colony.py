@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba import uint64
 from numpy.typing import NDArray
 
 from rulomics.arrays import Floats, Ints, Words
@@ -15,7 +14,8 @@ from rulomics.discretise.bitsets import popcount
 from rulomics.dqb.space import HIGHEST, LEAST_HIGH, LOWEST, MEAN, MOST_HIGH, SCALE, WIDTH, Found, Space
 from rulomics.kernels import kernel
 
-# An item is a gene and its bounds, with the bounds' positions among the gene's sorted values.
+uint64: Any = np.uint64  # unsigned indices spare numba its check for negative ones
+# An item is a gene and its bounds, with the bounds' positions among the class's own values.
 _ITEM = np.dtype([("gene", "u8"), ("low", "f8"), ("high", "f8"), ("start", "u4"), ("stop", "u4")])
 # One random word gives a trial all its numbers, as successive steps of a multiplicative generator.
 _STEPS = np.array([pow(0xF1357AEA2E62A9C5, slot, 1 << 64) for slot in range(10)], dtype=np.uint64)
@@ -30,30 +30,36 @@ class Colony:
     limit: int = 10  #: failed trials after which a scout may replace a source
     dynamic: bool = True  #: the paper's dynamic local search, or else the original one
 
-    def search(self, space: Space, items: int, seed: int, ceiling: float = 1.0) -> Found:
+    def search(self, space: Space, items: int, rng: np.random.Generator, ceiling: float = 1.0) -> Found:
         """The fittest rule met; among equals the most confident, then the best supported, then the
         oldest. The search ends early with the cycle that reaches `ceiling`, which no rule can beat."""
         pairs = space.positives * space.negatives
         rules = np.zeros((self.bees // 2 + 1, items), dtype=_ITEM)
-        settings = self.cycles, self.limit, self.dynamic, round(ceiling * pairs), seed
-        score = _forage(*space[:5], space.negatives, rules, np.zeros(2, _ITEM), *map(int, settings))
+        effort = int(self.cycles), int(self.limit), bool(self.dynamic), round(ceiling * pairs)
+        seed = int(rng.integers(2**63))
+        score = _forage(*space[:6], space.negatives, rules, np.zeros(2, _ITEM), *effort, seed)
         best = rules[-1]
-        return Found(best["gene"].astype(np.intp), best["low"].copy(), best["high"].copy(), score / pairs)
+        genes, low, high = best["gene"].astype(np.intp), best["low"], best["high"]
+        if score:  # or else an interval may hold none of the class's values
+            low = space.own[genes, best["start"]]
+            high = np.where(high < np.inf, space.own[genes, best["stop"] - 1], high)
+        return Found(genes, low, high, score / pairs)
 
 
 @kernel
 def _forage(
-    ordered: Floats,
+    own: Floats,
     guide: NDArray[np.uint32],
-    prefixes: Words,
-    members: Words,
+    above: Words,
+    below: Words,
     limits: Floats,
+    members: Words,
     negatives: int,
     rules: np.ndarray,
     undo: np.ndarray,
     cycles: int,
     limit: int,
-    dynamic: int,
+    dynamic: bool,
     ceiling: int,
     seed: int,
 ) -> int:
@@ -79,9 +85,9 @@ def _forage(
         origin, scale = limits[gene, LOWEST], limits[gene, SCALE]
         start = uint64(guide[gene, uint64(int((low - origin) * scale))])
         stop = uint64(guide[gene, uint64(int(min((high - origin) * scale + 1, guide.shape[1] - 1.0)))])
-        while ordered[gene, start] < low:
+        while own[gene, start] < low:
             start += uint64(1)
-        while stop and ordered[gene, stop - uint64(1)] > high:
+        while stop and own[gene, stop - uint64(1)] > high:
             stop -= uint64(1)
         item["gene"], item["low"], item["high"], item["start"], item["stop"] = gene, low, high, start, stop
 
@@ -128,9 +134,7 @@ def _forage(
             inside = ~uint64(0)
             for at in range(items):
                 item = rules[source, at]
-                inside &= (
-                    prefixes[item["gene"], item["stop"], word] ^ prefixes[item["gene"], item["start"], word]
-                )
+                inside &= above[item["gene"], item["start"], word] & below[item["gene"], item["stop"], word]
             hits += popcount(inside & members[word])
             covered += popcount(inside)
         return hits, covered

@@ -59,7 +59,7 @@ def committee_model(
     classes: list[int] = []
     for turn in range(rules):
         for label, search in searches.items():
-            rule = search.rule(unused | (turn == 0), items, colony, rng.integers(2**63))
+            rule = search.rule(unused | (turn == 0), items, colony, rng)
             if rule and (turn == 0 or rule.fitness >= _WORTH_A_VOTE * found[classes.index(label)].fitness):
                 unused[rule.genes] = False
                 found.append(rule)
@@ -88,12 +88,12 @@ class _ClassSearch:
         self._values = values[:, genes] / self._scales
         self._space = Space.of(self._values, members, open_above=True)
 
-    def rule(self, usable: Bools, items: int, colony: Colony, seed: int) -> Found | None:
+    def rule(self, usable: Bools, items: int, colony: Colony, rng: np.random.Generator) -> Found | None:
         """The colony's rule on the `usable` genes, with its bounds settled; None without a candidate."""
         allowed = np.flatnonzero(usable[self._genes])
         if not len(allowed):
             return None
-        found = colony.search(self._space.take(allowed), min(items, len(allowed)), seed)
+        found = colony.search(self._space.take(allowed), min(items, len(allowed)), rng)
         chosen = allowed[found.genes]
         bounds, fitness = _settled(self._values[:, chosen], self._members, found.low)
         chosen, bounds = chosen[bounds > -np.inf], bounds[bounds > -np.inf]

@@ -13,10 +13,11 @@ def fittest_rule(values: Floats, members: Bools, items: int, budget: float = np.
 
     The best bounds lie on values of the class. A rule that misses `m` of its N samples has a
     fitness of at most 1 − m/N, so intervals that drop more and more of them are tried only while
-    they could still win. One or two items take milliseconds; more may not.
+    they could still win.
+    That is quick when some rule fits well, and else grows steeply with `items`.
     """
     own = np.sort(values[members].T)
-    positives, negatives = own.shape[1], np.count_nonzero(~members)
+    positives, negatives = own.shape[1], int(np.sum(~members))
     last = np.count_nonzero(~np.isnan(own), axis=1)[:, None] - 1
     dropped, score, found = 0, -1, None
     while True:

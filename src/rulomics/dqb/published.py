@@ -31,12 +31,12 @@ def published_models(
     spaces = [Space.of(values, members) for members in classes]
     budget = _PROOF_SHARE * colony.bees * colony.cycles
     optima = [fittest_rule(values, members, items, budget) for members in classes]
+    ceilings = [optimum.fitness if optimum else 1.0 for optimum in optima]
     ranges = np.fmax.reduce(values) - np.fmin.reduce(values)
     units = np.where(ranges > 0, ranges, 1.0)
     while True:
         rules = [
-            colony.search(space, items, rng.integers(2**63), optimum.fitness if optimum else 1.0)
-            for space, optimum in zip(spaces, optima, strict=True)
+            colony.search(space, items, rng, ceiling) for space, ceiling in zip(spaces, ceilings, strict=True)
         ]
         share = rng.random() if mix is None else mix
         weights = [

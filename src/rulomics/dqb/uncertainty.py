@@ -1,6 +1,7 @@
 """Symmetrical uncertainty between discretised genes, from bitsets of their samples."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,7 +52,7 @@ def _row(
 ) -> None:
     samples = len(n_log_n) - 1
     for at in range(len(others)):
-        other = np.uint64(others[at])
+        other: Any = np.uint64(others[at])
         # Each of `cells` and `sides` is a sum of n log n: over the table, and over its two margins.
         cells, sides = 0.0, margins[one] + margins[other]
         if counts[one, 0] + counts[other, 0] == 0:

@@ -1,0 +1,63 @@
+"""Alshamlan (2018): Tables 1 to 18. Its figures are all diagrams.
+
+The paper's accuracies behave as scores on the training samples, so those are what is compared with
+it. Beside each stand the leave-one-out figure that the paper describes, and the nested one.
+"""
+
+from collections.abc import Mapping
+
+from rulomics.data.dataset import Dataset
+from rulomics.evaluate.weka_install import Weka
+from rulomics.papers.dqb import comparisons, tables
+from rulomics.papers.dqb.needs import DATASETS
+from rulomics.papers.dqb.study import Study, run_study
+from rulomics.papers.results import PaperResults
+
+_SHARED_TABLES = ("table_01", "table_03", "table_17", "table_18")
+
+
+def regenerate(
+    datasets: Mapping[str, Dataset | str],
+    *,
+    reduced: bool = False,
+    seed: int = 0,
+    weka: Weka | str = "Weka was not given.",
+) -> PaperResults:
+    """`datasets` holds those of `needs.DATASETS`, or for each a sentence on why it cannot be had.
+
+    So does `weka`.
+    """
+    usable = None if isinstance(weka, str) else weka
+    studies = {
+        name: data if isinstance(data, str) else run_study(data, reduced=reduced, seed=seed, weka=usable)
+        for name, data in datasets.items()
+    }
+    return assemble(studies, reduced=reduced, weka=weka)
+
+
+def assemble(studies: Mapping[str, Study | str], *, reduced: bool, weka: Weka | str) -> PaperResults:
+    """The tables, from each data set's `run_study` or a sentence on why there is none."""
+    results, done = PaperResults(), {}
+    tables.add_parameters(results, reduced)
+    for at, name in enumerate(DATASETS):
+        study, rules, searches = studies[name], f"table_{4 + at:02}", f"table_{10 + at}"
+        if isinstance(study, str):
+            results.not_run(rules, study)
+            results.not_run(searches, study)
+            for item in _SHARED_TABLES:
+                results.not_run(item, study, quantity=name)
+        else:
+            done[name] = study
+            tables.add_rules(results, rules, study)
+            tables.add_searches(results, searches, study)
+    if not done:
+        results.not_run("table_16", "None of the data sets could be had.")
+        return results
+    tables.add_datasets(results, done)
+    tables.add_selection(results, done)
+    comparisons.add_times(results, done)
+    comparisons.add_accuracies(results, done)
+    if isinstance(weka, str):
+        for item in ("table_16", "table_17", "table_18"):
+            results.not_run(item, weka)
+    return results
