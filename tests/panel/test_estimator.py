@@ -65,9 +65,9 @@ def test_a_constant_added_to_a_sample_changes_nothing(sizes):
     data = made_up(sizes, shift=1)
     train, test = with_gaps(data.values), with_gaps(made_up(sizes, shift=1, seed=1).values)
     shifts = np.random.default_rng(1).normal(0, 5, (len(train), 1))
-    scores = RulePanel().fit(train, data.y).predict_proba(test)
-    shifted = RulePanel().fit(train + shifts, data.y).predict_proba(test - shifts)
-    np.testing.assert_allclose(shifted, scores, atol=1e-8)
+    panel, refitted = RulePanel().fit(train, data.y), RulePanel().fit(train + shifts, data.y)
+    np.testing.assert_allclose(panel.predict_proba(test - shifts), panel.predict_proba(test), atol=1e-8)
+    np.testing.assert_allclose(refitted.predict_proba(test), panel.predict_proba(test), atol=1e-5)
 
 
 def test_the_table_of_rules_is_all_it_takes_to_vote():

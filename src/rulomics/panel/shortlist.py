@@ -37,7 +37,7 @@ def _gaps_and_spreads(values: Floats, levels: Floats, contrasts: Floats) -> tupl
     own, rest = contrasts.astype(np.float32).transpose(1, 0, 2)
     sides, both = np.concatenate([own, rest]), (own + rest) / 2
     gaps, variances = np.empty((2, len(contrasts), values.shape[1]), dtype=np.float32)
-    for block in gene_blocks(values.shape[1], len(values)):
+    for block in gene_blocks(values.shape[1], len(values) // 3):  # one temporary, at half the size
         deviations = _deviations(values[:, block], levels)
         inside, outside = (sides @ deviations).reshape(2, len(contrasts), -1)
         gaps[:, block] = inside - outside
@@ -47,8 +47,9 @@ def _gaps_and_spreads(values: Floats, levels: Floats, contrasts: Floats) -> tupl
 
 def _deviations(block: Floats, levels: Floats) -> Floats:
     """From each sample's level and each gene's mean. Single precision is enough to rank genes, and faster."""
-    deviations = np.subtract(block, levels, out=np.empty_like(block, dtype=np.float32))
-    means = deviations.mean(axis=0)
+    deviations: np.ndarray = block.astype(np.float32)
+    deviations -= levels.astype(np.float32)
+    means = np.full(len(block), 1 / len(block), dtype=np.float32) @ deviations
     if np.isnan(means).any():
         return centred(deviations)[2].astype(np.float32)
     return np.subtract(deviations, means, out=deviations)
