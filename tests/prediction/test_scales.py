@@ -47,7 +47,10 @@ def test_ordinary_samples_get_no_warning(cohort, freeze, predict):
 
 
 def test_rules_on_single_genes_flag_another_level(cohort, freeze, predict):
-    assert "overall level differs" in said(predict(freeze(cohort(), "statbicrm"), cohort(1).X + 1.5))
+    frozen = freeze(cohort(), "statbicrm")
+    assert "overall level differs" in said(predict(frozen, cohort(1).X + 1.5))
+    with pytest.raises(InputError, match="overall level differs"):
+        predict(frozen, cohort(1).X + 6)
 
 
 @pytest.mark.parametrize(("trained", "given"), [(2, 10), (2, np.e), (10, 2)])

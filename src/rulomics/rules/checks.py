@@ -42,12 +42,16 @@ def can_vote(frozen: FrozenModel, known: Bools) -> bool:
 def _whole_sample(frozen: FrozenModel, known: Floats) -> Iterator[str]:
     training = frozen.sample_statistics
     yield from _spread(known.std(), training.deviation[0], training.deviation[2], doubt=1.25, limit=3)
-    slack = np.nanmedian(frozen.gene_statistics.deviation) / 2
-    if not frozen.is_relative and not training.mean[0] - slack <= known.mean() <= training.mean[2] + slack:
-        yield (
-            "the overall level differs from the training samples', and these rules depend on it; "
-            "normalise as in training, or use the panel"
-        )
+    if frozen.is_relative:
+        return
+    level = known.mean()
+    offset = max(training.mean[0] - level, level - training.mean[2])
+    deviation = np.nanmedian(frozen.gene_statistics.deviation)
+    how = "the overall level differs from the training samples', and these rules depend on it"
+    if offset > 3 * deviation:
+        raise InputError(f"{how}; normalise as in training, or use the panel")
+    if offset > deviation / 2:
+        yield f"{how}, so the cuts may not fit"
 
 
 def _few_genes(frozen: FrozenModel, genes: Floats) -> Iterator[str]:
