@@ -15,7 +15,7 @@ from rulomics.evaluate.weka_install import Weka
 
 _DRIVER = Path(__file__).with_name("Learners.java")
 # The quick compiler and the serial collector start fastest, and stay on the job's own cores.
-_JAVA_OPTIONS = ("-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xss64m")
+_JAVA_OPTIONS = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xss64m")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Problem:
 
 
 def weka_scores(
-    weka: Weka, learners: Sequence[str], problems: Iterable[Problem], classes: int, threads: int = 1
+    weka: Weka, learners: Sequence[str], problems: Iterable[Problem], classes: int
 ) -> dict[str, list[Floats]]:
     """For each learner, with its default options, and each problem: test samples × classes.
 
@@ -40,7 +40,7 @@ def weka_scores(
         for at, problem in enumerate(problems):
             Path(folder, f"{at}.arff").write_text(_arff(problem, classes), encoding="ascii")
             sizes.append(len(problem.test))
-        arguments = [folder, str(len(sizes)), str(threads), *learners]
+        arguments = [folder, str(len(sizes)), *learners]
         command = [weka.java, *_JAVA_OPTIONS, "-cp", weka.jar, str(_DRIVER), *arguments]
         done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if done.returncode or done.stdout.count("\n") != sum(sizes) * len(learners):
@@ -49,9 +49,8 @@ def weka_scores(
             f"{', '.join(learners)}, such as 3.6, on Java 11 or later. It said:\n{done.stderr[:2000]}"
         )
     rows = np.loadtxt(StringIO(done.stdout), ndmin=2)
-    rows = rows[np.argsort(rows[:, 0], kind="stable")]
     return {
-        learner: np.split(rows[rows[:, 1] == at, 2:], np.cumsum(sizes)[:-1])
+        learner: np.split(rows[rows[:, 0] == at, 1:], np.cumsum(sizes)[:-1])
         for at, learner in enumerate(learners)
     }
 

@@ -20,7 +20,7 @@ class Weka:
     java: str
 
 
-def find_weka(jar: str | None = None, java: str = "java") -> Weka:
+def find_weka(jar: str | None = None, java: str = "java", **_others: object) -> Weka:
     """The jar named, else `envs/weka.jar`, else Debian's. Raises `InputError` if it or Java is missing."""
     places = [Path(jar)] if jar else JARS
     found = next(filter(Path.is_file, places), None)

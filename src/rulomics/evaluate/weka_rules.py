@@ -22,14 +22,16 @@ class WekaRules(Classifier):
     """Stands for all six learners. Its `settings` are StatBicRM's, and select the genes."""
 
     weka: Weka
-    threads: int = 1
+    #: At most this many of the selected genes, since DecisionTable's time grows with their square.
+    genes: int | None = 500
 
     def outcomes(self, data: Dataset, runs: Runs) -> Iterator[tuple[str, str, Iterable[Outcome]]]:
         selector = StatBicRM(**self.settings, random_state=self.seed)
+        selector.max_genes = min(filter(None, [selector.max_genes, self.genes]), default=None)
         problems = chain.from_iterable(
             _problems(selector, data, runs[protocol], protocol) for protocol in runs
         )
-        scores = weka_scores(self.weka, WEKA_LEARNERS, problems, len(data.class_names), self.threads)
+        scores = weka_scores(self.weka, WEKA_LEARNERS, problems, len(data.class_names))
         for learner in WEKA_LEARNERS:
             remaining = iter(scores[learner])
             for protocol, folds in runs.items():

@@ -18,4 +18,5 @@ TITLES = {
 PARTS = {
     "data": ("quality", "genes"),
     "classifiers": ("answer", "rules", "comparison"),
+    "biology": ("unified", "network", "enrichment", "methylation", "methods"),
 }

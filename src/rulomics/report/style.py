@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
@@ -54,7 +54,7 @@ def shortened(text: str, length: int = 24) -> str:
     return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
-def save_figure(figure: Figure, path: str | Path) -> None:
-    """Write a PNG or PDF whose bytes depend on the figure alone."""
-    metadata = {"CreationDate": None} if Path(path).suffix == ".pdf" else {}
+def save_figure(figure: Figure, path: str | Path | BinaryIO) -> None:
+    """Write a PNG or, to a path that ends so, a PDF. Its bytes depend on the figure alone."""
+    metadata = {"CreationDate": None} if str(path).endswith(".pdf") else {}
     figure.savefig(path, dpi=DPI, metadata=metadata)

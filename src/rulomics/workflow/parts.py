@@ -17,7 +17,9 @@ def job_classifier(snakemake: Any) -> Classifier:
         return Classifier(name, params.settings, params.seed)
     # Looked up by name, as estimators are, so that an edit to it reruns no other classifier.
     rules = import_module(MODULES[name]).WekaRules
-    return rules(name, params.settings, params.seed, weka=find_weka(**params.weka), threads=snakemake.threads)
+    return rules(
+        name, params.settings, params.seed, weka=find_weka(**params.weka), genes=params.weka["genes"]
+    )
 
 
 def job_folds(snakemake: Any, folds: Iterable[Fold]) -> list[Fold]:

@@ -1,0 +1,52 @@
+"""What every rule learner in the table of methods must do."""
+
+import numpy as np
+import pytest
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from support import made_up
+
+from rulomics import InputError
+from rulomics.methods import RULE_METHODS, make_estimator
+from rulomics.rules.table import rules_table
+
+DATA = made_up((15, 12, 10))
+
+
+@pytest.fixture(params=RULE_METHODS)
+def fitted(request):
+    return make_estimator(request.param, {}, seed=0).fit(DATA.X, DATA.y)
+
+
+def test_new_samples_are_classified(fitted):
+    new = made_up((15, 12, 10), seed=1)
+    assert fitted.score(new.X, new.y) > 0.8
+
+
+def test_predict_reads_only_its_genes_and_finds_them_by_label(fitted):
+    expected = fitted.predict_proba(DATA.X)
+    np.testing.assert_array_equal(fitted.predict_proba(DATA.X[fitted.genes_[::-1]]), expected)
+    np.testing.assert_array_equal(fitted.predict_proba(DATA.values), expected)
+
+
+def test_a_missing_gene_is_named(fitted):
+    with pytest.raises(InputError, match=f"lacks 1 of the model's genes: {fitted.genes_[0]}"):
+        fitted.predict(DATA.X.drop(columns=fitted.genes_[0]))
+
+
+def test_it_works_in_a_pipeline_and_prints_its_rules(fitted):
+    expected = fitted.predict(DATA.X)
+    pipeline = make_pipeline(FunctionTransformer(np.log2), fitted).fit(2**DATA.X, DATA.y)
+    assert (pipeline.predict(2**DATA.X) == expected).mean() > 0.95
+    assert str(fitted.rules_[0]) in str(fitted)
+
+
+def test_the_table_counts_what_the_printed_rule_covers(fitted):
+    table = rules_table(fitted, DATA)
+    for rule, row in list(zip(fitted.rules_, table.itertuples(), strict=True))[:50]:
+        covered = np.ones(len(DATA.y), bool)
+        for condition in rule.conditions:
+            value = DATA.X[condition.gene] - (DATA.X[condition.minus] if condition.minus else 0)
+            covered &= value.between(condition.low, condition.high, "right" if condition.strict else "both")
+        hits = (DATA.y[covered] == rule.label).sum()
+        assert (row.samples, row.support, row.confidence) == (hits, hits / 37, hits / covered.sum())
