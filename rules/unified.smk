@@ -1,4 +1,4 @@
-"""Differential genes by the unified framework."""
+# Differential genes by the unified framework.
 
 
 rule unified:

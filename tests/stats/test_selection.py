@@ -84,6 +84,13 @@ def test_more_classes_go_one_against_the_rest():
     assert_allclose(genes["q_value"], stats.false_discovery_control((3 * genes["p_value"]).clip(upper=1)))
 
 
+def test_three_samples_a_class_can_reach_a_low_q():
+    data = made_up((3, 3), shift=15)
+    genes = differential_genes(data.X, data.y, variance_filter=0)
+    assert_allclose(genes["q_t"], stats.false_discovery_control(genes["p_t"]))
+    assert (genes["q_t"].iloc[:20] < 0.05).all()
+
+
 def test_a_gene_without_noise_is_selected():
     data = made_up((6, 6))
     data.values[:, 50] = 3.3 * data.labels

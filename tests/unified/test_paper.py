@@ -22,12 +22,11 @@ def results():
     return regenerate(datasets, reduced=True)
 
 
-def test_a_supplied_data_set_gets_its_tables(results, tmp_path):
-    results.save(tmp_path)
-    assert {path.name for path in tmp_path.iterdir()} == {
-        *("table_01.tsv", "table_04.tsv", "table_05.tsv", "quantities.tsv"),
-        *("figure_04.tsv", "figure_04.png", "figure_06.png"),
-    }
+def test_a_supplied_data_set_gets_its_tables(results):
+    assert set(results.tables) == {"table_01", "table_04", "table_05", "figure_04"}
+    assert set(results.figures) == {"figure_04", "figure_06"}
+    for figure in results.figures.values():
+        figure.draw_without_rendering()
     unified = results.tables["table_04"].query("method == 'unified'")
     assert unified["fdr_percent"].tolist() == pytest.approx(
         100 * 400 * unified["alpha"] / unified["selected"]

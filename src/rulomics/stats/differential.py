@@ -49,6 +49,7 @@ def differential_genes(
         **{f"p_{test}": p[:, at][best] for at, test in enumerate(TESTS)},
         "p_value": worst[best],
         "q_value": benjamini_hochberg(np.minimum(len(compared) * worst[best], 1)),
+        "q_t": benjamini_hochberg(np.minimum(len(compared) * p[:, TESTS.index("t")][best], 1)),
         "selected": selected,
         "direction": np.where(selected, np.where(changes > 0, "up", "down"), ""),
     }

@@ -5,7 +5,7 @@ import numpy as np
 from rulomics.arrays import Bools, Floats
 from rulomics.stats.ranks import mean_ranks
 
-FALSE_POSITIVE_RATES = np.concatenate([[0], np.geomspace(1e-4, 1, 200)])
+FALSE_POSITIVE_RATES = np.concatenate([[0], np.geomspace(1e-3, 1, 150)])
 
 
 def true_positive_rates(scores: Floats, differential: Bools) -> Floats:

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from rulomics.arrays import Floats, Texts
 from rulomics.report.figures.samples import class_legend, dot_size, sample_colours
-from rulomics.report.style import new_figure
+from rulomics.report.style import PALETTE, YELLOW, new_figure
 
 _COLUMNS = 3
 
@@ -38,11 +38,12 @@ def star_coordinates(star: pd.DataFrame) -> Figure:
 
 def roc_curves(curves: pd.DataFrame) -> Figure:
     """A panel per `noise` and a line per `method`, of `true_positive_rate` against `false_positive_rate`."""
-    panels = curves[curves["false_positive_rate"] > 0].groupby("noise", sort=False)
+    panels = curves[curves["false_positive_rate"] >= 1e-3].groupby("noise", sort=False)
     figure, grid = new_figure(
         3.6 * panels.ngroups + 1.8, 3.6, ncols=panels.ngroups, sharey=True, squeeze=False
     )
     for axes, (noise, panel) in zip(grid.flat, panels, strict=True):
+        axes.set_prop_cycle(color=[colour for colour in PALETTE if colour != YELLOW])  # too pale for a line
         for method, curve in panel.groupby("method", sort=False):
             axes.semilogx(
                 curve["false_positive_rate"], curve["true_positive_rate"], label=method, linewidth=1.2
