@@ -12,14 +12,14 @@ rule unified:
         notes="results/{dataset}/unified/notes.txt",
     log:
         "logs/{dataset}/unified.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(3, base_mb=2000),
+        runtime=minutes(2),
     params:
         settings=setting("unified"),
         seed=setting("seed"),
         code=code("unified"),
-    resources:
-        mem_mb=memory(3, base_mb=2000),
-        runtime=minutes(2),
-    conda:
-        ENVIRONMENT
     script:
         "../scripts/unified.py"
