@@ -130,13 +130,20 @@ def _forage(
     def count(source: int) -> tuple[int, int]:
         """How many of the class's samples the rule covers, and how many of all samples."""
         hits = covered = 0
-        for word in range(len(members)):
-            inside = ~uint64(0)
+        # Two words at a time halve the reading of items. An odd last word pairs with an empty one.
+        for word in range(0, len(members), 2):
+            one, two = uint64(word), uint64(min(word + 1, len(members) - 1))
+            first, second = ~uint64(0), ~uint64(0) * uint64(one < two)
             for at in range(items):
-                item = rules[source, at]
-                inside &= above[item["gene"], item["start"], word] & below[item["gene"], item["stop"], word]
-            hits += popcount(inside & members[word])
-            covered += popcount(inside)
+                gene, start, stop = (
+                    rules[source, at]["gene"],
+                    rules[source, at]["start"],
+                    rules[source, at]["stop"],
+                )
+                first &= above[gene, start, one] & below[gene, stop, one]
+                second &= above[gene, start, two] & below[gene, stop, two]
+            hits += popcount(first & members[one]) + popcount(second & members[two])
+            covered += popcount(first) + popcount(second)
         return hits, covered
 
     best_score, best_hits, best_covered = -1, 0, 1
