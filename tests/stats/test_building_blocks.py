@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from support import made_up
@@ -7,6 +8,7 @@ from support import made_up
 from rulomics.stats.differential import differential_genes
 from rulomics.stats.fdr import benjamini_hochberg
 from rulomics.stats.moments import class_moments, gene_shapes
+from rulomics.stats.permutations import share_unchanged, shuffled_labels
 from rulomics.stats.ranking import best_genes, class_effects
 from rulomics.stats.ranks import mean_ranks
 
@@ -61,3 +63,22 @@ def test_best_genes_leaves_out_what_cannot_be_compared():
     data = made_up((5, 5, 5), genes=6, shifted=1)
     data.values[:, 3], data.values[:, 4], data.values[:, 5] = 0.1, np.nan, 9 * data.labels
     assert sorted(best_genes(data.values, data.labels, 10)) == [0, 1, 2, 5]
+
+
+@pytest.mark.parametrize(
+    ("labels", "groups", "share"),
+    [
+        ([0, 0, 0, 1, 1, 1], None, 1 / 10),
+        ([0, 0, 1, 1, 1], None, 1 / 10),
+        ([0, 0, 1, 1, 2, 2], None, 1 / 15),
+        ([0, 0, 0, 1, 1, 1], [0, 1, 2, 0, 1, 2], 1 / 4),
+        ([0, 0, 0, 1, 1, 1], [0, 0, 1, 2, 2, 3], 1 / 3),
+        ([0, 1, 0, 0, 1], [0, 0, 1, 2, 3], 1 / 6),
+    ],
+)
+def test_the_share_of_shuffles_that_keep_the_split(labels, groups, share):
+    labels, groups = np.array(labels), groups and np.array(groups)
+    shuffled = shuffled_labels(labels, groups, 4000, np.random.default_rng(0))
+    kept = [(pd.factorize(row)[0] == labels).all() for row in shuffled]
+    assert share_unchanged(labels, groups) == pytest.approx(share)
+    assert np.mean(kept) == pytest.approx(share, abs=0.02)

@@ -1,5 +1,7 @@
 """Shuffling class labels as chance could have dealt them."""
 
+from math import exp, lgamma
+
 import numpy as np
 
 from rulomics.arrays import Ints
@@ -32,3 +34,23 @@ def shuffled_labels(labels: Ints, groups: Ints | None, count: int, rng: np.rando
     """
     cells, patients, cell_labels = patient_cells(labels, groups)
     return cell_labels[shuffled_orders(exchange_blocks(patients), count, rng)[:, cells]]
+
+
+def share_unchanged(labels: Ints, groups: Ints | None) -> float:
+    """The chance that a shuffle splits the samples as the classes do, whatever it calls the classes.
+
+    No p-value from shuffling can be expected to fall below it.
+    """
+    _, patients, cell_labels = patient_cells(labels, groups)
+    blocks = np.unique(exchange_blocks(patients), return_inverse=True)[1]
+    classes = np.unique(cell_labels, return_inverse=True)[1]
+    sizes = np.zeros((classes.max() + 1, blocks.max() + 1), np.intp)
+    np.add.at(sizes, (classes, blocks), 1)
+    # Classes can trade names if they are equally large in every block.
+    alike = np.unique(sizes, axis=0, return_counts=True)[1]
+    return exp(_log_orders(alike) + _log_orders(sizes) - _log_orders(sizes.sum(axis=0)))
+
+
+def _log_orders(sizes: Ints) -> float:
+    """The logarithm of the number of ways to reorder sets of these sizes, each within itself."""
+    return sum(lgamma(size + 1) for size in sizes.ravel())

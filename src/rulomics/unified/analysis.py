@@ -9,7 +9,7 @@ import pandas as pd
 from rulomics.arrays import Ints
 from rulomics.data.dataset import Dataset
 from rulomics.stats.labelled import Labelled, labelled
-from rulomics.stats.permutations import shuffled_orders
+from rulomics.stats.permutations import share_unchanged
 from rulomics.unified.genes import Unified, rank_genes
 from rulomics.unified.options import Options
 from rulomics.unified.validation import clustered_correctly, star_coordinates
@@ -46,7 +46,7 @@ def _describe(data: Dataset, found: Unified, options: Options) -> Analysis:
         x, y, z = star_coordinates(data.values[:, shown]).T
         star = pd.DataFrame({"sample": data.samples, "class": data.classes, "x": x, "y": y, "z": z})
     tables = {"genes": found.genes.reset_index(), "levels": _levels(found), "star": star}
-    return Analysis(tables, list(_notes(found, options)))
+    return Analysis(tables, list(_notes(data, found, options)))
 
 
 def _best(genes: pd.DataFrame) -> Ints:
@@ -76,7 +76,7 @@ def _levels(found: Unified) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def _notes(found: Unified, options: Options) -> Iterator[str]:
+def _notes(data: Dataset, found: Unified, options: Options) -> Iterator[str]:
     if found.ranking is None:
         yield "Nothing was tested: no gene varies, or no class has more than one patient."
         return
@@ -86,7 +86,7 @@ def _notes(found: Unified, options: Options) -> Iterator[str]:
         return
     if options.p_values == "published":
         yield "No gene was selected."
-    elif _share_unchanged(found) > options.fdr:
+    elif share_unchanged(data.labels, data.patients) > options.fdr:
         yield (
             "No gene was selected: there are so few samples that shuffling the labels often gives the "
             f"true split again, and no gene can reach a false discovery rate of {options.fdr:g}. "
@@ -94,11 +94,3 @@ def _notes(found: Unified, options: Options) -> Iterator[str]:
         )
     else:
         yield f"No gene was selected at a false discovery rate of {options.fdr:g}."
-
-
-def _share_unchanged(found: Unified) -> float:
-    """How often a shuffle splits the samples as the classes do."""
-    labels = found.profiles.labels
-    shuffled = labels[shuffled_orders(found.profiles.blocks, 1000, np.random.default_rng(0))]
-    first_of_class = np.unique(labels, return_index=True)[1][labels]
-    return float((shuffled == shuffled[:, first_of_class]).all(axis=1).mean())
