@@ -1,20 +1,22 @@
-from glob import glob
-
 from snakemake.utils import min_version
 
-min_version("9.0")
+min_version("9.27")
 
 
 configfile: f"{workflow.basedir}/config/config.yaml"
 
 
 include: "rules/common.smk"
-
-
-for stage in sorted(glob(f"{workflow.basedir}/rules/*.smk")):
-    if not stage.endswith("common.smk"):
-
-        include: stage
+include: "rules/data.smk"
+include: "rules/classify.smk"
+include: "rules/evaluate.smk"
+include: "rules/loocv.smk"
+include: "rules/validate.smk"
+include: "rules/network.smk"
+include: "rules/unified.smk"
+include: "rules/biology.smk"
+include: "rules/report.smk"
+include: "rules/papers.smk"
 
 
 rule all:

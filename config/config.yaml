@@ -1,32 +1,98 @@
-# Every default. A data set's own YAML can override any key from `seed` on.
+# Every default; docs/config.md and config/schemas/ explain the keys.
 
 # Names in config/datasets/, or paths to your own YAML files.
 datasets: [golub]
-
 # A folder or URL that is read in place of the public hosts.
 mirror: null
 # Where downloads are kept, relative to the working directory.
 cache: resources/downloads
+# `snakemake papers`.
+papers:
+  reduced: false  # far less effort than the papers, for testing
+  gastric: null   # the YAML file of your copy of Chen's gastric data
+  kegg: false     # download KEGG, which needs a licence outside academia
+
+# A data set's own YAML can override any key from here on.
 
 seed: 0
 analyses: [statbicrm, dqb, panel, network, unified, enrichment]
+# Any of weka, svm and forest. Unset, all three run, and Weka is left out where it is not installed.
+comparators: null
 
 cv:
   folds: 4
   repeats: 10
-  protocols: [nested]
-  jobs: 1
+  protocols: [nested]  # add `published` to see the papers' optimistic figure too
+  jobs: 1              # jobs per classifier, for clusters
 
-permutations: {panel: 200, statbicrm: 20, dqb: 20}
+# How often each classifier's CV is repeated on shuffled labels.
+permutations:
+  panel: 200
+  statbicrm: 20
+  dqb: 20
 
-# Left unset, all three run, and Weka is left out where it is not installed.
-comparators: null
-weka: {jar: null, java: java, genes: 500}
+weka:
+  jar: null   # unset: envs/weka.jar, else Debian's
+  java: java
+  genes: 500  # null: all that StatBicRM selects
 
-statbicrm: {p_value: 0.05, variance_filter: 0.1, permutations: 1000, sam_permutations: 100, max_rules: 1000}
-dqb: {items: 2}
-loocv: {enabled: false}
-panel: {}
-network: {targets: 20, alpha: 0.8, treatment: corrected, bootstraps: 100, permutations: 20}
-unified: {p_values: calibrated, fdr: 0.05}
-enrichment: {gene_sets: null, test: hypergeometric, fdr: 0.05, min_size: 5, max_size: 500}
+panel:
+  max_genes: null  # unset: 10 for two classes, 8 a class for more
+
+statbicrm:
+  # Gene selection, for genes.tsv too.
+  p_value: 0.05
+  min_fold: 1.0
+  variance_filter: 0.1
+  normality: 0.05
+  standardise: true
+  permutations: 1000
+  sam_permutations: 100
+  pearson: label
+  # Rules.
+  max_genes: null
+  max_rules: 1000
+  min_support: 2
+  vote: graded
+
+dqb:
+  items: 2
+  form: committee
+  rules: 5
+  bees: null    # unset: 40 for the committee, 200 as published
+  cycles: null  # unset: 20 for the committee, 2,500 as published
+  limit: 10
+  search: dynamic
+  mix: null
+
+# The DQB paper's leave-one-out study.
+loocv:
+  enabled: false
+  items: [1, 2, 3]
+  runs: 30
+  protocols: [published, loocv, nested]
+  searches: [dynamic, original]
+
+network:
+  targets: 20  # how many of the best genes, or a list of ids and symbols
+  alpha: 0.8
+  alphas: [1.0, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7]
+  treatment: corrected
+  bootstraps: 100
+  permutations: 20
+
+unified:
+  p_values: calibrated
+  fdr: 0.05
+  permutations: 200
+  levels: 6
+  stop_at_rise: false
+  free_theta1: false
+
+enrichment:
+  gene_sets: null  # library names or GMT files; unset: GO and Reactome, if they can be had
+  test: hypergeometric
+  fdr: 0.05
+  min_size: 5
+  max_size: 500
+  hosts: {}

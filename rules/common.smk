@@ -1,5 +1,6 @@
 # The plan of the run, and the helpers that rules share.
 
+import os
 import sys
 import time
 
@@ -17,7 +18,8 @@ DATA = "results/{dataset}/data"
 ENVIRONMENT = "../envs/rulomics.yaml"
 
 try:
-    plan = Plan(config, workflow.workdir_init)
+    # A cluster's jobs start elsewhere, and inherit the environment.
+    plan = Plan(config, os.environ.setdefault("RULOMICS_STARTED_IN", workflow.rundir))
 except InputError as error:
     sys.exit(f"Error: {error}")
 
@@ -47,12 +49,12 @@ def method_settings(wildcards):
     return plan.spec(wildcards.dataset).get(section, {})
 
 
-def code(script):
-    """A parameter that changes with the code that a script runs, its `method`'s included."""
+def code(script, *modules):
+    """A parameter that changes with the code that a script runs, that of `modules` and its `method` included."""
 
     def digest(wildcards):
-        start = MODULES.get(wildcards.get("method"))
-        return code_digest(WORKFLOW / "scripts" / f"{script}.py", *([module_file(start)] if start else []))
+        named = [*modules, *filter(None, [MODULES.get(wildcards.get("method"))])]
+        return code_digest(WORKFLOW / "scripts" / f"{script}.py", *map(module_file, named))
 
     return digest
 
@@ -66,8 +68,8 @@ def cv_settings(wildcards):
 
 
 def report_code(wildcards):
-    sections = [module_file(f"rulomics.report.sections.{name}") for name in PARTS[wildcards.topic]]
-    return code_digest(WORKFLOW / "scripts" / "report_part.py", *sections)
+    sections = [f"rulomics.report.sections.{name}" for name in PARTS[wildcards.topic]]
+    return code("report_part", *sections)(wildcards)
 
 
 def page_code(wildcards):

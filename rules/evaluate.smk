@@ -83,6 +83,7 @@ rule challenge:
 
 rule evidence:
     input:
+        data=DATA,
         repeats=rules.summarise.output.repeats,
         shuffled=lambda wildcards: inputs.evidence_parts(plan, wildcards.dataset, "shuffled"),
         sizes=lambda wildcards: inputs.evidence_parts(plan, wildcards.dataset, "sizes"),

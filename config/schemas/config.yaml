@@ -20,3 +20,4 @@ properties:
     properties:
       reduced: {description: Far fewer runs and cycles than the papers used; for testing., type: boolean}
       gastric: {description: The YAML file of your copy of Chen's gastric data., type: [string, "null"]}
+      kegg: {description: "Download KEGG, which needs a licence outside academia.", type: boolean}

@@ -16,6 +16,7 @@ _HOMES = {
     "differential_genes": "stats.differential",
     "infer_network": "network.infer",
     "read_dataset": "data.read",
+    "unified_genes": "unified.genes",
 }
 __all__ = list(_HOMES)
 

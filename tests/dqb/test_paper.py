@@ -4,7 +4,7 @@ from support import ROOT, needs_mirror, needs_weka
 from rulomics.evaluate.weka_install import find_weka
 from rulomics.papers.comparison import published_numbers
 from rulomics.papers.dqb.needs import DATASETS
-from rulomics.papers.dqb.regenerate import assemble, regenerate
+from rulomics.papers.dqb.regenerate import regenerate
 from rulomics.papers.dqb.study import Study, run_study
 from rulomics.stats.compare import kruskal_wallis
 from rulomics.tables import read_table
@@ -15,7 +15,7 @@ from rulomics.tables import read_table
 def test_saved_studies_give_every_table_and_every_published_quantity(raw, tmp_path):
     for name in DATASETS:
         run_study(raw(name), reduced=True, weka=find_weka()).save(tmp_path / name)
-    results = assemble(
+    results = regenerate(
         {name: Study.load(tmp_path / name) for name in DATASETS}, reduced=True, weka=find_weka()
     )
     assert set(results.tables) == {f"table_{number:02}" for number in range(1, 19)} | {"table_17_test"}
@@ -33,8 +33,8 @@ def test_saved_studies_give_every_table_and_every_published_quantity(raw, tmp_pa
 @needs_mirror
 @pytest.mark.parametrize("present", [[], ["lung"]])
 def test_an_absent_data_set_leaves_the_rest(raw, present):
-    datasets = dict.fromkeys(DATASETS, "It is offline.") | {name: raw(name) for name in present}
-    results = regenerate(datasets, reduced=True)
+    done = {name: run_study(raw(name), reduced=True) for name in present}
+    results = regenerate(dict.fromkeys(DATASETS, "It is offline.") | done, reduced=True, weka="No Weka.")
     assert ("table_06" in results.tables) == bool(present)
     assert "table_04" not in results.tables
     assert {"table_04", "table_10", "table_18"} <= {

@@ -76,7 +76,7 @@ def colon():
 
 @pytest.fixture(scope="module")
 def results(colon):
-    return regenerate({"colon": colon}, libraries={"go_mf": read_gmt(MIRROR / "gene_sets" / "go_mf.gmt.gz")})
+    return regenerate({"colon": colon}, libraries=[read_gmt(MIRROR / "gene_sets" / "go_mf.gmt.gz")])
 
 
 @needs_mirror

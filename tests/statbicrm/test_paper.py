@@ -36,7 +36,7 @@ def datasets():
 
 
 def verdicts(results, folder):
-    results.save(folder)
+    results.save([], folder / "quantities.tsv", "")
     return compare({"statbicrm": read_table(folder / "quantities.tsv", text=["quantity", "not_run"])})
 
 

@@ -38,7 +38,7 @@ def weka_scores(
     with tempfile.TemporaryDirectory(prefix="rulomics-weka-") as folder:
         sizes = []
         for at, problem in enumerate(problems):
-            Path(folder, f"{at}.arff").write_text(_arff(problem, classes), encoding="ascii")
+            Path(folder, f"{at}.arff").write_text(arff_text(problem, classes), encoding="ascii")
             sizes.append(len(problem.test))
         arguments = [folder, str(len(sizes)), *learners]
         command = [weka.java, *_JAVA_OPTIONS, "-cp", weka.jar, str(_DRIVER), *arguments]
@@ -55,7 +55,7 @@ def weka_scores(
     }
 
 
-def _arff(problem: Problem, classes: int) -> str:
+def arff_text(problem: Problem, classes: int) -> str:
     """Attributes and classes get plain names, since Weka fails on repeated or unusual ones."""
     values = np.vstack([problem.train, problem.test])
     if not values.shape[1]:  # Weka needs an attribute

@@ -1,5 +1,7 @@
 """What regenerating a paper yields."""
 
+import textwrap
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -7,7 +9,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rulomics.report.style import save_figure
+from rulomics.report.style import new_figure, save_figure
 from rulomics.tables import write_table
 
 QUANTITY_COLUMNS = ["item", "quantity", "ours", "corrected", "not_run"]
@@ -29,11 +31,25 @@ class PaperResults:
         """Mark those of an item's quantities whose names start with `quantity` as not computed."""
         self.quantities.append((item, quantity, np.nan, np.nan, reason))
 
-    def save(self, folder: str | Path) -> None:
-        folder = Path(folder)
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, table in self.tables.items():
-            write_table(table, folder / f"{name}.tsv")
-        for name, figure in self.figures.items():
-            save_figure(figure, folder / f"{name}.png")
-        write_table(pd.DataFrame(self.quantities, columns=QUANTITY_COLUMNS), folder / "quantities.tsv")
+    def quote(self, item: str, rows: pd.DataFrame) -> None:
+        """Add the rows that the paper took from other work to a table that was computed."""
+        if item in self.tables:
+            self.tables[item] = pd.concat([self.tables[item], rows], ignore_index=True)
+
+    def save(self, files: Iterable[Path], quantities: Path, otherwise: str) -> None:
+        """Write each of `files`. One that was not computed holds only the reason; by default `otherwise`."""
+        reasons = {item: reason for item, _, _, _, reason in reversed(self.quantities) if reason}
+        for file in files:
+            item, reason = file.stem, reasons.get(file.stem, otherwise)
+            if file.suffix == ".tsv":
+                write_table(self.tables.get(item, pd.DataFrame({"not run": [reason]})), file)
+            else:
+                save_figure(self.figures.get(item) or _notice(reason), file)
+        write_table(pd.DataFrame(self.quantities, columns=QUANTITY_COLUMNS), quantities)
+
+
+def _notice(reason: str) -> Figure:
+    figure, axes = new_figure(6.4, 1.2)
+    axes.set_axis_off()
+    axes.text(0, 0.5, textwrap.fill(f"Not run. {reason}", 90), va="center")
+    return figure

@@ -21,7 +21,7 @@ class Plan:
     def __init__(self, config: Mapping[str, Any], started_in: str | Path) -> None:
         config = check_config(config)
         self._started_in = Path(started_in)
-        self.config = {**config, "mirror": config["mirror"] and self.locate(config["mirror"])}
+        self.config = {**config, "mirror": self._mirror(config["mirror"])}
         self._specs: dict[str, Spec] = {}
         self.errors: dict[str, str] = {}
         self.listed: list[str] = []
@@ -40,6 +40,14 @@ class Plan:
         """A path counts from the working directory or, failing that, from where Snakemake was started."""
         outside = self._started_in / path
         return str(outside) if not Path(path).exists() and outside.exists() else path
+
+    def _mirror(self, mirror: str | None) -> str | None:
+        if not mirror or "://" in mirror:
+            return mirror
+        folder = Path(self.locate(mirror)).expanduser().resolve()
+        if not folder.is_dir():
+            raise InputError(f"The mirror {folder} is not a folder. Correct `mirror`, or leave it out.")
+        return str(folder)
 
     def add(self, source: str) -> str:
         """Take in a shipped name or a YAML file, and return the data set's name."""

@@ -13,10 +13,10 @@ def memory(copies: float, base_mb: int = _BASE_MB) -> Callable[..., int]:
     return lambda wildcards, input, attempt: int(base_mb + copies * _megabytes(input)) * 2 ** (attempt - 1)
 
 
-def minutes(per_100_mb: float) -> Callable[..., int]:
+def minutes(per_100_mb: float, base: int = _BASE_MINUTES) -> Callable[..., int]:
     """Minutes for a job that takes `per_100_mb` on a matrix of 100 MB; doubled at each retry."""
     return lambda wildcards, input, attempt: (
-        int(_BASE_MINUTES + per_100_mb * _megabytes(input) / 100) * 2 ** (attempt - 1)
+        int(base + per_100_mb * _megabytes(input) / 100) * 2 ** (attempt - 1)
     )
 
 

@@ -6,36 +6,16 @@ it. Beside each stand the leave-one-out figure that the paper describes, and the
 
 from collections.abc import Mapping
 
-from rulomics.data.dataset import Dataset
 from rulomics.evaluate.weka_install import Weka
 from rulomics.papers.dqb import comparisons, tables
 from rulomics.papers.dqb.needs import DATASETS
-from rulomics.papers.dqb.study import Study, run_study
+from rulomics.papers.dqb.study import Study
 from rulomics.papers.results import PaperResults
 
 _SHARED_TABLES = ("table_01", "table_03", "table_17", "table_18")
 
 
-def regenerate(
-    datasets: Mapping[str, Dataset | str],
-    *,
-    reduced: bool = False,
-    seed: int = 0,
-    weka: Weka | str = "Weka was not given.",
-) -> PaperResults:
-    """`datasets` holds those of `needs.DATASETS`, or for each a sentence on why it cannot be had.
-
-    So does `weka`.
-    """
-    usable = None if isinstance(weka, str) else weka
-    studies = {
-        name: data if isinstance(data, str) else run_study(data, reduced=reduced, seed=seed, weka=usable)
-        for name, data in datasets.items()
-    }
-    return assemble(studies, reduced=reduced, weka=weka)
-
-
-def assemble(studies: Mapping[str, Study | str], *, reduced: bool, weka: Weka | str) -> PaperResults:
+def regenerate(studies: Mapping[str, Study | str], *, reduced: bool, weka: Weka | str) -> PaperResults:
     """The tables, from each data set's `run_study` or a sentence on why there is none."""
     results, done = PaperResults(), {}
     tables.add_parameters(results, reduced)

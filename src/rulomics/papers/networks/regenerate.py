@@ -1,6 +1,6 @@
 """Wang and Gotoh (2010): every table and figure, as published and as corrected."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from rulomics.biology.gene_sets import Library
@@ -32,14 +32,8 @@ _FIGURES = {
 _EXAMPLES = ("table_07", "table_08", "table_09", "table_10")
 
 
-def regenerate(
-    datasets: Mapping[str, Dataset | str],
-    *,
-    reduced: bool = False,
-    seed: int = 0,
-    libraries: Mapping[str, Library] | None = None,
-) -> PaperResults:
-    """Nothing here is random or slow, so `reduced` and `seed` change nothing. `libraries` may hold GO's."""
+def regenerate(datasets: Mapping[str, Dataset | str], *, libraries: Sequence[Library] = ()) -> PaperResults:
+    """`libraries` are those of `needs.LIBRARIES` that can be had."""
     results, colon = PaperResults(), datasets["colon"]
     if not isinstance(colon, str) and colon.values.shape != SHAPE:
         colon = f"The paper's genes are columns of Alon's {SHAPE[0]} × {SHAPE[1]} matrix, which this is not."
@@ -55,10 +49,9 @@ def regenerate(
     for item, (kind, make) in _TABLES.items():
         tables.add_table(results, item, pairs[kind], make)
     add_examples(results, colon)
-    go = {name: library for name, library in (libraries or {}).items() if name.startswith("go_")}
     for item, kind in _TERM_TABLES.items():
-        if go:
-            tables.add_table(results, item, pairs[kind], partial(tables.term_table, libraries=go))
+        if libraries:
+            tables.add_table(results, item, pairs[kind], partial(tables.term_table, libraries=libraries))
         else:
             results.not_run(item, "GO's gene sets could not be had.")
     for item, (kind, alpha) in _FIGURES.items():

@@ -1,6 +1,6 @@
 """Tables 1 to 6, S1 and S2, each under both treatments."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 
@@ -83,14 +83,16 @@ def module_table(network: Network) -> Made:
     return pd.DataFrame(rows), numbers | {"modules": len(rows)}
 
 
-def term_table(network: Network, libraries: Mapping[str, Library]) -> Made:
+def term_table(network: Network, libraries: Sequence[Library]) -> Made:
     """Tables S1 and S2. As in BiNGO, the reference is the whole annotation, and every term is tested."""
     tables = []
-    for name, library in libraries.items():
+    for library in libraries:
         symbols = [*network.genes["symbol"], *library.symbols]
         background = Background.of(library, symbols, min_size=1, max_size=None)
         for number, module in enumerate(network.modules(), 1):
-            tables.append(background.test(module.nodes).assign(module=number, library=name)[_TERM_COLUMNS])
+            tables.append(
+                background.test(module.nodes).assign(module=number, library=library.name)[_TERM_COLUMNS]
+            )
     terms = pd.concat(tables).sort_values(["module", "p_value"])
     # The treatments' modules differ, so only the published ones have numbers to compare.
     numbers = {f"module {row.module}, {row.term}, p": row.p_value for row in terms.itertuples()}

@@ -1,0 +1,54 @@
+"""What ten times the genes, or ten times the samples, costs each method."""
+
+import secrets
+import tracemalloc
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from benchmarks.harness import Timing, timed
+from rulomics import CFS, DQB, RulePanel, StatBicRM, differential_genes
+from rulomics.data.dataset import Dataset
+from rulomics.data.read import build_dataset
+from rulomics.network.analysis import analyse_networks
+from rulomics.unified.genes import unified_genes
+
+SAMPLES, GENES = 100, 5000
+JOBS: dict[str, Callable[[Dataset], object]] = {
+    "eight tests": lambda data: differential_genes(data.values, data.labels),
+    "StatBicRM": lambda data: StatBicRM().fit(data.values, data.labels),
+    "CFS": lambda data: CFS().fit(data.values, data.labels),
+    "DQB": lambda data: DQB().fit(data.values, data.labels),
+    "panel": lambda data: RulePanel().fit(data.values, data.labels),
+    "network": analyse_networks,
+    "unified": lambda data: unified_genes(data.values, data.labels),
+}
+
+
+def run() -> Iterator[Timing]:
+    base = _cohort(SAMPLES, GENES)
+    larger = {"genes": _cohort(SAMPLES, 10 * GENES), "samples": _cohort(10 * SAMPLES, GENES)}
+    for name, job in JOBS.items():
+        job(base)
+        seconds, memory = _cost(partial(job, base))
+        yield Timing(name, f"{SAMPLES} × {GENES:,}", seconds, note=f"{memory:.0f} MB")
+        for what, data in larger.items():
+            more_seconds, more_memory = _cost(partial(job, data))
+            note = f"{more_seconds / seconds:.1f}x the time, {more_memory / memory:.1f}x the memory"
+            yield Timing(name, f"10x the {what}", more_seconds, note=note)
+
+
+def _cohort(samples: int, genes: int) -> Dataset:
+    simulate = {"genes": genes, "samples": [samples // 2] * 2, "shift": 1.0, "seed": secrets.randbits(32)}
+    return build_dataset(
+        {"name": "cohort", "file": "cohort.yaml", "mirror": None, "cache": None, "simulate": simulate}
+    )
+
+
+def _cost(work: Callable[[], object]) -> tuple[float, float]:
+    """Seconds, and the peak of what is allocated in MB."""
+    seconds = timed(work)[0]
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return seconds, peak / 1e6

@@ -1,0 +1,100 @@
+# The four papers' tables and figures, and their comparison with the published numbers.
+
+from rulomics.papers.contents import PAPERS
+from rulomics.papers.dqb.needs import DATASETS as DQB_DATASETS
+from rulomics.workflow import papers as paper_needs
+
+PAPER_SETTINGS = {
+    "reduced": plan.config["papers"]["reduced"],
+    "seed": plan.config["seed"],
+    "weka": plan.config["weka"],
+}
+
+
+rule paper_inputs:
+    """Download and read a paper's data sets and gene sets, noting those that cannot be had."""
+    input:
+        lambda wildcards: paper_needs.own_files(plan, wildcards.paper),
+    output:
+        folder=directory("results/papers/inputs/{paper}"),
+    log:
+        "logs/papers/inputs_{paper}.log",
+    wildcard_constraints:
+        paper="|".join(PAPERS),
+    priority: 1
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        datasets=lambda wildcards: paper_needs.datasets(plan, wildcards.paper),
+        gene_sets=lambda wildcards: paper_needs.gene_sets(plan, wildcards.paper),
+        code=code("paper_inputs"),
+    script:
+        "../scripts/paper_inputs.py"
+
+
+rule dqb_study:
+    """Thirty runs of leave-one-out take minutes, so each data set is a job."""
+    input:
+        folder="results/papers/inputs/dqb",
+    output:
+        study=directory("results/papers/dqb/studies/{name}"),
+    log:
+        "logs/papers/dqb_{name}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(0, base_mb=2000),
+        runtime=minutes(0, base=120),
+    params:
+        **PAPER_SETTINGS,
+        code=code("dqb_study"),
+    script:
+        "../scripts/dqb_study.py"
+
+
+for paper, contents in PAPERS.items():
+
+    rule:
+        name:
+            f"paper_{paper}"
+        input:
+            folder=f"results/papers/inputs/{paper}",
+            studies=expand(rules.dqb_study.output.study, name=DQB_DATASETS if paper == "dqb" else []),
+            quoted=sorted((WORKFLOW / "resources" / "quoted").glob(f"{paper}_*.tsv")),
+        output:
+            files=expand("results/papers/{paper}/{file}", paper=paper, file=contents.files),
+            quantities=f"results/papers/{paper}/quantities.tsv",
+        log:
+            f"logs/papers/{paper}.log",
+        conda:
+            ENVIRONMENT
+        resources:
+            mem_mb=memory(0, base_mb=4000),
+            runtime=minutes(0, base=120),
+        params:
+            **PAPER_SETTINGS,
+            paper=paper,
+            code=code("paper", f"rulomics.papers.{paper}.regenerate"),
+        script:
+            "../scripts/paper.py"
+
+
+rule papers:
+    input:
+        quantities=expand("results/papers/{paper}/quantities.tsv", paper=PAPERS),
+        published=[WORKFLOW / "resources" / "published" / f"{paper}.tsv" for paper in PAPERS],
+    output:
+        comparison="results/papers/comparison.tsv",
+        page="results/papers/comparison.html",
+    log:
+        "logs/papers/comparison.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        reduced=PAPER_SETTINGS["reduced"],
+        code=code("compare_papers"),
+        look=page_code,
+    script:
+        "../scripts/compare_papers.py"

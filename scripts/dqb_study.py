@@ -1,0 +1,13 @@
+from pathlib import Path
+
+from rulomics.papers.dqb.study import run_study
+from rulomics.papers.inputs import load_dataset, weka_or_reason
+from rulomics.workflow.job import job
+
+with job() as snakemake:
+    data, params = load_dataset(Path(snakemake.input.folder), snakemake.wildcards.name), snakemake.params
+    weka = weka_or_reason(params.weka)
+    Path(snakemake.output.study).mkdir()
+    if not isinstance(data, str):
+        usable = None if isinstance(weka, str) else weka
+        run_study(data, reduced=params.reduced, seed=params.seed, weka=usable).save(snakemake.output.study)

@@ -1,0 +1,75 @@
+"""Each published number beside ours. This is the only code that reads the published ones."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rulomics.source import WORKFLOW
+from rulomics.tables import read_table
+
+COLUMNS = ["paper", "item", "quantity", "published", "ours", "verdict", "reason", "corrected"]
+VERDICTS = ("reproduced", "close", "differs", "not run")
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """How far ours may lie from a published number, and still be `reproduced` or `close`."""
+
+    meaning: str
+    measure: str
+    reproduced: float
+    close: float
+
+    def verdict(self, published: float, ours: float) -> str:
+        if ours == published:
+            return "reproduced"
+        with np.errstate(divide="ignore"):
+            distance = _DISTANCES[self.measure](np.float64(published), np.float64(ours)).round(9)
+        return (
+            "reproduced" if distance <= self.reproduced else "close" if distance <= self.close else "differs"
+        )
+
+
+_DISTANCES = {
+    "percent of the published": lambda published, ours: 100 * abs(ours - published) / abs(published),
+    "points": lambda published, ours: abs(ours - published),
+    "times": lambda published, ours: max(ours / published, published / ours),
+}
+#: By the `kind` of a published number. They were fixed before any number was compared.
+TOLERANCES = {
+    "exact": Tolerance("a count that a deterministic method must hit", "percent of the published", 0, 10),
+    "count": Tolerance("another count", "percent of the published", 2, 15),
+    "percent": Tolerance("a percentage", "points", 1, 5),
+    "value": Tolerance("another measurement", "percent of the published", 1, 10),
+    "p_value": Tolerance("a p-value", "times", 1.1, 10),
+}
+
+
+def published_numbers(paper: str) -> pd.DataFrame:
+    return read_table(WORKFLOW / "resources" / "published" / f"{paper}.tsv", text=["quantity", "reason"])
+
+
+def compare(quantities: Mapping[str, pd.DataFrame], reduced: bool = False) -> pd.DataFrame:
+    """The table of `comparison.tsv`, from each paper's `quantities.tsv`."""
+    rows = [
+        (paper, row.item, row.quantity, row.published, *_judge(row, ours, reduced))
+        for paper, ours in quantities.items()
+        for row in published_numbers(paper).itertuples()
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _judge(row: Any, quantities: pd.DataFrame, reduced: bool) -> tuple[float, str, str, float]:
+    """Our number, the verdict, its reason and the corrected number."""
+    item = quantities[quantities["item"] == row.item]
+    found = item[(item["quantity"] == row.quantity) & (item["not_run"] == "")]
+    if found.empty:
+        skipped = item[(item["not_run"] != "") & item["quantity"].map(row.quantity.startswith).astype(bool)]
+        return np.nan, "not run", next(iter(skipped["not_run"]), row.reason or "It is not computed."), np.nan
+    ours, corrected = found.iloc[0][["ours", "corrected"]]
+    verdict = TOLERANCES[row.kind].verdict(row.published, ours)
+    unexplained = "This run used the reduced setting." if reduced else "We found no cause."
+    return ours, verdict, "" if verdict == "reproduced" else row.reason or unexplained, corrected

@@ -1,0 +1,50 @@
+"""Gathering what a paper needs. What cannot be had is replaced by the reason, never by other data."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from rulomics.biology.gene_sets import Library, read_gmt
+from rulomics.biology.libraries import gather_libraries
+from rulomics.config import Spec
+from rulomics.data.dataset import Dataset
+from rulomics.data.read import build_dataset
+from rulomics.errors import InputError
+from rulomics.evaluate.weka_install import Weka, find_weka
+
+
+def gather_datasets(specs: Mapping[str, Spec | str], folder: Path) -> None:
+    """Store each data set in `folder`, or why it cannot be had. A fault in a user's own file is an error."""
+    for name, spec in specs.items():
+        try:
+            if isinstance(spec, str):
+                raise InputError(spec)
+            build_dataset(spec).save(folder / name)
+        except InputError as error:
+            if not isinstance(spec, str) and "matrix" in spec:
+                raise
+            (folder / f"{name}.txt").write_text(f"{name} could not be had. {error}", encoding="utf-8")
+
+
+def gather_gene_sets(names: Iterable[str], folder: Path, **sources: Any) -> None:
+    for name in names:
+        try:
+            gather_libraries([name], folder, **sources)
+        except InputError:
+            continue  # the tables that need it say so
+
+
+def load_dataset(folder: Path, name: str) -> Dataset | str:
+    reason = folder / f"{name}.txt"
+    return reason.read_text(encoding="utf-8") if reason.exists() else Dataset.load(folder / name)
+
+
+def load_gene_sets(folder: Path) -> list[Library]:
+    return [read_gmt(file) for file in sorted(folder.glob("*.gmt"))]
+
+
+def weka_or_reason(settings: Mapping[str, Any]) -> Weka | str:
+    try:
+        return find_weka(**settings)
+    except InputError as error:
+        return str(error)

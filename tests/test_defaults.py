@@ -1,0 +1,34 @@
+"""config/config.yaml holds every default, and the same ones as Python."""
+
+from inspect import signature
+
+import pytest
+import yaml
+
+from rulomics import DQB, RulePanel, StatBicRM
+from rulomics.biology.analysis import analyse_enrichment
+from rulomics.config import CONFIG, load_defaults
+from rulomics.evaluate.dqb_loocv import loocv_table
+from rulomics.network.analysis import analyse_networks
+from rulomics.unified.options import Options
+
+TAKERS = {
+    "panel": RulePanel,
+    "statbicrm": StatBicRM,
+    "dqb": DQB,
+    "loocv": loocv_table,
+    "network": analyse_networks,
+    "unified": Options,
+    "enrichment": analyse_enrichment,
+}
+WORKFLOW_ONLY = {"enabled", "gene_sets", "hosts"}
+
+
+@pytest.mark.parametrize("section", TAKERS)
+def test_a_section_has_every_key_with_pythons_default(section):
+    defaults, parameters = load_defaults()[section], signature(TAKERS[section]).parameters
+    schema = yaml.safe_load((CONFIG / f"schemas/sections/{section}.yaml").read_bytes())
+    assert defaults.keys() == schema["properties"].keys()
+    for key in defaults.keys() - WORKFLOW_ONLY:
+        default = parameters[key].default
+        assert defaults[key] == (list(default) if isinstance(default, tuple) else default), key
