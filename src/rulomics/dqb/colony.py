@@ -7,15 +7,25 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rulomics.arrays import Floats, Ints, Words
 from rulomics.discretise.bitsets import popcount
-from rulomics.dqb.space import HIGHEST, LEAST_HIGH, LOWEST, MEAN, MOST_HIGH, SCALE, WIDTH, Found, Space
+from rulomics.dqb.space import (
+    HIGHEST,
+    LEAST_HIGH,
+    LOWEST,
+    MEAN,
+    MOST_HIGH,
+    SCALE,
+    WIDTH,
+    Found,
+    Positions,
+    Space,
+)
 from rulomics.kernels import kernel
 
 uint64: Any = np.uint64  # unsigned indices spare numba its check for negative ones
-# An item is a gene and its bounds, with the bounds' positions among the class's own values.
+# An item is a gene and its bounds, with the positions in `Space.order` of the samples that it covers.
 _ITEM = np.dtype([("gene", "u8"), ("low", "f8"), ("high", "f8"), ("start", "u4"), ("stop", "u4")])
 # One random word gives a trial all its numbers, as successive steps of a multiplicative generator.
 _STEPS = np.array([pow(0xF1357AEA2E62A9C5, slot, 1 << 64) for slot in range(10)], dtype=np.uint64)
@@ -37,22 +47,27 @@ class Colony:
         rules = np.zeros((self.bees // 2 + 1, items), dtype=_ITEM)
         effort = int(self.cycles), int(self.limit), bool(self.dynamic), round(ceiling * pairs)
         seed = int(rng.integers(2**63))
-        score = _forage(*space[:6], space.negatives, rules, np.zeros(2, _ITEM), *effort, seed)
+        score = _forage(*space[:-2], space.negatives, rules, np.zeros(2, _ITEM), *effort, seed)
         best = rules[-1]
         genes, low, high = best["gene"].astype(np.intp), best["low"], best["high"]
         if score:  # or else an interval may hold none of the class's values
-            low = space.own[genes, best["start"]]
-            high = np.where(high < np.inf, space.own[genes, best["stop"] - 1], high)
+            own = space.own[genes]
+            within = (low[:, None] <= own) & (own <= high[:, None])
+            low = own.min(axis=1, where=within, initial=np.inf)
+            high = np.where(high < np.inf, own.max(axis=1, where=within, initial=-np.inf), high)
         return Found(genes, low, high, score / pairs)
 
 
 @kernel
 def _forage(
     own: Floats,
-    guide: NDArray[np.uint32],
-    above: Words,
-    below: Words,
+    guide: Positions,
+    starts: Positions,
+    stops: Positions,
+    order: Positions,
+    prefixes: Words,
     limits: Floats,
+    shift: int,
     members: Words,
     negatives: int,
     rules: np.ndarray,
@@ -70,6 +85,7 @@ def _forage(
     sources, items, genes = len(rules) - 1, rules.shape[1], len(limits)
     scores, failures = np.zeros(sources, np.intp), np.zeros(sources, np.intp)
     wheel, visits = np.zeros(sources), np.arange(2 * sources)
+    inside, bits = np.zeros(len(members), np.uint64), uint64(shift)
 
     def has(source: int, count: int, gene: int) -> bool:
         found = False
@@ -89,7 +105,8 @@ def _forage(
             start += uint64(1)
         while stop and own[gene, stop - uint64(1)] > high:
             stop -= uint64(1)
-        item["gene"], item["low"], item["high"], item["start"], item["stop"] = gene, low, high, start, stop
+        item["gene"], item["low"], item["high"] = gene, low, high
+        item["start"], item["stop"] = starts[gene, start], stops[gene, stop]
 
     def new_item(item: Any, gene: int, draw: int) -> None:
         mean, width = limits[gene, MEAN], limits[gene, WIDTH]
@@ -127,23 +144,36 @@ def _forage(
             high += step * (part == 2) * (high - other["high"]) if high < np.inf else 0.0
         place(item, gene, low, high)
 
-    def count(source: int) -> tuple[int, int]:
-        """How many of the class's samples the rule covers, and how many of all samples."""
+    def count_few(source: int) -> tuple[int, int]:
+        """How many of the class's samples the rule covers, and how many of all: in one word or two."""
+        last = uint64(len(members) - 1)
+        first, second = ~uint64(0), ~uint64(0) * last
+        for at in range(items):
+            item = rules[source, at]
+            first &= prefixes[item["gene"], item["stop"], 0] & ~prefixes[item["gene"], item["start"], 0]
+            second &= (
+                prefixes[item["gene"], item["stop"], last] & ~prefixes[item["gene"], item["start"], last]
+            )
+        hits = popcount(first & members[0]) + popcount(second & members[last])
+        return hits, popcount(first) + popcount(second)
+
+    def count_many(source: int) -> tuple[int, int]:
+        """The same: each item is stretched to the nearest stored prefixes, and then loses what that added."""
+        for at in range(items):
+            item = rules[source, at]
+            gene, start, stop = item["gene"], uint64(item["start"]), uint64(item["stop"])
+            first, last = start >> bits, (stop + (uint64(1) << bits) - uint64(1)) >> bits
+            for word in range(len(members)):
+                so_far = inside[word] if at else ~uint64(0)
+                inside[word] = so_far & prefixes[gene, last, word] & ~prefixes[gene, first, word]
+            for begin, end in (first << bits, start), (stop, min(last << bits, uint64(order.shape[1]))):
+                for position in range(begin, end):
+                    sample = uint64(order[gene, position])
+                    inside[sample >> uint64(6)] &= ~(uint64(1) << (sample & uint64(63)))
         hits = covered = 0
-        # Two words at a time halve the reading of items. An odd last word pairs with an empty one.
-        for word in range(0, len(members), 2):
-            one, two = uint64(word), uint64(min(word + 1, len(members) - 1))
-            first, second = ~uint64(0), ~uint64(0) * uint64(one < two)
-            for at in range(items):
-                gene, start, stop = (
-                    rules[source, at]["gene"],
-                    rules[source, at]["start"],
-                    rules[source, at]["stop"],
-                )
-                first &= above[gene, start, one] & below[gene, stop, one]
-                second &= above[gene, start, two] & below[gene, stop, two]
-            hits += popcount(first & members[one]) + popcount(second & members[two])
-            covered += popcount(first) + popcount(second)
+        for word in range(len(members)):
+            hits += popcount(inside[word] & members[word])
+            covered += popcount(inside[word])
         return hits, covered
 
     best_score, best_hits, best_covered = -1, 0, 1
@@ -166,7 +196,7 @@ def _forage(
                 scout(source, draw)
             else:
                 vary(source, first, second, draw)
-            hits, covered = count(source)
+            hits, covered = count_many(source) if shift else count_few(source)
             score = hits * (negatives - covered + hits)
 
             if score >= best_score:

@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 
 from rulomics.arrays import Bools, Floats, Ints, Words
 from rulomics.discretise.bitsets import pack
+from rulomics.discretise.mdl import sort_genes
+
+Positions = NDArray[np.uint32]
 
 # The columns of `Space.limits`.
 LOWEST, HIGHEST, MEAN, WIDTH, LEAST_HIGH, MOST_HIGH, SCALE = range(7)
@@ -23,14 +26,21 @@ class Found(NamedTuple):
 
 
 class Space(NamedTuple):
-    """An interval stands for the class's own values within it, `own[gene, start:stop]`, since
-    anything wider could only add other samples. It covers `above[gene, start] & below[gene, stop]`."""
+    """An interval stands for the class's own values within it, `own[gene, first:last]`, since anything
+    wider could only add other samples. It covers `order[gene, starts[gene, first] : stops[gene, last]]`.
+
+    The samples between two positions are the difference of two prefixes. Beyond 128 samples only some
+    prefixes are kept, so that memory grows with the samples and not with their square.
+    """
 
     own: Floats  #: genes × (the class's samples + 1): rising values, then NaN
-    guide: NDArray[np.uint32]  #: genes × buckets: how many of those lie below each equal part of their range
-    above: Words
-    below: Words
+    guide: Positions  #: genes × buckets: how many of those lie below each equal part of their range
+    starts: Positions
+    stops: Positions
+    order: Positions  #: genes × samples: all samples, by rising value
+    prefixes: Words  #: genes × rows × words: row `r` is the set `order[gene, : r << shift]`
     limits: Floats  #: per gene: its spread in the class, the range of its upper bound, and buckets per unit
+    shift: int
     members: Words
     positives: int
     negatives: int
@@ -38,49 +48,61 @@ class Space(NamedTuple):
     @classmethod
     def of(cls, values: Floats, members: Bools, open_above: bool = False) -> "Space":
         """From samples × genes. With `open_above`, every upper bound is infinite."""
-        positives = int(members.sum())
-        own = np.full((values.shape[1], positives + 1), np.nan)
-        own[:, :-1] = np.sort(values[members].T)
-        lowest, highest = np.nan_to_num(own[:, 0]), np.nan_to_num(np.fmax.reduce(own, axis=1))
-        mean = np.nansum(own, axis=1) / np.maximum(np.sum(~np.isnan(own), axis=1), 1)
-        buckets, width = _BUCKETS_PER_SAMPLE * positives, highest - lowest
-        scale = buckets / np.where(width > 1e-300, width, 1.0)
-        upper = np.full((2, len(own)), np.inf) if open_above else (lowest, highest)
-        limits = np.column_stack([lowest, highest, mean, width, *upper, scale])
-        guide = _guide((own - lowest[:, None]) * scale[:, None], buckets)
-        return cls(
-            own,
-            guide,
-            *_sides(values.T, own, open_above),
-            limits,
-            pack(members),
-            positives,
-            len(values) - positives,
+        ordered, order, sizes = sort_genes(values)
+        ordered[np.arange(len(values)) >= sizes[:, None]] = np.nan
+        positives, is_own = int(members.sum()), members[order]
+        own = np.full((len(order), positives + 1), np.nan)
+        starts, stops = np.zeros((2, *own.shape), dtype=np.uint32)
+        own[:, :-1], starts[:, :-1], stops[:, 1:] = (
+            table[is_own].reshape(-1, positives) for table in (ordered, *_ties(ordered))
         )
+        starts[:, -1] = len(values)
+        if open_above:
+            stops[:] = sizes[:, None]
+
+        limits, words = _limits(own, open_above), pack(members)
+        shift = max((len(words) - 1).bit_length() - 1, 0)  # which leaves at most two words a value
+        order, prefixes = order.astype(np.uint32), _prefixes(order, len(words), shift)
+        tables = own, _guide(own, limits), starts, stops, order, prefixes, limits
+        return cls(*tables, shift, words, positives, len(values) - positives)
 
     def take(self, genes: Ints) -> "Space":
-        return self._replace(**{name: getattr(self, name)[genes] for name in self._fields[:5]})
+        per_gene = self._fields[: self._fields.index("shift")]
+        return self._replace(**{name: getattr(self, name)[genes] for name in per_gene})
 
 
-def _sides(genes: Floats, own: Floats, open_above: bool) -> tuple[Words, Words]:
-    """Genes × positions × words: the samples from each own value up, and up to the one before it."""
-    order, rows = np.argsort(genes), np.arange(len(genes))[:, None]
-    prefixes = np.zeros((len(genes), genes.shape[1] + 1, -(-genes.shape[1] // 64)), dtype=np.uint64)
-    prefixes[rows, np.arange(1, genes.shape[1] + 1), order // 64] = np.uint64(1) << (order % 64).astype(
-        np.uint64
-    )
-    np.bitwise_or.accumulate(prefixes, axis=1, out=prefixes)
-    tops = np.full(own.shape, np.inf) if open_above else np.insert(own[:, :-1], 0, -np.inf, axis=1)
-    starts, stops = np.zeros((2, *own.shape), dtype=np.intp)
-    for at, ordered in enumerate(genes[rows, order]):
-        starts[at], stops[at] = ordered.searchsorted(own[at]), ordered.searchsorted(tops[at], "right")
-    return ~prefixes[rows, starts], prefixes[rows, stops]
+def _ties(ordered: Floats) -> tuple[Ints, Ints]:
+    """For each position in rows of rising values, where its run of equal values starts and stops."""
+    size, differs = ordered.shape[1], ordered[:, 1:] != ordered[:, :-1]
+    starts, stops = np.zeros(ordered.shape, dtype=np.intp), np.full(ordered.shape, size)
+    np.copyto(starts[:, 1:], np.arange(1, size), where=differs)
+    np.copyto(stops[:, :-1], np.arange(1, size), where=differs)
+    return np.maximum.accumulate(starts, axis=1), np.minimum.accumulate(stops[:, ::-1], axis=1)[:, ::-1]
 
 
-def _guide(places: Floats, buckets: int) -> NDArray[np.uint32]:
-    """How many of each row's places, which run from 0 to `buckets`, lie below 0, 1, ..., `buckets` + 1."""
-    columns = buckets + 3
-    slots = np.fmin(np.floor(places) + 1, columns - 1).astype(np.intp)  # NaN goes to a column that is cut off
-    slots += columns * np.arange(len(places))[:, None]
-    counts = np.bincount(slots.ravel(), minlength=columns * len(places)).reshape(-1, columns)
+def _limits(own: Floats, open_above: bool) -> Floats:
+    known = ~np.isnan(own)
+    lowest, highest = np.where(known[:, 0], [own[:, 0], np.fmax.reduce(own, axis=1)], 0.0)
+    mean, width = np.nansum(own, axis=1) / np.maximum(known.sum(axis=1), 1), highest - lowest
+    scale = _BUCKETS_PER_SAMPLE * (own.shape[1] - 1) / np.where(width > 1e-300, width, 1.0)
+    upper = np.full((2, len(own)), np.inf) if open_above else (lowest, highest)
+    return np.column_stack([lowest, highest, mean, width, *upper, scale])
+
+
+def _prefixes(order: Ints, words: int, shift: int) -> Words:
+    genes, samples = order.shape
+    rows = 1 + (np.arange(samples) >> shift)  # the first that holds each position
+    prefixes = np.zeros((genes, rows[-1] + 1, words), dtype=np.uint64)
+    cells = (np.arange(genes)[:, None] * prefixes.shape[1] + rows) * words + (order >> 6)
+    np.add.at(prefixes.ravel(), cells.ravel(), np.uint64(1) << (order & 63).astype(np.uint64).ravel())
+    return np.bitwise_or.accumulate(prefixes, axis=1, out=prefixes)
+
+
+def _guide(own: Floats, limits: Floats) -> Positions:
+    """How many of each gene's values lie below bucket 0, 1, and so on, to one beyond its highest value's."""
+    columns = _BUCKETS_PER_SAMPLE * (own.shape[1] - 1) + 3
+    buckets = np.floor((own - limits[:, [LOWEST]]) * limits[:, [SCALE]])
+    slots = np.fmin(buckets + 1, columns - 1).astype(np.intp)  # NaN goes to a column that is cut off
+    slots += columns * np.arange(len(own))[:, None]
+    counts = np.bincount(slots.ravel(), minlength=columns * len(own)).reshape(-1, columns)
     return counts[:, :-1].cumsum(axis=1, dtype=np.uint32)
