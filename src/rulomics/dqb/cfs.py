@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 from rulomics.arrays import Bools, Floats, Ints
 from rulomics.discretise.mdl import discretise
 from rulomics.dqb.uncertainty import Uncertainty
+from rulomics.kernels import kernel
 from rulomics.rules.estimator import plain_array
 
 _PATIENCE = 5  # both the length of the open list and the expansions allowed without a new best
@@ -65,8 +66,8 @@ def cfs_genes(values: Floats, labels: Ints) -> tuple[Ints, float]:
     variables[-1] = labels
     uncertainty = Uncertainty(variables)
     relevance = uncertainty.between(len(columns), np.arange(len(columns)), zero=0.0).astype(np.float64)
-    best = _best_first(uncertainty, relevance)
-    return columns[_with_locally_predictive(best.genes, uncertainty, relevance)], best.merit
+    genes, merit = _best_first(uncertainty, relevance)
+    return columns[_with_locally_predictive(genes, uncertainty, relevance)], merit
 
 
 class _Subset(NamedTuple):
@@ -77,36 +78,48 @@ class _Subset(NamedTuple):
     redundancy: Floats  #: per gene, the sum of its r with all of `genes` but the last
 
 
-def _best_first(uncertainty: Uncertainty, relevance: Floats) -> _Subset:
+def _best_first(uncertainty: Uncertainty, relevance: Floats) -> tuple[tuple[int, ...], float]:
     """Grow the best waiting subset by each gene in turn, until that stops giving a new best."""
     everything = np.arange(len(relevance))
-    best = _Subset(0.0, (), 0.0, 0.0, np.zeros(len(relevance)))
-    waiting, stale = [best], 0
+    waiting = [_Subset(0.0, (), 0.0, 0.0, np.zeros(len(relevance)))]
+    best, best_merit, stale = waiting[0].genes, 0.0, 0
+    leaders = np.zeros(_PATIENCE + 1, dtype=np.intp)
     while waiting and stale < _PATIENCE:
         _, genes, numerator, denominator, redundancy = waiting.pop(0)
         if genes:
             redundancy = redundancy + uncertainty.between(genes[-1], everything, zero=1.0)
             redundancy[genes[-1]] = np.nan  # so that this subset's heirs skip the gene too
         numerators, denominators = numerator + relevance, denominator + 1 + 2 * redundancy
-        merits = np.nan_to_num(numerators / np.sqrt(denominators), copy=False, nan=-1.0)
-
+        merits = numerators / np.sqrt(denominators)
+        count, record = _rank(merits, best_merit, leaders)
         stale += 1
-        for gene in _contenders(merits, best.merit):
-            subset = _Subset(merits[gene], (*genes, gene), numerators[gene], denominators[gene], redundancy)
-            waiting.append(subset)
-            if subset.merit - best.merit > _IMPROVEMENT:
-                best, stale = subset, 0
+        if record >= 0:
+            best, best_merit, stale = (*genes, record), float(merits[record]), 0
+        waiting += [
+            _Subset(merits[gene], (*genes, gene), numerators[gene], denominators[gene], redundancy)
+            for gene in leaders[:count].tolist()
+        ]
         waiting = sorted(waiting, key=lambda subset: -subset.merit)[:_PATIENCE]
-    return best
+    return best, best_merit
 
 
-def _contenders(merits: Floats, best: float) -> list[int]:
-    """In column order, the extensions that may join the open list or set a new best on the way."""
-    least = np.partition(merits, -min(_PATIENCE, len(merits)))[-min(_PATIENCE, len(merits))]
-    contenders = (merits > max(least, -1.0)) | ((merits > best) & (merits == np.maximum.accumulate(merits)))
-    if least >= 0:
-        contenders[np.flatnonzero(merits == least)[:_PATIENCE]] = True
-    return np.flatnonzero(contenders).tolist()
+@kernel
+def _rank(merits: Floats, best: float, leaders: Ints) -> tuple[int, int]:
+    """Go through the extensions in column order, skipping NaN. The highest go to `leaders`, each behind
+    its equals. Returns their number, and the last that set a new best on the way, or −1."""
+    count, record = 0, -1
+    for gene in range(len(merits)):
+        if np.isnan(merits[gene]):
+            continue
+        if merits[gene] - best > _IMPROVEMENT:
+            best, record = merits[gene], gene
+        at = count
+        while at and merits[gene] > merits[leaders[at - 1]]:
+            leaders[at] = leaders[at - 1]
+            at -= 1
+        leaders[at] = gene
+        count = min(count + 1, _PATIENCE)
+    return count, record
 
 
 def _with_locally_predictive(genes: tuple[int, ...], uncertainty: Uncertainty, relevance: Floats) -> Ints:
