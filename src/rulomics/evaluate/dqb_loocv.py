@@ -150,11 +150,10 @@ def run_dqb(estimator: DQB, data: Dataset, splits: Sequence[Split], runs: int, s
 
 def run_comparators(data: Dataset, splits: Sequence[Split], weka: Weka | None) -> dict[str, Runs]:
     """A linear SVM with Weka's defaults and, where there is Weka, its OneR and PART."""
-    problems = [split.problem(data) for split in splits]
     classes = np.eye(len(data.class_names))
-    scores = {"cfs_svm": [classes[_svm_predictions(problem)] for problem in problems]}
+    scores = {"cfs_svm": [classes[_svm_predictions(split.problem(data))] for split in splits]}
     if weka:
-        learnt = weka_scores(weka, WEKA_LEARNERS, problems, len(classes))
+        learnt = weka_scores(weka, WEKA_LEARNERS, (split.problem(data) for split in splits), len(classes))
         scores |= {f"cfs_{learner}": parts for learner, parts in learnt.items()}
     order = np.argsort(np.concatenate([split.test for split in splits]))
     pooled = {method: np.concatenate(parts)[None, order] for method, parts in scores.items()}
