@@ -51,6 +51,7 @@ def write_half(mirror, platform, values):
         "!Sample_title": [f"{tissue} {at}" for tissue in "LM" for at in range(size)],
         "!Sample_geo_accession": samples,
         "!Sample_source_name_ch1": ["uterine leiomyoma"] * size + ["myometrium"] * size,
+        "!Sample_characteristics_ch1": [f"patient: {at}" for at in range(size)] * 2,
         "!Sample_platform_id": [platform] * len(values),
     }
     probes = pd.Index([f"probe{at}" for at in range(values.shape[1])], name="ID_REF")

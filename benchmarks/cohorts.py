@@ -1,0 +1,84 @@
+"""The whole workflow on two large simulated cohorts, with each job's time and memory.
+
+The CV has one repeat and each rule method two shuffles; time grows in proportion to both.
+"""
+
+import os
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+from threading import Thread
+
+import numpy as np
+import pandas as pd
+import psutil
+import yaml
+from pyarrow import Table, csv
+
+from benchmarks.workflow import workflow
+
+#: Samples and features, by kind.
+COHORTS = {"expression": (2000, 20_000), "methylation": (500, 850_000)}
+SETTINGS = {"cv": {"repeats": 1}, "permutations": {"panel": 2, "statbicrm": 2, "dqb": 2}}
+_ROWS_AT_ONCE = 10_000
+
+
+def write_cohort(folder: Path, kind: str) -> Path:
+    """Features that share ten hidden factors; one in a hundred also differs between the two classes."""
+    (samples, features), rng = COHORTS[kind], np.random.default_rng()
+    ids, labels = [f"s{at}" for at in range(samples)], np.arange(samples) % 2
+    factors = rng.normal(size=(10, samples))
+    with (folder / "matrix.csv").open("wb") as file:
+        for start in range(0, features, _ROWS_AT_ONCE):
+            values = (
+                rng.normal(size=(_ROWS_AT_ONCE, samples)) + rng.normal(0, 0.3, (_ROWS_AT_ONCE, 10)) @ factors
+            )
+            values[::100] += np.outer(rng.normal(size=_ROWS_AT_ONCE // 100), labels)
+            values = 1 / (1 + np.exp2(-values)) if kind == "methylation" else values + 8
+            genes = [f"f{at}" for at in range(start, start + _ROWS_AT_ONCE)]
+            table = Table.from_arrays([genes, *values.round(3).T], names=["id", *ids])
+            csv.write_csv(table, file, csv.WriteOptions(include_header=not start))
+    pd.DataFrame({"sample": ids, "class": np.array(["control", "case"])[labels]}).to_csv(
+        folder / "samples.csv", index=False
+    )
+    config = {
+        "matrix": "matrix.csv",
+        "samples": "samples.csv",
+        "class_from": "class",
+        "kind": kind,
+        **SETTINGS,
+    }
+    (folder / f"{kind}.yaml").write_text(yaml.safe_dump(config))
+    return folder / f"{kind}.yaml"
+
+
+def watch_jobs(peaks: dict[str, tuple[float, float]]) -> None:
+    """Note each job's CPU seconds and peak memory, the mapped matrix included, under its log's name."""
+    while True:
+        for process in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error, StopIteration, OSError):
+                log = next(file.path for file in process.open_files() if f"{os.sep}logs{os.sep}" in file.path)
+                name = Path(log).name.removesuffix(".log")
+                peaks[name] = (
+                    sum(process.cpu_times()[:4]),
+                    max(peaks[name][1], process.memory_info().rss / 1e6),
+                )
+        time.sleep(0.1)
+
+
+if __name__ == "__main__":
+    jobs: dict[str, tuple[float, float]] = defaultdict(lambda: (0, 0))
+    Thread(target=watch_jobs, args=(jobs,), daemon=True).start()
+    for name in sys.argv[1:] or COHORTS:
+        matrix_mb = 8e-6 * np.prod(COHORTS[name])
+        with tempfile.TemporaryDirectory() as place:
+            usage = workflow(Path(place), write_cohort(Path(place), name))
+        table = pd.DataFrame(dict(jobs), index=["CPU seconds", "MB"]).T.filter(
+            regex="^(?!.*snakemake)", axis=0
+        )
+        print(f"\n{name}: a matrix of {matrix_mb:,.0f} MB; {usage.seconds:.0f} s; {usage.note}\n")
+        print(table.assign(matrices=table["MB"] / matrix_mb).to_markdown(floatfmt=".1f"), flush=True)
+        jobs.clear()
