@@ -63,7 +63,7 @@ for paper, contents in PAPERS.items():
             studies=expand(rules.dqb_study.output.study, name=DQB_DATASETS if paper == "dqb" else []),
             quoted=sorted((WORKFLOW / "resources" / "quoted").glob(f"{paper}_*.tsv")),
         output:
-            files=expand("results/papers/{paper}/{file}", paper=paper, file=contents.files),
+            files=expand("results/papers/{paper}/{file}", paper=paper, file=list(contents.files)),
             quantities=f"results/papers/{paper}/quantities.tsv",
         log:
             f"logs/papers/{paper}.log",

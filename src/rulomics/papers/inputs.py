@@ -1,5 +1,7 @@
 """Gathering what a paper needs. What cannot be had is replaced by the reason, never by other data."""
 
+import logging
+import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -16,14 +18,20 @@ from rulomics.evaluate.weka_install import Weka, find_weka
 def gather_datasets(specs: Mapping[str, Spec | str], folder: Path) -> None:
     """Store each data set in `folder`, or why it cannot be had. A fault in a user's own file is an error."""
     for name, spec in specs.items():
-        try:
-            if isinstance(spec, str):
-                raise InputError(spec)
-            build_dataset(spec).save(folder / name)
-        except InputError as error:
-            if not isinstance(spec, str) and "matrix" in spec:
-                raise
-            (folder / f"{name}.txt").write_text(f"{name} could not be had. {error}", encoding="utf-8")
+        if reason := spec if isinstance(spec, str) else _store(spec, folder / name):
+            (folder / f"{name}.txt").write_text(reason, encoding="utf-8")
+
+
+def _store(spec: Spec, folder: Path) -> str | None:
+    try:
+        build_dataset(spec).save(folder)
+    except InputError as error:
+        if "matrix" in spec:
+            raise
+        logging.getLogger(__name__).warning("%s: %s", spec["name"], error)
+        print(f"Warning: the tables that need {spec['name']} are not run. {error}", file=sys.stderr)
+        return f"The data set {spec['name']} could not be had; the log of paper_inputs says why."
+    return None
 
 
 def gather_gene_sets(names: Iterable[str], folder: Path, **sources: Any) -> None:

@@ -21,7 +21,10 @@ def chapters(comparison: pd.DataFrame, folders: Mapping[str, Path], reduced: boo
             contents.title,
             [
                 ("Published and ours", [_numbers(comparison[comparison["paper"] == paper])]),
-                ("Tables and figures", [_item(folders[paper] / file) for file in contents.files]),
+                (
+                    "Tables and figures",
+                    [_item(folders[paper] / file, text) for file, text in contents.files.items()],
+                ),
             ],
             paper,
         )
@@ -54,8 +57,8 @@ def _numbers(rows: pd.DataFrame) -> Block:
     )
 
 
-def _item(file: Path) -> Block:
-    caption = f"{file.stem.replace('_0', ' ').replace('_', ' ').capitalize()}."
+def _item(file: Path, text: str) -> Block:
+    caption = f"{file.stem.replace('_0', ' ').replace('_', ' ').title()}. {text}"
     if file.suffix == ".png":
         return picture(file.read_bytes(), caption, file.name)
     return table(read_table(file), caption, file.name, digits=5)

@@ -7,7 +7,7 @@ from rulomics.config import Spec, load_spec
 from rulomics.data.sources import local_files, source_spec
 from rulomics.workflow.plan import Plan
 
-_NO_GASTRIC = "Chen's gastric data has no public address. Name your copy with `papers: {gastric: my.yaml}`."
+_NO_GASTRIC = "Chen's gastric data is not shipped. Name your copy with `papers: {gastric: my.yaml}`."
 
 
 def datasets(plan: Plan, paper: str) -> dict[str, Spec | str]:

@@ -12,7 +12,7 @@ from rulomics.report.words import counted, directions
 from rulomics.stats.selection import Selection
 
 _IN_HEAT_MAP = 50
-_COLUMNS = ["gene", "symbol", "class", "direction", "log_fold_change", "p_value", "q_value"]
+_COLUMNS = ["gene", "symbol", "class", "direction", "log_fold_change", "p_value", "q_t"]
 
 
 def blocks(results: Results) -> Iterator[Block]:
@@ -40,7 +40,7 @@ def blocks(results: Results) -> Iterator[Block]:
 
 def _counts(genes: pd.DataFrame, level: float, classes: int) -> str:
     tested, passed, kept = (
-        int(flags.sum()) for flags in (genes["p_value"].notna(), genes["selected"], genes["q_value"] <= 0.05)
+        int(flags.sum()) for flags in (genes["p_value"].notna(), genes["selected"], genes["q_t"] <= 0.05)
     )
     by_chance = tested * min(1, level * (classes if classes > 2 else 1))
     return (

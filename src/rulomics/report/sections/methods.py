@@ -9,7 +9,7 @@ import pandas as pd
 
 from rulomics import __version__
 from rulomics.data.scale import TRANSFORMS
-from rulomics.methods import RULE_METHODS, WEKA_LEARNERS
+from rulomics.methods import RULE_METHODS, WEKA_LEARNERS, title
 from rulomics.report.blocks import Block, bullets, heading, paragraph, table
 from rulomics.report.results import Results
 from rulomics.report.words import listed
@@ -88,7 +88,7 @@ def _sentences(results: Results) -> Iterator[str]:
             "fold. Intervals come from resampling patients."
         )
     if settings["comparators"]:
-        comparators = listed(_COMPARATORS[name] for name in settings["comparators"])
+        comparators = listed(_COMPARATORS.get(name, title(name)) for name in settings["comparators"])
         yield f"On the same folds, the comparators were {comparators}."
     yield from (_SENTENCES[name].format(**settings[name]) for name in described if name not in RULE_METHODS)
 
