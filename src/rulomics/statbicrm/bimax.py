@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from rulomics.arrays import Ints, Words
 from rulomics.kernels import kernel
 from rulomics.statbicrm import children as child
-from rulomics.statbicrm.children import BLOCK, COLUMN, COPIES, MASK, ROWS
+from rulomics.statbicrm.children import BLOCK, COLUMN, COPIES, MASK, ROWS, RowLists
 from rulomics.statbicrm.incidence import bit, everything
 
 Tree = NDArray[np.int32]
@@ -39,16 +39,22 @@ def search(
     padded = np.zeros((height, -(-rows.shape[1] // BLOCK) * BLOCK), np.uint64)
     padded[:, : rows.shape[1]] = rows
     # The root is the first child of a level of its own, and the columns are its later siblings.
-    masks = np.concatenate([everything(height), columns.ravel()])
-    children = np.zeros((width + 1, 4), np.intp)
-    children[0, ROWS], children[1:, COLUMN], children[1:, COPIES] = height, np.arange(width), 1
-    children[:, MASK] = words * np.arange(width + 1)
+    masks, used = np.empty(4 * (width + 1) * words, np.uint64), (width + 1) * words
+    masks[:words], masks[words:used] = everything(height), columns.ravel()
+    children = np.empty((4 * (width + 1), 4), np.intp)
+    children[0], siblings = (0, 0, height, 0), children[1 : width + 1]
+    siblings[:, COLUMN], siblings[:, COPIES], siblings[:, MASK] = (
+        np.arange(width),
+        1,
+        np.arange(words, used, words),
+    )
     levels = np.zeros((min(height, width) + 3, 8), np.intp)
-    levels[0] = 0, width + 1, 0, words, len(masks), 0, height, -1
+    levels[0] = 0, width + 1, 0, words, used, 0, height, -1
     maps, tree = np.arange(height), np.empty((1024, 4), np.int32)
     banned = np.zeros(padded.shape[1], np.uint64)
     staged, keys = np.zeros((width, 4), np.intp), np.zeros(width + 1, np.intp)
-    queue = np.zeros(2 * (child.QUEUE + len(banned)), np.uint64)
+    # Lists of columns serve to shorten masks, which takes nodes with far fewer rows than the root.
+    lists = RowLists.of(rows if height > max(64, 4 * min_height) else rows[:0], width)
 
     depth = nodes = effort = 0
     while depth >= 0 and effort < budget:
@@ -58,7 +64,7 @@ def search(
         stacks = levels, children, masks, maps, tree
         allowed = int(min(_BURST, budget - effort)) + 1
         depth, nodes, spent = _descend(
-            padded, min_height, min_width, *stacks, banned, staged, keys, queue, depth, nodes, allowed
+            padded, min_height, min_width, *stacks, banned, staged, keys, lists, depth, nodes, allowed
         )
         effort += spent
     return tree[:nodes], effort
@@ -85,13 +91,13 @@ def _descend(
     banned: Words,
     staged: Ints,
     keys: Ints,
-    queue: Words,
+    lists: RowLists,
     depth: int,
     nodes: int,
     allowed: int,
 ) -> tuple[int, int, int]:
     """Go on with the search until it ends (depth −1), a stack is full, or the allowed effort is spent."""
-    effort, columns = 0, len(staged)
+    effort, columns, has_lists = 0, len(staged), len(lists.members) > 0
     while depth >= 0 and effort < allowed and nodes < len(tree):
         at, end, words = levels[depth, _NEXT], levels[depth, _END], levels[depth, _WORDS]
         if at < levels[depth, _FIRST]:
@@ -112,26 +118,16 @@ def _descend(
         width = children[at, COPIES] + (tree[parent, WIDTH] if depth else 0)
         if height == min_height and width >= min_width:
             count = 0
-        elif depth and child.rows_are_cheaper(
-            height, tree[parent, HEIGHT], min_height, later, columns, words
+        elif (
+            depth
+            and has_lists
+            and child.rows_are_cheaper(height, tree[parent, HEIGHT], min_height, later, columns, words)
         ):
-            count, width, free = child.from_rows(
-                rows,
-                banned,
-                masks,
-                maps,
-                staged,
-                keys,
-                queue,
-                mask,
-                words,
-                height,
-                min_height,
-                free,
-                row_map,
-                map_end,
-            )
+            child.list_rows(masks, maps, mask, words, row_map, map_end)
             words, row_map, map_end = (height + 63) >> 6, map_end, map_end + height
+            count, width, free = child.from_rows(
+                lists, banned, masks, maps, staged, keys, row_map, height, min_height, free
+            )
             effort += height * (rows.shape[1] + later)
         else:
             count, common, free = child.from_siblings(

@@ -4,26 +4,48 @@ Candidates are first *staged*: `staged` describes them by column, and `keys` lis
 `rows << 32 | column`. A mask is a run of words in `masks`, whose bits stand for the rows listed in `maps`.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rulomics.arrays import Ints, Words
 from rulomics.discretise.bitsets import lowest_bit, popcount
 from rulomics.kernels import inlined
-from rulomics.statbicrm.incidence import ONE, bit
+from rulomics.statbicrm.incidence import ONE, Positions, bit, listed
 
 #: A child's fields: its column, the columns that it stands for, its number of rows, and its mask.
 COLUMN, COPIES, ROWS, MASK = range(4)
 _PLACE = COLUMN  # a staged column is known by its position, so this field holds its place among the children
 BLOCK = 4  #: words of columns that are checked together
-QUEUE = 512  #: words of rows that are gathered before their bits are dealt out
 _LOW = 0xFFFFFFFF
 _at = np.uint64  # an unsigned index has no check for negative positions, so loops over it vectorise
+
+
+class RowLists(NamedTuple):
+    """Each row's columns as a rising list, and the scratch space in which `from_rows` counts them."""
+
+    starts: Ints
+    members: Positions
+    cells: Ints  #: those read, as `position of the row << 32 | column`
+    tallies: Ints  #: per column, its rows; 0 between calls
+    targets: Ints  #: per column, its new mask; 0 between calls
+
+    @classmethod
+    def of(cls, rows: Words, width: int) -> "RowLists":
+        starts, members = listed(rows)
+        return cls(
+            starts,
+            members,
+            np.empty(len(members), np.intp),
+            np.zeros(width, np.intp),
+            np.zeros(width, np.intp),
+        )
 
 
 @inlined
 def rows_are_cheaper(height: int, above: int, min_height: int, later: int, columns: int, words: int) -> bool:
     """Whether reading a node's rows costs less than it saves, by shortening the masks that it and its
-    offspring intersect. Setting one bit takes about as long as intersecting eight words."""
+    offspring intersect. Setting one bit takes about as long as intersecting four words."""
     if words == 1:
         return False
     density, pairs = height / above, later * (later - 1) / 2
@@ -31,7 +53,7 @@ def rows_are_cheaper(height: int, above: int, min_height: int, later: int, colum
         pairs * (height * density >= min_height) * (1 + later / 3 * (height * density**2 >= min_height))
     )
     saving = later * (words + 8) + offspring * (words - (height + 63) // 64)
-    return 8 * height * (2 + columns / 128 + density * (later + columns / 4)) < saving
+    return 4 * height * (6 + density * (later + columns / 4)) < saving
 
 
 @inlined
@@ -72,62 +94,66 @@ def from_siblings(
 
 
 @inlined
+def list_rows(masks: Words, maps: Ints, mask: int, words: int, row_map: int, new_map: int) -> None:
+    """Write the rows of a mask into `maps`, from `new_map` on."""
+    for word in range(words):
+        members = masks[_at(mask + word)]
+        while members:
+            maps[_at(new_map)] = maps[_at(row_map + 64 * word + lowest_bit(members))]
+            members, new_map = members & (members - ONE), new_map + 1
+
+
+@inlined
 def from_rows(
-    rows: Words,
+    lists: RowLists,
     banned: Words,
     masks: Words,
     maps: Ints,
     staged: Ints,
     keys: Ints,
-    queue: Words,
-    mask: int,
-    words: int,
+    row_map: int,
     height: int,
     min_height: int,
     free: int,
-    row_map: int,
-    new_map: int,
 ) -> tuple[int, int, int]:
     """As `from_siblings`, but from all columns that are not banned, with masks over the node's own rows."""
-    new_words, end, touched, waiting = (height + 63) >> 6, new_map, 0, 0
-    for word in range(words):
-        members = masks[_at(mask + word)]
-        while members:
-            maps[_at(end)] = maps[_at(row_map + 64 * word + lowest_bit(members))]
-            members, end = members & (members - ONE), end + 1
-    first = 0  # columns are sorted as the root bans them, so the first words are often banned whole
-    while first + 1 < len(banned) and not ~banned[first]:
+    starts, members, cells, tallies, targets = lists
+    first = 0  # columns are sorted as the root bans them, so the first ones are often all banned
+    while not ~banned[first]:
         first += 1
-    # Sparse words are queued and give up one bit a round, since a branch on each would be mispredicted.
+    first = 64 * first + lowest_bit(~banned[first])
+
+    read = frequent = 0
     for position in range(height):
-        row = _at(maps[_at(new_map + position)])
-        for part in range(first, len(banned)):
-            columns = rows[row, _at(part)] & ~banned[_at(part)]
-            queue[_at(2 * waiting)], queue[_at(2 * waiting + 1)] = columns, position << 32 | part
-            waiting += columns != 0
-        if waiting < QUEUE and position + 1 < height:
-            continue
-        while waiting:
-            served, waiting = waiting, 0
-            for entry in range(served):
-                columns, place = queue[_at(2 * entry)], int(np.intp(queue[_at(2 * entry + 1)]))
-                column = _at(64 * (place & _LOW) + lowest_bit(columns))
-                if not staged[column, ROWS]:
-                    keys[_at(touched)], staged[column, COPIES], staged[column, MASK] = column, 1, free
-                    for new_word in range(new_words):
-                        masks[_at(free + new_word)] = 0
-                    touched, free = touched + 1, free + new_words
-                staged[column, ROWS] += 1
-                masks[_at(staged[column, MASK] + (place >> 38))] |= bit(place >> 32)
-                columns &= columns - ONE
-                queue[_at(2 * waiting)], queue[_at(2 * waiting + 1)] = columns, place
-                waiting += columns != 0
+        row = _at(maps[_at(row_map + position)])
+        start, entry = starts[row], starts[row + ONE] - 1
+        while entry >= start and members[_at(entry)] >= first:
+            column = int(members[_at(entry)])
+            cells[_at(read)], keys[_at(frequent)] = position << 32 | column, column
+            tally = tallies[_at(column)] + 1
+            tallies[_at(column)] = tally
+            entry, read, frequent = entry - 1, read + 1, frequent + (tally == min_height)
+
     count = width = 0
-    for key in range(touched):
-        common, staged[_at(keys[key]), ROWS] = staged[_at(keys[key]), ROWS], 0
-        width += common == height
-        keys[_at(count)] = common << 32 | keys[key]
-        count += (common >= min_height) & (common < height)
+    for key in range(frequent):
+        column = keys[key]
+        if banned[_at(column >> 6)] & bit(column):
+            continue
+        if tallies[_at(column)] == height:
+            width += 1
+            continue
+        keys[_at(count)], count = tallies[_at(column)] << 32 | column, count + 1
+        staged[_at(column), COPIES], staged[_at(column), MASK], targets[_at(column)] = 1, free, free
+        for _ in range((height + 63) >> 6):
+            masks[_at(free)], free = 0, free + 1
+    # Other columns have target 0, the root's mask, whose bits are all set already. That saves a branch.
+    for cell in range(read):
+        position, column = cells[_at(cell)] >> 32, cells[_at(cell)] & _LOW
+        tallies[_at(column)] = 0
+        if count:
+            masks[_at(targets[_at(column)] + (position >> 6))] |= bit(position)
+    for key in range(count):
+        targets[_at(keys[key] & _LOW)] = 0
     return count, width, free
 
 
@@ -183,11 +209,24 @@ def _banned_column(
     rows: Words, banned: Words, masks: Words, maps: Ints, mask: int, words: int, row_map: int
 ) -> int:
     """A banned column that all rows of the mask have, or −1."""
+    # Two rows rule out most columns, and in a sparse matrix nearly all.
+    word = 0
+    while not masks[_at(mask + word)]:
+        word += 1
+    members, start = masks[_at(mask + word)], word
+    one = other = _at(maps[_at(row_map + 64 * word + lowest_bit(members))])
+    members &= members - ONE
+    while not members and word + 1 < words:
+        word += 1
+        members = masks[_at(mask + word)]
+    if members:
+        other = _at(maps[_at(row_map + 64 * word + lowest_bit(members))])
     witness, block = -1, 0
     while witness < 0 and block < len(banned):
         p, q, r, s = _at(block), _at(block + 1), _at(block + 2), _at(block + 3)
-        a, b, c, d = banned[p], banned[q], banned[r], banned[s]
-        word = 0
+        a, b = banned[p] & rows[one, p] & rows[other, p], banned[q] & rows[one, q] & rows[other, q]
+        c, d = banned[r] & rows[one, r] & rows[other, r], banned[s] & rows[one, s] & rows[other, s]
+        word = start
         while a | b | c | d and word < words:
             members = masks[_at(mask + word)]
             while members and a | b | c | d:

@@ -16,7 +16,7 @@ from rulomics.rules.conditions import Conditions
 from rulomics.rules.estimator import RuleClassifier
 from rulomics.rules.model import RuleModel
 from rulomics.rules.voting.weighted import calibrated
-from rulomics.statbicrm.incidence import listed, sizes
+from rulomics.statbicrm.incidence import listed
 from rulomics.statbicrm.mining import ClassMiner, Mined
 from rulomics.statbicrm.notes import fit_notes
 from rulomics.statbicrm.ranking import ranked_rules
@@ -144,6 +144,5 @@ def _discretised(values: Floats, genes: Ints) -> tuple[Conditions, Bools]:
 
 def _sparse(itemsets: Words, width: int) -> csr_array:
     """Rules × items."""
-    offsets = np.concatenate([[0], np.cumsum(sizes(itemsets))])
-    positions = listed(itemsets)
+    offsets, positions = listed(itemsets)
     return csr_array((np.ones(len(positions), np.float32), positions, offsets), shape=(len(itemsets), width))

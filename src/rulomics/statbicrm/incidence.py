@@ -1,24 +1,30 @@
 """Boolean matrices whose rows are packed into words, as `discretise.bitsets` packs them."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rulomics.arrays import Ints, Words
-from rulomics.discretise.bitsets import lowest_bit
+from rulomics.discretise.bitsets import lowest_bit, popcount
 from rulomics.kernels import inlined, kernel
 
+Positions = NDArray[np.int32]
 ONE = np.uint64(1)
+_EAGER = 3  # members of a word that are written whether or not it has them; a list needs this much slack
 
 
 def sizes(sets: Words) -> Ints:
     """The number of members of each set."""
-    return np.bitwise_count(sets).sum(axis=-1, dtype=np.intp)
+    counts = np.zeros(len(sets), np.intp)
+    _count(sets, counts)
+    return counts
 
 
-def listed(sets: Words) -> Ints:
-    """The members of the first set, then those of the second, and so on."""
-    members = np.empty(sizes(sets).sum(), np.intp)
-    _list(sets, members)
-    return members
+def listed(sets: Words) -> tuple[Ints, Positions]:
+    """Where each set starts and the last one ends, in a list of all the sets' members; and that list."""
+    total = sizes(sets.reshape(1, -1))[0]
+    starts, members = np.empty(len(sets) + 1, np.intp), np.empty(total + _EAGER, np.int32)
+    _list(sets, starts, members)
+    return starts, members[:total]
 
 
 def distinct(sets: Words) -> Ints:
@@ -36,7 +42,7 @@ def everything(size: int) -> Words:
 def transposed(rows: Words, width: int) -> Words:
     """For each of the `width` columns, the set of rows that have it."""
     columns = np.zeros((width, max(1, -(-len(rows) // 64))), dtype=np.uint64)
-    _transpose(rows, columns)
+    _transpose(rows, np.empty(width + _EAGER, np.int32), columns)
     return columns
 
 
@@ -54,25 +60,40 @@ def bit(position: int) -> np.uint64:
 
 
 @kernel
-def _list(sets: Words, members: Ints) -> None:
-    count = 0
+def _count(sets: Words, counts: Ints) -> None:
     for at in range(len(sets)):
+        count = 0
         for word in range(sets.shape[1]):
-            bits = sets[at, word]
-            while bits:
-                members[count] = 64 * word + lowest_bit(bits)
-                bits &= bits - ONE
-                count += 1
+            count += popcount(sets[at, word])
+        counts[at] = count
+
+
+@inlined
+def _append(sets: Words, at: int, members: Positions, end: int) -> int:
+    """Write a set's members from `end` on. In sparse words, spare writes cost less than branches."""
+    for word in range(sets.shape[1]):
+        bits = sets[at, word]
+        place, end = end, end + popcount(bits)
+        for step in range(_EAGER):
+            members[np.uint64(place + step)], bits = 64 * word + lowest_bit(bits), bits & (bits - ONE)
+        while bits:
+            members[np.uint64(place + _EAGER)], bits = 64 * word + lowest_bit(bits), bits & (bits - ONE)
+            place += 1
+    return end
 
 
 @kernel
-def _transpose(rows: Words, columns: Words) -> None:
+def _list(sets: Words, starts: Ints, members: Positions) -> None:
+    starts[0] = 0
+    for at in range(len(sets)):
+        starts[at + 1] = _append(sets, at, members, starts[at])
+
+
+@kernel
+def _transpose(rows: Words, members: Positions, columns: Words) -> None:
     for row in range(len(rows)):
-        for word in range(rows.shape[1]):
-            bits = rows[row, word]
-            while bits:
-                columns[64 * word + lowest_bit(bits), row >> 6] |= bit(row)
-                bits &= bits - ONE
+        for at in range(_append(rows, row, members, 0)):
+            columns[np.uint64(members[at]), row >> 6] |= bit(row)
 
 
 @kernel

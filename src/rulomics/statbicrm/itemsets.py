@@ -113,7 +113,7 @@ def _enumerate_samples(supports: Ints, samples: int, min_support: int) -> bool:
 
     That pays if most sets of `min_support` samples are closed: they share items that any other lacks.
     """
-    if len(supports) <= samples or min_support > 0.65 * samples or comb(samples, min_support - 1) > 10**8:
+    if len(supports) <= 2 * samples or min_support > 0.65 * samples or comb(samples, min_support - 1) > 10**8:
         return False
     shares = supports / samples
     return bool((shares**min_support * (1 - shares)).sum() >= min(2, min_support / 4))
