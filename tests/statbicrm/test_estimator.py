@@ -11,6 +11,11 @@ from rulomics.evaluate.splits import make_folds
 from rulomics.statbicrm import mining
 
 
+def graded(sizes, seed=0):
+    data = made_up(sizes, genes=1000, shifted=0, seed=seed)
+    return replace(data, values=data.values + np.outer(data.labels, np.r_[[1.5, -1.5] * 20, [0] * 960]))
+
+
 def accuracy(data, protocol="nested", **options):
     table = cross_validate(StatBicRM(**options), data, make_folds(data, 4, 1), "statbicrm", protocol)
     return (table["truth"] == table["predicted"]).mean()
@@ -26,6 +31,12 @@ def test_classifies_new_samples(sizes):
     train, test = made_up(sizes), made_up(sizes, seed=1)
     right = StatBicRM().fit(train.X, train.y).predict(test.X) == test.classes
     assert min(right[test.classes == name].mean() for name in test.class_names) > 0.85
+
+
+def test_a_class_between_two_others_is_recognised():
+    train, test = graded((20, 20, 20)), graded((100, 100, 100), seed=1)
+    predicted = StatBicRM().fit(train.X, train.y).predict(test.X)
+    assert (predicted == test.classes)[test.classes == "B"].mean() > 0.7
 
 
 def test_noise_is_at_chance_unless_genes_are_selected_first():

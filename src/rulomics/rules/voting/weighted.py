@@ -15,19 +15,27 @@ _TIE_BREAK = 1e-9
 
 
 def scores(model: "RuleModel", values: Floats) -> Floats:
+    """The graded vote goes to the class whose typical evidence, its profile, is nearest to the sample's."""
     if model.parameters["vote"] == "paper":
         return _paper_scores(model, values)
     evidence = (_agreement(model, values) - model.parameters["centres"]) * model.parameters["slopes"]
-    return softmax(evidence + _TIE_BREAK * model.priors, axis=1)
+    profiles = model.parameters.get("profiles", 2 * np.eye(len(model.priors)) - 1)
+    distances = np.square(evidence[:, None] - profiles).sum(axis=2)
+    return softmax(_TIE_BREAK * model.priors - distances / 4, axis=1)
 
 
 def calibrated(model: "RuleModel", values: Floats, labels: Ints) -> "RuleModel":
-    """The model with each class's agreement scaled: on average +1 in its own samples and −1 in the rest."""
+    """The model with each class's agreement scaled: on average +1 in its own samples and −1 in the rest.
+
+    Profiles let a class that lies between two others, with poor rules of its own, be known by theirs.
+    """
     compact, genes = model.compacted()
     agreement, own = _agreement(compact, values[:, genes]), np.eye(len(model.priors), dtype=np.bool_)[labels]
     inside, outside = agreement.mean(axis=0, where=own), agreement.mean(axis=0, where=~own)
+    centres = (inside + outside) / 2
     slopes = np.divide(2, inside - outside, out=np.zeros(len(inside)), where=inside > outside)
-    scaling = {"centres": ((inside + outside) / 2).tolist(), "slopes": slopes.tolist()}
+    profiles = ((own / own.sum(axis=0)).T @ agreement - centres) * slopes
+    scaling = {"centres": centres.tolist(), "slopes": slopes.tolist(), "profiles": profiles.tolist()}
     return replace(model, parameters=model.parameters | scaling)
 
 
