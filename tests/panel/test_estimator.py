@@ -51,6 +51,24 @@ def test_two_strong_genes_are_not_outvoted_by_noise():
     assert fitted(made_up((30, 30), genes=2000, shifted=1, shift=4)).genes_ == ["g0", "g1"]
 
 
+def test_genes_that_only_rise_are_set_against_steady_genes_not_lucky_ones():
+    errors = []
+    for seed in range(10):
+        rng, labels = np.random.default_rng(seed), np.arange(660) % 2
+        values = rng.normal(size=(660, 1000))
+        values[:, :5] += 1.8 * labels[:, None]
+        values *= rng.lognormal(0, 0.4, 1000)
+        errors.append(1 - RulePanel().fit(values[:60], labels[:60]).score(values[60:], labels[60:]))
+    assert np.mean(errors) < 0.1
+
+
+def test_a_class_between_two_others_is_recognised():
+    rng, labels = np.random.default_rng(0), np.arange(660) % 3
+    values = rng.normal(size=(660, 1000)) + np.outer(labels, np.r_[[1.5, -1.5] * 20, [0] * 960])
+    predicted = RulePanel().fit(values[:60], labels[:60]).predict(values[60:])
+    assert (predicted[labels[60:] == 1] == 1).mean() > 0.8
+
+
 def test_pairs_complement_each_other():
     """Ten near copies of the best pair lose to a slightly weaker pair that is independent of it."""
     rng, labels = np.random.default_rng(0), np.arange(400) % 2
@@ -116,7 +134,7 @@ def test_tiny_classes_are_learnt_without_certainty(sizes):
     data = made_up(sizes, shift=8)
     panel = fitted(data)
     assert panel.score(data.X, data.y) == 1
-    assert panel.predict_proba(data.X).max() < 0.95
+    assert panel.predict_proba(data.X).max() < 0.97
 
 
 @pytest.mark.filterwarnings("error")

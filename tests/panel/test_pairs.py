@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize_scalar
 from scipy.special import expit
+from scipy.stats import ttest_ind
 from support import made_up
 
 from rulomics.panel.calibration import FOLDS, LEAST_SCALE, best_scale, deal_folds
@@ -16,6 +17,13 @@ from rulomics.panel.shortlist import Shortlist, sample_levels, shortlists
 
 def plain_weights(labels):
     return class_weights(labels, np.arange(len(labels)), np.ones(len(labels), dtype=bool))
+
+
+def one_pair(values, labels, noise=1.0):
+    """The best rule for class 0, from genes that are all believed."""
+    weights, genes = plain_weights(labels), values.shape[1]
+    shortlist = Shortlist(np.arange(genes), noise, np.ones(genes))
+    return find_pairs(values, np.zeros((len(values), 1)), contrasts(weights)[0], weights[1:], shortlist, 1)
 
 
 def test_classes_weigh_the_same_and_so_do_their_patients():
@@ -41,6 +49,14 @@ def test_the_shortlist_holds_both_ends_of_the_ranking(missing):
     assert found.noise == pytest.approx(np.median(spreads), rel=1e-3)
 
 
+def test_a_gene_loses_credit_by_the_number_of_genes_that_luck_would_make_as_good():
+    data = made_up((15, 15), genes=400, shift=1.5)
+    (found,) = shortlists(data.values, np.zeros((30, 1)), contrasts(plain_weights(data.labels)), 20)
+    one_sided = ttest_ind(*np.split(data.values[:, found.columns], 2)).pvalue / 2
+    np.testing.assert_allclose(found.credit, np.maximum(1 - 400 * one_sided, 0.2), rtol=1e-4)
+    assert ((found.credit > 0.3) & (found.credit < 0.9)).any()
+
+
 def test_covariances_are_believed_by_the_number_of_samples():
     data = made_up((10, 10), genes=6, shifted=3)
     own, rest = np.split(data.values, 2)
@@ -50,11 +66,10 @@ def test_covariances_are_believed_by_the_number_of_samples():
     np.testing.assert_allclose(covariance, np.where(np.eye(6), within + 0.1, within * 20 / 80))
 
 
-@pytest.mark.parametrize(("clip", "chosen"), [(True, 0), (False, 1)])
-def test_clipping_forgives_values_far_on_the_right_side(clip, chosen):
+@pytest.mark.parametrize(("sizes", "chosen"), [((10, 10), 0), ((10, 5, 5), 1)])
+def test_with_two_classes_values_far_on_the_right_side_are_forgiven(sizes, chosen):
     values = np.array([[3] * 9 + [30] + [0] * 10, [2.5] * 10 + [0] * 10, [0] * 20, [0] * 20]).T
-    contrast, shortlist = contrasts(plain_weights(np.arange(20) // 10))[0], Shortlist(np.arange(4), 2.0)
-    assert find_pairs(values, np.zeros((20, 1)), contrast, shortlist, 1, clip=clip).gene[0] == chosen
+    assert one_pair(values, np.repeat(range(len(sizes)), sizes), noise=2.0).gene[0] == chosen
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -77,8 +92,7 @@ def test_each_pair_adds_most_to_the_mahalanobis_distance(seed):
 
 def test_a_cut_lies_midway_and_a_weight_is_a_shrunken_effect_size():
     data = made_up((30, 10), genes=2, shifted=1)
-    contrast = contrasts(plain_weights(data.labels))[0]
-    pairs = find_pairs(data.values, np.zeros((40, 1)), contrast, Shortlist(np.arange(2), 1.0), 1, clip=True)
+    pairs = one_pair(data.values, data.labels)
     own, rest = np.split(data.values[:, 0] - data.values[:, 1], [30])
     effect = (own.mean() - rest.mean()) / np.sqrt((own.var() + rest.var()) / 2 + 2 * 0.3)
     assert pairs.cut[0] + pairs.unit[0] == pytest.approx(own.mean())
@@ -86,11 +100,35 @@ def test_a_cut_lies_midway_and_a_weight_is_a_shrunken_effect_size():
     assert pairs.weight[0] == pytest.approx(effect - 3 * np.sqrt(1 / 30 + 1 / 10))
 
 
+def test_a_cut_keeps_clear_of_the_nearest_rival():
+    labels = np.arange(3000) % 3
+    values = np.random.default_rng(0).normal(0, 0.1, (3000, 2)) + np.outer(2 - labels, [1, 0])
+    pairs = one_pair(values, labels)
+    assert (pairs.cut[0], pairs.unit[0]) == pytest.approx((1.5, 0.5), abs=0.02)
+
+
+def test_one_wild_value_costs_a_rule_little_weight_and_missing_values_add_none():
+    data = made_up((100, 100), genes=2, shifted=1)
+    wild, gappy = data.values.copy(), data.values.copy()
+    wild[0, 0], gappy[::2, 0] = 50, np.nan
+    clean, wild, gappy = (one_pair(values, data.labels).weight[0] for values in (data.values, wild, gappy))
+    assert wild > 0.85 * clean
+    assert gappy < 0.7 * clean
+
+
 def test_inner_folds_keep_patients_together_and_share_out_each_class():
     labels, patients = np.repeat([0, 1], [24, 8]), np.arange(32) // 2
     folds = deal_folds(labels, patients, np.random.default_rng(0))
     assert (folds[::2] == folds[1::2]).all()
     assert np.bincount(folds[labels == 1]).tolist() == [8 // FOLDS] * FOLDS
+
+
+def test_the_scale_is_raised_for_the_samples_that_the_inner_folds_lacked():
+    """Sixty faultless votes and a toss-up make odds of 121 to 1; sixty samples teach half."""
+    labels = np.arange(60) % 2
+    gain = 60 * (np.log(2) + (121 * np.log(121 / 122) + np.log(1 / 122)) / 122)
+    expected = np.log(121) * (1 - 1 / gain) * (1 + (1 - 1 / gain) / 6)
+    assert best_scale(np.eye(2)[labels], plain_weights(labels)) == pytest.approx(expected, rel=0.04)
 
 
 def test_the_scale_is_the_logistic_slope_of_many_samples_and_nothing_for_noise():

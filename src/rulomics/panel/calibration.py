@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import log_softmax
 
 from rulomics.arrays import Floats, Ints
+from rulomics.panel.contrasts import sample_size, trust
 
 FOLDS = 4
 LEAST_SCALE = 0.01  # scores at chance, but still in the order of the votes
@@ -23,11 +24,13 @@ def best_scale(votes: Floats, weights: Floats) -> float:
 
     `weights` is classes × samples, so the classes count equally. One imaginary sample that is a toss-up
     keeps a few samples without an error from passing for certainty, as in Platt's method. The factor is
-    then shrunk, James and Stein's way, by how little it gains over guessing.
+    then shrunk, James and Stein's way, by how little it gains over guessing. Last, it is raised for the
+    panel's having a third more samples than those that cast the votes, which matters while they are few.
     """
     shares = weights / weights.sum()
-    size = 1 / np.square(shares).sum()
+    size = sample_size(weights)
     targets = (size * shares + shares.mean(axis=0)) * size / (size + 1)
     likelihoods = np.einsum("ki,ksi->s", targets, log_softmax(_SCALES[:, None] * votes.T[:, None], axis=0))
-    gain = max(likelihoods.max() - likelihoods[0], _CHANCE_GAIN)
-    return max(float(_SCALES[likelihoods.argmax()] * (1 - _CHANCE_GAIN / gain)), LEAST_SCALE)
+    belief = 1 - _CHANCE_GAIN / max(likelihoods.max() - likelihoods[0], _CHANCE_GAIN)
+    growth = 1 + belief * (1 - trust(weights)) / (FOLDS - 1)
+    return max(float(_SCALES[likelihoods.argmax()] * belief * growth), LEAST_SCALE)

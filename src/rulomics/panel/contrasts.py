@@ -9,6 +9,8 @@ import numpy as np
 from rulomics.arrays import Bools, Floats, Ints
 from rulomics.stats.moments import ratio
 
+_HALF_TRUST = 60  # samples
+
 
 def class_weights(labels: Ints, patients: Ints, used: Bools) -> Floats:
     """Classes × samples. A class's `used` samples weigh 1 in all, and each of its patients the same."""
@@ -25,10 +27,20 @@ def contrasts(weights: Floats) -> Floats:
     return np.stack([weights, rest], axis=1)[: 1 if len(weights) == 2 else None]
 
 
-def side_means(values: Floats, contrast: Floats) -> Floats:
-    """2 × columns: the mean of each side's known values, or NaN if it has none."""
+def sample_size(sides: Floats) -> float:
+    """The number of samples in equal sides that would tell as much as these."""
+    return float(1 / np.square(sides.mean(axis=0)).sum())
+
+
+def trust(sides: Floats) -> float:
+    """From 0 to 1: how much of what there is to learn about some genes these samples can teach."""
+    return 1 / (1 + _HALF_TRUST / sample_size(sides))
+
+
+def side_means(values: Floats, sides: Floats) -> Floats:
+    """Sides × columns: the mean of each side's known values, or NaN if it has none."""
     known = ~np.isnan(values)
-    return ratio(contrast @ np.where(known, values, 0), contrast @ known)
+    return ratio(sides @ np.where(known, values, 0), sides @ known)
 
 
 def residuals(values: Floats, contrast: Floats, means: Floats) -> Floats:

@@ -26,15 +26,16 @@ def learn_panels(values: Floats, weightings: Sequence[Floats], max_genes: int) -
     by_panel = np.stack([contrasts(weights) for weights in weightings])
     lists = iter(shortlists(values, levels, np.concatenate(by_panel), max(_SHORTLIST, max_genes)))
     counts = np.bincount(np.arange(max_genes // 2) % by_panel.shape[1], minlength=by_panel.shape[1])
-    return [
-        _panel(
-            [
-                find_pairs(values, levels, contrast, next(lists), count, clip=len(own) == 1)
-                for contrast, count in zip(own, counts, strict=True)
-            ]
-        )
-        for own in by_panel
-    ]
+    panels = []
+    for weights, own in zip(weightings, by_panel, strict=True):
+        by_class = [
+            find_pairs(
+                values, levels, contrast, np.delete(weights, label, axis=0), next(lists), counts[label]
+            )
+            for label, contrast in enumerate(own)
+        ]
+        panels.append(_panel(by_class))
+    return panels
 
 
 def _panel(by_class: list[Pairs]) -> RuleModel:

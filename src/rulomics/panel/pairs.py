@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rulomics.arrays import Floats, Ints
-from rulomics.panel.contrasts import residuals, side_means
+from rulomics.panel.contrasts import residuals, side_means, trust
 from rulomics.panel.shortlist import Shortlist
 
-_HALF_TRUST = 60  # the number of samples at which the covariances between genes are half believed
 _RIDGE = 0.3  # this share of the typical gene's variance is added to each gene's
 _LUCK = 3  # standard errors that picking the best of many adds to an effect size
 _KEPT = 0.2  # the share of an effect size that is left at the least
+_FAR = 3  # units from the cut beyond which an outlier does a rule's weight no further good or harm
 _WEAK = 0.3  # a rule that weighs less than this share of the best one is dropped
 
 
@@ -24,33 +24,52 @@ class Pairs(NamedTuple):
     gene: Ints
     minus: Ints
     cut: Floats
-    unit: Floats  #: from the cut to either side's mean
+    unit: Floats  #: from the cut to the first side's mean
     weight: Floats
 
 
 def find_pairs(
-    values: Floats, levels: Floats, contrast: Floats, shortlist: Shortlist, count: int, *, clip: bool
+    values: Floats, levels: Floats, contrast: Floats, rivals: Floats, shortlist: Shortlist, count: int
 ) -> Pairs:
-    """Up to `count` rules that share no gene.
-
-    A vote is bounded, so a value far out should count neither for its gene nor against it: with
-    `clip`, the search sees no value beyond its sides' means. That suits sides that are one class each.
-    """
+    """Up to `count` rules that share no gene. `rivals` weighs each class of the contrast's second side."""
     ridge = _RIDGE * shortlist.noise**2
     candidates = values[:, shortlist.columns] - levels
     means = side_means(candidates, contrast)
-    if clip:
-        candidates = candidates.clip(means.min(axis=0), means.max(axis=0))
-    gaps, covariance = _moments(np.nan_to_num(candidates - means.mean(axis=0)), contrast, ridge)
-    gene, minus = shortlist.columns[_forward_search(gaps, covariance, count)]
+    candidates -= means.mean(axis=0)
+    if len(rivals) == 1:
+        # A vote is bounded, so a value beyond its class's mean counts neither for its gene nor against it.
+        # A gene that may be merely lucky keeps its noise.
+        bounds = np.abs(means[0] - means[1]) / 2 / shortlist.credit
+        candidates = candidates.clip(-bounds, bounds)
+    gaps, covariance = _moments(np.nan_to_num(candidates), contrast, ridge)
+    gene, minus = shortlist.columns[_forward_search(gaps * shortlist.credit, covariance, count)]
 
     differences = values[:, gene] - values[:, minus]
-    means = side_means(differences, contrast)
-    gaps = means[0] - means[1]
-    effects = gaps / np.sqrt((residuals(differences, contrast, means) ** 2).sum(axis=0) + 2 * ridge)
-    weights = np.maximum(effects - _LUCK * np.linalg.norm(contrast), _KEPT * effects)
-    kept = weights > max(_WEAK * np.nanmax(weights, initial=0), 1e-9)
-    return Pairs(gene[kept], minus[kept], means.mean(axis=0)[kept], gaps[kept] / 2, weights[kept])
+    cut, unit = _cuts(differences, contrast, rivals)
+    weights = _weights(np.nan_to_num((differences - cut).clip(-_FAR * unit, _FAR * unit)), contrast, ridge)
+    kept = weights > max(_WEAK * weights.max(initial=0), 1e-9)
+    return Pairs(gene[kept], minus[kept], cut[kept], unit[kept], weights[kept])
+
+
+def _cuts(differences: Floats, contrast: Floats, rivals: Floats) -> tuple[Floats, Floats]:
+    """The points midway between the first side and the rest, and their distances from either.
+
+    A rival class that is clearly nearer than the rest stands in for them. Otherwise a class that lies
+    between two others, such as a middle grade, would fall on the cuts of both.
+    """
+    own, rest = means = side_means(differences, contrast)
+    spreads = np.linalg.norm(residuals(differences, contrast, means), axis=0)
+    errors = np.outer(np.linalg.norm(rivals - contrast[1], axis=1), spreads)
+    nearest = np.fmax.reduce(side_means(differences, rivals) - errors)
+    other = np.maximum(rest, np.minimum(nearest, own - _KEPT * (own - rest)))
+    return (own + other) / 2, (own - other) / 2
+
+
+def _weights(distances: Floats, contrast: Floats, ridge: float) -> Floats:
+    """The effect sizes of the samples' distances from the cuts, less what luck adds."""
+    gaps, covariance = _moments(distances, contrast, 2 * ridge)
+    effects = gaps / np.sqrt(covariance.diagonal())
+    return np.maximum(effects - _LUCK * np.linalg.norm(contrast), _KEPT * effects)
 
 
 def _moments(values: Floats, contrast: Floats, ridge: float) -> tuple[Floats, Floats]:
@@ -58,8 +77,8 @@ def _moments(values: Floats, contrast: Floats, ridge: float) -> tuple[Floats, Fl
     means = contrast @ values
     deviations = residuals(values, contrast, means)
     covariance = deviations.T @ deviations
-    trust = 1 / (1 + _HALF_TRUST * np.square(contrast.mean(axis=0)).sum())
-    return means[0] - means[1], trust * covariance + np.diag((1 - trust) * covariance.diagonal() + ridge)
+    share = trust(contrast)
+    return means[0] - means[1], share * covariance + np.diag((1 - share) * covariance.diagonal() + ridge)
 
 
 def _forward_search(gaps: Floats, covariance: Floats, count: int) -> Ints:
