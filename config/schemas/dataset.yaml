@@ -48,13 +48,17 @@ properties:
   symbols:
     description: A table of gene ids and their symbols, or a GEO platform file.
     type: string
+  also_on:
+    description: A GEO platform, such as GPL96. Only genes that it measures too are used, so models carry over to it.
+    type: string
+    pattern: "^[Gg][Pp][Ll][0-9]+$"
   class_from:
     description: A column of the sheet; or a GEO characteristic, `title` or `source`.
     type: string
   classes:
     description: Each class's name with its value, its values or a pattern. Other samples are left out.
     type: object
-    minProperties: 2
+    minProperties: 1
     propertyNames: {minLength: 1}
     additionalProperties:
       type: [string, array, object]

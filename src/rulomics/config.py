@@ -63,7 +63,7 @@ def load_spec(name: str | Path, config: Mapping[str, Any] | None = None) -> Spec
     file = find_dataset(name).resolve()
     own = _checked(read_yaml(file), "dataset", str(file))
     _check_together(own, file)
-    own |= {key: own[key].upper() for key in ("geo", "platform") if key in own}
+    own |= {key: own[key].upper() for key in ("geo", "platform", "also_on") if key in own}
     settings = _merge(load_defaults(), typed(config or {}, _schema("config")))
     shared = {key: value for key, value in settings.items() if key not in _RUN_KEYS}
     return _merge(shared, _with_absolute_paths(own, file.parent)) | {"name": file.stem, "file": str(file)}
@@ -136,7 +136,7 @@ def _explained(error: Any) -> str:
         wanted = " or ".join(_TYPE_WORDS.get(name, name) for name in types)
         return f"{key} must be {wanted}, but is {'empty' if value is None else repr(value)}."
     if error.validator == "minProperties":
-        return f"{key} needs {error.validator_value} or more entries."
+        return f"{key} is empty. Fill it in, or leave it out."
     if error.validator == "pattern":
         return f"{key} cannot be {value!r}. {error.schema.get('description', '')}"
     return f"{key}: {error.message}."

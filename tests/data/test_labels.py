@@ -84,6 +84,16 @@ def test_another_letter_case_is_the_same_class_with_a_warning(study, settings):
     assert "'Tumour' is taken" in data.warnings[0]
 
 
+@pytest.mark.parametrize("word", ["NA", "#N/A", "NaN"])
+def test_a_missing_value_is_no_third_class_and_no_patient(study, word):
+    study.classes[:2] = [word] * 2
+    data = study.read(sheet=study.sheet(patient=[*"112233", *[word] * 4]), group_from="patient")
+    assert list(data.classes) == study.classes[2:]
+    assert list(data.groups) == [*"2233", *study.samples[6:]]
+    assert f"{word!r} (2)" in data.warnings[0]
+    assert word in study.read(classes={name: name for name in study.classes}).class_names
+
+
 def test_listing_both_letter_cases_keeps_them_apart(study):
     study.classes = ["AA", "aa"] * 5
     study.check(study.read(classes={"AA": "AA", "aa": "aa"}))
@@ -148,6 +158,14 @@ def test_a_patient_column_is_used_without_being_named(study):
     assert list(study.read(sheet=sheet).groups) == list("1122334455")
     assert study.read(sheet=sheet, group_from=None).groups is None
     assert study.read(sheet=study.sheet(patient=["yes", "no"] * 5)).groups is None
+
+
+def test_ids_that_differ_in_their_class_letter_are_one_patient(study):
+    study.samples = [f"P{patient}-{letter}" for patient in range(5) for letter in "TN"]
+    assert list(study.read().groups) == [sample[:2] for sample in study.samples]
+    assert study.read(group_from=None).groups is None
+    study.classes.sort()  # now the letters are wells or replicates
+    assert study.read().groups is None
 
 
 def test_copies_of_a_sample_share_a_group(study):

@@ -62,6 +62,10 @@ FORMS = {
     "total": lambda rows: [*rows, ["Total", *["1"] * 10]],
     "transposed": transposed,
     "transposed with age": lambda rows: beside(transposed(rows), 1, ["Age"], ["61"]),
+    "ids last": lambda rows: [[*row[1:], row[0]] for row in rows],
+    "a row of coded classes": lambda rows: [rows[0], ["Class", *"10" * 5], *rows[1:]],
+    "transposed with a total": lambda rows: [*transposed(rows), ["Total", *"1234"]],
+    "xlsx with notes": lambda rows: workbook([["Read me"], ["Exported today"]], rows),
 }
 
 
@@ -79,6 +83,49 @@ def test_numeric_ids_stay_text(study, turn):
     study.samples = ["001", "1E5", *map(str, range(3, 11))]
     study.genes = ["007", "1e3", "NA", "7892501"]
     study.check(study.read(turn(study.rows())))
+
+
+CODES, FRACTIONS = list("1212121212"), [f"{at}.5" for at in range(20, 30)]
+
+
+@pytest.mark.parametrize(
+    ("genes", "covariates"),
+    [
+        ("GENE{}", {"os_months": FRACTIONS, "Tumour size (cm)": FRACTIONS}),
+        ("GENE{}", {"MSI": CODES}),
+        ("GENE{}", {"LDH": FRACTIONS, "CRP": FRACTIONS, "site": ["left"] * 10}),
+        ("Gene{}", {"pfs_months": FRACTIONS, "BMI": FRACTIONS}),
+        ("{}_at", {"LDH": FRACTIONS}),
+    ],
+)
+@pytest.mark.parametrize("at_end", [False, True])
+def test_numeric_covariates_are_not_genes(study, genes, covariates, at_end):
+    study.genes = ["C1orf112", *map(genes.format, range(40)), "AFFX-TrpnX-M_at"]
+    study.values = np.random.default_rng(0).uniform(-3, 14, (10, 42)).round(2)
+    ids, *rows = study.rows()
+    extra = [[name, *cells] for name, cells in covariates.items()]
+    data = study.read(transposed([ids, *rows, *extra[::-1]] if at_end else [ids, *extra, *rows]))
+    study.check(data)
+    assert covariates.items() <= data.attributes.items()
+
+
+def test_a_covariate_in_an_arff_file_is_no_gene(study):
+    names = ["age", "os_months", *(f"G{at}" for at in range(40))]
+    header = "".join(f"@attribute {name} real\n" for name in names)
+    matrix = read_matrix(study.write("a.arff", f"{header}@data\n{','.join('1' * 42)}\n"))
+    assert matrix.genes == names[2:]
+    assert "'age', 'os_months'" in matrix.notes[0]
+
+
+def test_also_on_keeps_the_genes_of_another_platform_after_the_transform(study):
+    study.write("annotation/GPL7.tsv.gz", "probe\tsymbol\np1\tMyc /// OTHER\np2\tTP53\np3\t\n")
+    study.values = (study.values * 100 + 400).round()
+    whole, shared = study.read(transform="log_cpm"), study.read(transform="log_cpm", also_on="gpl7")
+    assert list(shared.genes) == ["TP53", "MYC"]
+    np.testing.assert_array_equal(shared.values, whole.values[:, [0, 2]])
+    study.genes = ["p1", "p2", "p3", "p4"]
+    with pytest.raises(InputError, match="no gene has a symbol that is also on GPL7"):
+        study.read(transform="log_cpm", also_on="GPL7")
 
 
 def test_a_class_column_needs_no_sheet(study):
@@ -126,7 +173,7 @@ def test_thousands_separators_are_read_only_where_they_are_certain(study):
             [1234.5],
             [567.5],
         ]
-    for row in ["1,234\t567", "1.234\t567"]:
+    for row in ["1,234\t567", "1,234\t56", "1.234\t567"]:
         with pytest.raises(InputError, match="thousands separator"):
             read_matrix(study.write("m.tsv", f"gene\ta\tb\ng\t{row}\n"))
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from rulomics.data.cells import Columns
+from rulomics.data.covariates import ABOUT_SAMPLES, with_covariates
 from rulomics.data.files import Line, open_lines
 from rulomics.data.limits import check_size
 from rulomics.data.matrix import Matrix
@@ -18,27 +19,34 @@ _ATTRIBUTE = re.compile(
     rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(numeric|real|integer|string|date.*|\{{.*\}})\s*(?:%.*)?",
     re.IGNORECASE,
 )
+_NUMBERS = ("numeric", "real", "integer")
 _VALUE = re.compile(rf"{_QUOTED}|[^\s,]+")
 
 
 def read_arff(file: Path, fields: Collection[str] = ()) -> Matrix:
-    """Numeric attributes are genes, unless they are named in `fields` or like a sample id."""
+    """Numeric attributes are genes, unless they are named in `fields`, or like a sample id or a covariate."""
     with open_lines(file) as all_lines:
         lines = ((number, text.strip()) for number, text in all_lines if not text.lstrip().startswith("%"))
         names, types = _attributes(file, lines)
-        named = {"class", *map(plain, fields)}
+        named = set(map(plain, fields))
         id_at = next((at for at, name in enumerate(names) if SAMPLE_ID.fullmatch(plain(name))), None)
-        texts = [
+        known = {
             at
             for at, (name, kind) in enumerate(zip(names, types, strict=True))
-            if kind.lower() not in ("numeric", "real", "integer") or plain(name) in named or at == id_at
-        ]
+            if kind.lower() not in _NUMBERS
+            or plain(name) in named
+            or ABOUT_SAMPLES.fullmatch(name)
+            or at == id_at
+        }
+        texts = sorted(with_covariates(names, known))
         matrix = read_sample_rows(Columns(file, names, ","), _rows(file, lines), texts, id_at)
     for name, at in zip(numbered([names[at] for at in texts]), texts, strict=True):
         matrix.fields[name] = ["" if cell == "?" else cell for cell in matrix.fields[name]]
         if types[at].startswith("{") and at != id_at:
             _check_declared(file, name, matrix.fields[name], types[at])
             matrix.class_field = matrix.class_field if plain(matrix.class_field or "") == "class" else name
+    if numeric := [repr(names[at]) for at in texts if types[at].lower() in _NUMBERS]:
+        matrix.notes.append(f"Numeric attributes not read as genes: {listed(numeric, 40)}.")
     return matrix
 
 

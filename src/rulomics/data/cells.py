@@ -130,14 +130,15 @@ def _unquoted(cells: pa.Array) -> list[str]:
 
 
 def _decimal_mark(cells: pa.Array, file: Path) -> str | None:
-    """The mark that these cells use, if any. `1,234` beside `567` is in doubt, and so an error."""
+    """The mark that these cells use, if any. `1,234` beside `56`, or `1.234` beside `567`, is in doubt."""
     trimmed = pc.utf8_trim(cells, _PADDING)
     marked = {mark: trimmed.filter(pc.match_substring(trimmed, mark)) for mark in ".,"}
     mark = max(marked, key=lambda mark: len(marked[mark]))
     if not len(marked[mark]):
         return None
     in_thousands = rf"^-?[1-9]\d{{0,2}}({re.escape(mark)}\d{{3}})+$"
-    if _matches(marked[mark], in_thousands).all() and _matches(trimmed, r"^-?\d{3}$").any():
+    whole = r"^-?[1-9]\d\d?$" if mark == "," else r"^-?\d{3}$"
+    if _matches(marked[mark], in_thousands).all() and _matches(trimmed, whole).any():
         raise InputError(
             f"{file}: {marked[mark][0].as_py()!r} could be a decimal or have a thousands separator. "
             "Save the numbers without thousands separators."

@@ -5,16 +5,18 @@ from collections import Counter
 
 import numpy as np
 
+from rulomics.data.covariates import ABOUT_SAMPLES
 from rulomics.data.matrix import Matrix
 from rulomics.data.names import listed, numbered, repeated
 from rulomics.errors import InputError
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(rf"\d\d?[-. ]+{_MONTH}|{_MONTH}-\d\d$|\d{{4}}-\d\d-\d\d\b|\d\d?/\d\d?/\d\d", re.IGNORECASE)
-# Rows that counting programs and spreadsheets add below the genes.
-_SUMMARY = re.compile(
-    r"__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)"
-    r"|(?i:(grand |sub)?totals?|sum|mean|average|median):?"
+_TOTAL = re.compile(r"((grand |sub)?totals?|sum|mean|average|median):?", re.IGNORECASE)
+# Rows that counting programs, spreadsheets and people add to the genes.
+_NO_GENE = re.compile(
+    rf"__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)|{_TOTAL.pattern}|{ABOUT_SAMPLES.pattern}",
+    re.IGNORECASE,
 )
 _BATCH = re.compile(
     r"(?<![a-z])(batch|plate|chip|slide|sentrix|run|lane|flowcell|lot|date|cent(er|re)|lab|hospital)(?![a-z])",
@@ -51,12 +53,18 @@ def check_has_values(matrix: Matrix) -> None:
 
 
 def drop_rows_that_are_no_genes(matrix: Matrix) -> None:
-    keep = np.array([bool(gene) and not _SUMMARY.fullmatch(gene) for gene in matrix.genes], dtype=bool)
+    keep = np.array([bool(gene) and not _NO_GENE.fullmatch(gene) for gene in matrix.genes], dtype=bool)
     if dropped := [matrix.genes[at] or "(blank)" for at in np.flatnonzero(~keep)]:
         matrix.notes.append(
-            f"Dropped as having no id or being a total ({len(dropped):,}): {listed(dropped)}."
+            f"Dropped as having no id, or being a total or no gene ({len(dropped):,}): {listed(dropped)}."
         )
         matrix.keep_genes(keep)
+
+
+def drop_totals_of_samples(matrix: Matrix) -> None:
+    if totals := list(filter(_TOTAL.fullmatch, matrix.samples)):
+        matrix.notes.append(f"Not read as samples: {listed(totals)}.")
+        matrix.keep_samples(np.array([sample not in totals for sample in matrix.samples]))
 
 
 def check_gene_ids(matrix: Matrix) -> None:

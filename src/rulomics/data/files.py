@@ -71,8 +71,12 @@ def _text_lines(stream: IO[str], path: Path) -> Iterator[Line]:
             yield number, text.rstrip("\n")
 
 
+def _has_columns(row: tuple[object, ...]) -> bool:
+    return sum(cell not in (None, "") for cell in row) > 1
+
+
 def _workbook_lines(path: Path) -> Iterator[Line]:
-    """The rows of the one worksheet that has any, as tab-separated lines."""
+    """The rows of the one worksheet that has a table, and not just lines of notes, as tab-separated lines."""
     from openpyxl import load_workbook
 
     try:
@@ -81,7 +85,7 @@ def _workbook_lines(path: Path) -> Iterator[Line]:
         raise InputError(f"{path} is a zip archive or a damaged workbook. Unpack it. {_AS_TEXT}") from None
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # some programs record too small a size
-    filled = [sheet for sheet in book.worksheets if any(map(any, sheet.values))]
+    filled = [sheet for sheet in book.worksheets if any(map(_has_columns, sheet.values))]
     if len(filled) > 1:
         names = ", ".join(sheet.title for sheet in filled)
         raise InputError(f"{path} has several worksheets ({names}). Save the one to read as its own file.")

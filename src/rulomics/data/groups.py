@@ -6,12 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from rulomics.data.labels import field_named, one_spelling
+from rulomics.data.labels import field_named, one_spelling, without_unknown
 from rulomics.data.matrix import Fields, Matrix
 from rulomics.data.names import listed, plain
 from rulomics.errors import InputError
 
 _PATIENT = re.compile(r"(patient|subject|individual|donor|participant)(id|no|number|code)?")
+_PAIRED = r"^(.*\d)[ _.-]?([A-Za-z])$"
 _FEWEST_GENES = 20  # with fewer, two samples can be equal by chance
 
 
@@ -26,6 +27,12 @@ def assign_groups(matrix: Matrix, labels: list[str], spec: Mapping[str, Any]) ->
         groups = _patients(matrix, field, None)
         matrix.notes.append(
             f"Samples with the same {field!r} are kept together; `group_from: null` stops that."
+        )
+    elif "group_from" not in spec and (field := _paired_field(matrix.fields, labels)):
+        groups = _patients(matrix, field, _PAIRED)
+        matrix.notes.append(
+            f"Samples whose {field!r} differs only in its last letter are taken to be one patient's, and "
+            "are kept together; `group_from: null` stops that."
         )
     taken = set(groups)  # a sample with no patient is a group of its own
     groups = [
@@ -51,10 +58,22 @@ def assign_groups(matrix: Matrix, labels: list[str], spec: Mapping[str, Any]) ->
 def patient_field(fields: Fields, labels: list[str]) -> str | None:
     """A field that is named like a patient's id and has repeats, but is no category (`patient: yes`)."""
     for name, cells in fields.items():
-        known = list(filter(None, cells))
+        known = list(filter(None, without_unknown(cells)))
         is_id = _PATIENT.fullmatch(plain(name)) and 3 <= len(set(known)) < len(known)
         if is_id and not _classes_of_one_group(labels, cells):
             return name
+    return None
+
+
+def _paired_field(fields: Fields, labels: list[str]) -> str | None:
+    """A field of ids such as `P07T` and `P07N`: each class has its own last letter, and the rest repeats."""
+    for name, cells in fields.items():
+        matches = [match for cell in cells if (match := re.search(_PAIRED, cell))]
+        if len(matches) == len(set(cells)) == len(cells):
+            letters = {(match[2], label) for match, label in zip(matches, labels, strict=True)}
+            is_by_class = len(letters) == len(dict(letters)) == len(set(labels))
+            if is_by_class and len({match[1] for match in matches}) < len(cells):
+                return name
     return None
 
 
@@ -64,7 +83,7 @@ def _classes_of_one_group(labels: list[str], groups: list[str]) -> list[str]:
 
 
 def _patients(matrix: Matrix, field: str, pattern: str | None) -> list[str]:
-    cells = matrix.fields[field]
+    cells = without_unknown(matrix.fields[field])
     if pattern:
         matches = [re.search(pattern, cell, re.IGNORECASE) for cell in cells]
         if failed := [repr(cell) for cell, match in zip(cells, matches, strict=True) if cell and not match]:

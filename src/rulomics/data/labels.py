@@ -16,6 +16,7 @@ _CONTROL = re.compile(
     r"|negative|baseline)\b|^(no|0|false|neg)$|^non",
     re.IGNORECASE,
 )
+_UNKNOWN = ("na", "n/a", "#n/a", "nan", "null", "?")
 _FEW_SAMPLES = 5
 
 
@@ -34,10 +35,23 @@ def field_named(matrix: Matrix, name: str | None, key: str) -> str:
     raise InputError(f"{problem}. Set `{key}` to one of these:{field_overview(matrix.fields)}")
 
 
+def without_unknown(cells: list[str]) -> list[str]:
+    """`cells` with R's and Excel's words for a missing value made blank, if two other values remain."""
+    known = ["" if cell.lower() in _UNKNOWN else cell for cell in cells]
+    return known if len(set(map(folded, known)) - {""}) >= 2 else cells
+
+
+def classes_in(matrix: Matrix, field: str, classes: Mapping[str, Any] | None) -> list[str]:
+    """Each sample's class; blank if it has none."""
+    cells = [" ".join(cell.split()) for cell in matrix.fields[field]]
+    if classes:
+        return _mapped(matrix, field, cells, classes)
+    return one_spelling(matrix, field, without_unknown(cells))
+
+
 def assign_classes(matrix: Matrix, field: str, classes: Mapping[str, Any] | None) -> list[str]:
     """The classes of the samples that have one. The others are taken out of `matrix`, and listed."""
-    cells = [" ".join(cell.split()) for cell in matrix.fields[field]]
-    labels = _mapped(matrix, field, cells, classes) if classes else one_spelling(matrix, field, cells)
+    cells, labels = [cell.strip() for cell in matrix.fields[field]], classes_in(matrix, field, classes)
     left_out = [
         (sample, cell) for sample, cell, label in zip(matrix.samples, cells, labels, strict=True) if not label
     ]
@@ -46,15 +60,11 @@ def assign_classes(matrix: Matrix, field: str, classes: Mapping[str, Any] | None
             f"Samples left out because {field!r} is blank ({len(blank)}): {listed(blank, 20)}."
         )
     if other := [cell for _, cell in left_out if cell]:
-        matrix.notes.append(
-            f"Samples left out because {field!r} is in no class ({len(other)}): {counted(other)}."
-        )
-    if not classes and (
-        vague := sorted({label for label in labels if label.lower() in ("na", "n/a", "nan")})
-    ):
-        matrix.warnings.append(
-            f"{vague[0]!r} is taken as a class. If it means unknown, list the others in `classes`."
-        )
+        said = f"Samples left out because {field!r} is in no class ({len(other)}): {counted(other)}."
+        if classes:
+            matrix.notes.append(said)
+        else:
+            matrix.warnings.append(f"{said} If that does not mean unknown, list it in `classes`.")
     matrix.keep_samples(np.array([bool(label) for label in labels]))
     return [label for label in labels if label]
 

@@ -34,6 +34,11 @@ class Table:
         cells = [cell for cell in self.column(at) if cell.lower() not in MISSING]
         return 2 * sum(map(is_numeric, cells)) < len(cells)
 
+    def is_whole(self, at: int) -> bool:
+        """Whether a column holds whole numbers that differ."""
+        cells = {cell for cell in self.column(at) if cell.lower() not in MISSING}
+        return len(cells) > 1 and all(re.fullmatch(r"-?\d+([.,]0)?", cell) for cell in cells)
+
 
 def is_numeric(cell: str) -> bool:
     return _NUMERIC.fullmatch(cell) is not None

@@ -6,6 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from unicodedata import normalize
 
+_PUNCTUATION = re.compile(r"[\W_]")
+_ADDED = re.compile(r"^x(?=\d)|^(ens[a-z]+\d+)\.\d+$")
+
 
 def folded(text: str) -> str:
     """`text` without letter case, and with each accented letter in one encoding."""
@@ -15,6 +18,12 @@ def folded(text: str) -> str:
 def plain(name: str) -> str:
     """`name` without letter case, spaces or punctuation: `Sample_ID` and `sample id` are one name."""
     return re.sub(r"[\W_]+", "", folded(name))
+
+
+def gene_key(name: str) -> str:
+    """What the spellings of one gene's id share: letter case, R's `X` and dots, Ensembl's version aside."""
+    dotted = _PUNCTUATION.sub(".", name.casefold())
+    return _ADDED.sub(r"\1", dotted)
 
 
 def find_name(wanted: str, names: Iterable[str]) -> str | None:

@@ -15,12 +15,12 @@ from rulomics.data.files import sha256_of
 from rulomics.data.formats import named_platform, read_file
 from rulomics.data.geo.locate import fetch_accession, fetch_platform, is_accession
 from rulomics.data.groups import assign_groups
-from rulomics.data.labels import assign_classes, check_classes, choose_case, field_named
+from rulomics.data.labels import assign_classes, check_classes, choose_case, classes_in, field_named
 from rulomics.data.matrix import Matrix
 from rulomics.data.rescale import rescale
 from rulomics.data.sheet import Sheet, join_sheet, read_sheet
 from rulomics.data.simulate import simulate
-from rulomics.data.symbols import are_symbols, look_up, read_symbols
+from rulomics.data.symbols import are_symbols, keep_shared, look_up, read_symbols
 from rulomics.errors import InputError
 
 Settings = Mapping[str, Any]
@@ -44,6 +44,18 @@ def read_matrix(
     return prepare_genes(read_file(data_file(spec), platform=spec.get("platform"), genes=genes), spec)
 
 
+def read_cohort(spec: Settings, genes: Collection[str]) -> tuple[Matrix, list[str]]:
+    """All the samples of a data set, with their classes or blanks. Only a named `transform` is applied."""
+    with _naming(spec["file"]):
+        matrix = _matrix_with_fields(spec, genes)
+        if spec.get("transform", "auto") != "auto":
+            rescale(matrix, spec.get("kind", matrix.kind), spec["transform"])
+        field = spec.get("class_from") or matrix.class_field
+        if not field and "classes" not in spec:
+            return matrix, [""] * len(matrix.samples)
+        return matrix, classes_in(matrix, field_named(matrix, field, "class_from"), spec.get("classes"))
+
+
 def build_dataset(spec: Settings) -> Dataset:
     """Read, label, check and transform the data set of `config.load_spec`."""
     with _naming(spec["file"]):
@@ -56,6 +68,8 @@ def build_dataset(spec: Settings) -> Dataset:
         groups = assign_groups(matrix, labels, spec)
         kind = spec.get("kind", matrix.kind)
         transform = "none" if "simulate" in spec else rescale(matrix, kind, spec.get("transform", "auto"))
+        if "also_on" in spec:
+            keep_shared(matrix, fetch_platform(spec["also_on"], **_where(spec)), spec["also_on"])
         checks.drop_empty_genes(matrix)
     checks.warn_of_confounding(matrix, labels, class_field)
     return Dataset(
@@ -87,6 +101,8 @@ def fetch_sources(spec: Settings) -> None:
     with _naming(spec["file"]):
         if "geo" in spec:
             _geo_file(spec)
+        if "also_on" in spec:
+            fetch_platform(spec["also_on"], **_where(spec))
         platform = None if "simulate" in spec else named_platform(data_file(spec)) or spec.get("platform")
     if platform and "symbols" not in spec:
         with suppress(InputError):  # reading goes on without symbols, and says why
@@ -127,12 +143,14 @@ def _geo_file(spec: Settings) -> Path:
     return fetch_accession(spec["geo"], spec.get("platform"), **_where(spec))
 
 
-def _matrix_with_fields(spec: Settings) -> Matrix:
+def _matrix_with_fields(spec: Settings, genes: Collection[str] = ()) -> Matrix:
     if "simulate" in spec:
         return prepare_genes(simulate(Path(spec["file"]), **spec["simulate"]), spec)
     sheet = _sheet(spec)
     fields = list(filter(None, [spec.get("class_from"), spec.get("group_from")]))
-    matrix = read_file(data_file(spec), platform=spec.get("platform"), sheet=sheet, fields=fields)
+    matrix = read_file(
+        data_file(spec), platform=spec.get("platform"), sheet=sheet, fields=fields, genes=genes
+    )
     prepare_genes(matrix, spec)
     if sheet:
         join_sheet(matrix, sheet, drop_unmatched=spec.get("drop_unmatched", False))
@@ -151,6 +169,7 @@ def _sheet(spec: Settings) -> Sheet | None:
 
 def prepare_genes(matrix: Matrix, spec: Settings) -> Matrix:
     """Check the ids, and give the genes their symbols."""
+    checks.drop_totals_of_samples(matrix)
     checks.check_sample_ids(matrix)
     checks.drop_rows_that_are_no_genes(matrix)
     checks.check_has_values(matrix)

@@ -16,7 +16,8 @@ def is_remote(spec: Mapping[str, Any]) -> bool:
     """Whether reading may need a download: the data, or the symbols of a GEO file's platform."""
     name = Path(spec.get("matrix", "")).name.lower()
     is_from_geo = "series_matrix" in name or ".soft" in name
-    return "geo" in spec or "url" in spec or ("symbols" not in spec and ("platform" in spec or is_from_geo))
+    needs_symbols = "symbols" not in spec and ("platform" in spec or is_from_geo)
+    return needs_symbols or any(key in spec for key in ("geo", "url", "also_on"))
 
 
 def source_spec(spec: Mapping[str, Any]) -> Spec:

@@ -6,6 +6,7 @@ from typing import Any
 
 from rulomics.data.checks import is_batch
 from rulomics.data.groups import patient_field
+from rulomics.data.labels import without_unknown
 from rulomics.data.matrix import Fields
 from rulomics.data.names import plain
 
@@ -16,6 +17,7 @@ _MOST_CLASSES = 8
 
 def suggest_labels(fields: Fields) -> dict[str, Any]:
     """`class_from`, and `classes` and `group_from` where they are needed; nothing if no field fits."""
+    fields = {field: without_unknown(cells) for field, cells in fields.items()}
     options = [
         (field, classes)
         for field, cells in fields.items()

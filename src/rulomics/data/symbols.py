@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from rulomics.data.cells import split_line
 from rulomics.data.files import Line, open_lines
-from rulomics.data.names import plain
+from rulomics.data.matrix import Matrix
+from rulomics.data.names import gene_key, plain
 from rulomics.data.sheet import read_sheet
 from rulomics.errors import InputError
 
@@ -70,6 +73,25 @@ def read_symbols(file: Path, genes: Sequence[str]) -> SymbolMap:
 
 def look_up(symbols: SymbolMap, genes: Sequence[str]) -> list[str]:
     return [symbols.get(gene.lower(), "") for gene in genes]
+
+
+def keep_shared(matrix: Matrix, annotation: Path, platform: str) -> None:
+    """Keep the genes that have a symbol in another platform's `annotation`."""
+    theirs = {part for text in read_symbols(annotation, ()).values() for part in symbol_keys(text)}
+    keep = np.array([not theirs.isdisjoint(symbol_keys(symbol)) for symbol in matrix.symbols])
+    if not keep.any():
+        raise InputError(
+            f"no gene has a symbol that is also on {platform}. Correct `also_on`, or give the genes their "
+            "symbols with `symbols` or `platform`."
+        )
+    matrix.notes.append(f"Only genes that are also on {platform} are used: {keep.sum():,} of {len(keep):,}.")
+    matrix.keep_genes(keep)
+    matrix.sources.append(annotation)
+
+
+def symbol_keys(symbols: str) -> frozenset[str]:
+    """The `gene_key` of each of a probe's symbols."""
+    return frozenset(map(gene_key, filter(None, symbols.split(" /// "))))
 
 
 def are_symbols(genes: Sequence[str]) -> bool:

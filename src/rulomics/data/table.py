@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from rulomics.data.cells import Columns, read_cells
+from rulomics.data.covariates import ABOUT_SAMPLES, with_covariates
 from rulomics.data.files import Line, open_lines
 from rulomics.data.layout import Table, is_numeric, open_table
 from rulomics.data.limits import check_size
 from rulomics.data.matrix import Matrix
-from rulomics.data.names import listed, numbered, plain
+from rulomics.data.names import gene_key, listed, numbered, plain
 from rulomics.data.sheet import SAMPLE_ID, Sheet
 from rulomics.data.symbols import SYMBOL_COLUMN, are_symbols, clean_symbols
 from rulomics.errors import InputError
@@ -21,16 +22,13 @@ _ABOUT_GENES = re.compile(
     r"|log2?(fc|foldchange)|padj|fdr|notes?|comments?|.*pval(ue)?\d*"
 )
 _GENE_ID = re.compile(r"(gene|probe(set)?|feature|entrez(gene)?|ensembl(gene)?)?(id)?|idref")
-_ABOUT_SAMPLES = re.compile(
-    r"class|label|group|target|outcome|status|response|age|sex|gender|stage|grade|batch|time|index"
-    r"|(patient|subject|donor|individual)(id)?"
-)
 
 
 def read_table_matrix(
     file: Path, sheet: Sheet | None = None, fields: Collection[str] = (), genes: Collection[str] = ()
 ) -> Matrix:
     """Read a table. The `sheet`'s ids, or else names of `fields` or `genes` in its header, orient it."""
+    genes = set(map(gene_key, genes))
 
     def names_samples(row: list[str]) -> bool:
         return sheet is not None and len(sheet.found_among([c for c in row if c and not is_numeric(c)])) > 1
@@ -43,7 +41,7 @@ def read_table_matrix(
             raise InputError(f"{file} starts with numbers. Add a header row that names the samples.")
         if not _has_samples_in_rows(table, sheet, fields, genes):
             return _genes_in_rows(table, known)
-        return _samples_in_rows(table, sheet, fields)
+        return _samples_in_rows(table, sheet, fields, genes)
 
 
 def read_sample_rows(
@@ -69,7 +67,9 @@ def _has_samples_in_rows(
         if across or down:
             return down > across or (down == across and bool(SAMPLE_ID.fullmatch(plain(names[0]))))
     if genes:
-        return len(set(genes) & set(names)) > len(set(genes) & set(table.column(0)))
+        across, down = (sum(gene_key(cell) in genes for cell in line) for line in (names, table.column(0)))
+        if across or down:
+            return across > down
     if not {"class", "label", *map(plain, fields)}.isdisjoint(map(plain, names)):
         return True
     # UCSC Xena heads its column of genes with `sample`.
@@ -84,30 +84,29 @@ def _id_column(table: Table, sheet: Sheet) -> int:
     return max([*range(min(3, width)), width - 1], key=lambda at: len(sheet.found_among(table.column(at))))
 
 
-def _samples_in_rows(table: Table, sheet: Sheet | None, fields: Collection[str]) -> Matrix:
+def _samples_in_rows(
+    table: Table, sheet: Sheet | None, fields: Collection[str], genes: Collection[str]
+) -> Matrix:
     names = [plain(name) for name in table.columns.names]
     labels = {plain(name) for name in fields}
     named = labels | {plain(name) for name in (sheet.fields if sheet else ())} | {""}
-    texts = [
+    known = {
         at
         for at, name in enumerate(names)
-        if name in named or SAMPLE_ID.fullmatch(name) or _ABOUT_SAMPLES.fullmatch(name) or table.is_text(at)
-    ]
+        if name in named or SAMPLE_ID.fullmatch(name) or ABOUT_SAMPLES.fullmatch(name) or table.is_text(at)
+    }
+    odd = with_covariates(table.columns.names, known, table.is_whole)
+    texts = sorted(at for at in odd if at in known or gene_key(table.columns.names[at]) not in genes)
     id_at = next((at for at in texts if SAMPLE_ID.fullmatch(names[at])), None)
     if sheet:
         id_at = _id_column(table, sheet)
         texts = sorted({*texts, id_at})
-    elif (
-        id_at is None
-        and texts[:1] == [0]
-        and names[0] not in labels
-        and not _ABOUT_SAMPLES.fullmatch(names[0])
-    ):
+    elif id_at is None and 0 in known and names[0] not in labels and not ABOUT_SAMPLES.fullmatch(names[0]):
         id_at = 0
     matrix = read_sample_rows(table.columns, table.lines, texts, id_at)
     matrix.notes.append(
         f"{matrix.file.name} has samples in rows and genes in columns. "
-        f"Columns not read as genes: {listed(map(repr, matrix.fields)) or 'none'}."
+        f"Columns not read as genes: {listed(map(repr, matrix.fields), 40) or 'none'}."
     )
     return matrix
 
@@ -137,7 +136,12 @@ def _describes_genes(table: Table, at: int) -> bool:
     if at > 0 and not name:
         return table.is_text(at) or not any(table.column(at)) or not any(table.column(0))
     patterns = (_ABOUT_GENES, _GENE_ID, SYMBOL_COLUMN)
-    return at == 0 or table.is_text(at) or any(pattern.fullmatch(name) for pattern in patterns)
+    if table.is_text(at) or any(pattern.fullmatch(name) for pattern in patterns):
+        return True
+    if at > 0:
+        return False
+    # The first column holds the ids, unless it holds fractions and another column has text.
+    return not name or table.is_whole(0) or not any(map(table.is_text, range(len(table.columns.names))))
 
 
 def _unlike_ids(table: Table, at: int) -> tuple[bool, ...]:

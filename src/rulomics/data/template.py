@@ -27,6 +27,7 @@ class_from: class
 
 # group_from: patient  # one patient's samples stay in one fold
 # symbols: symbols.tsv  # probe ids and their gene symbols
+# also_on: GPL96  # use only genes that a later cohort's platform measures too
 # kind: methylation  # for beta or M values
 # transform: log_cpm  # for raw RNA-seq counts; other scales are recognised
 
