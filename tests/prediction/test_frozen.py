@@ -32,7 +32,7 @@ def test_a_saved_model_scores_exactly_as_its_estimator(method, cohort, tmp_path)
     )
 
 
-@pytest.mark.parametrize("method", ["panel", "statbicrm", "dqb"])
+@pytest.mark.parametrize("method", ["panel", "statbicrm", "statbicrm_paper", "dqb", "dqb_published"])
 def test_format_1_still_predicts_the_same(method):
     found = predict_source(STORED / f"{method}.json", STORED / "new.tsv").table
     expected = read_table(STORED / f"{method}.tsv")
@@ -57,6 +57,7 @@ def test_prediction_needs_neither_scikit_learn_nor_numba():
         (lambda model: model.pop("rules"), "damaged: it lacks 'rules'"),
         (lambda model: model["genes"].pop(), "gene that is not listed"),
         (lambda model: model["conditions"].pop(), "condition that is not listed"),
+        (lambda model: model["rules"][0].update(conditions=[]), "no conditions"),
         (lambda model: model["conditions"][0].update(unit=0), "impossible bounds"),
         (lambda model: model["rules"][0].update({"class": "other"}), "damaged"),
         (lambda model: model["rules"][0].update(weight=None), "damaged"),

@@ -25,6 +25,19 @@ def test_another_platform_is_matched_by_symbol(cohort, freeze, predict):
     assert other.table.equals(predict(frozen, new.X.set_axis(new.symbols, axis=1)).table)
 
 
+def test_ids_match_as_r_and_ensembl_respell_them(cohort, freeze):
+    own = ["1007_s_at", "HLA-DRA", "ENSG00000141510.11", "KRTAP1-11"]
+    frozen = named(freeze(cohort()), *((gene, "") for gene in own))
+    matches = match_genes(frozen, ["KRTAP11-1", "ENSG00000141510.17", "hla.dra", "X1007_s_at"], [""] * 4)
+    np.testing.assert_array_equal(matches.read(np.arange(4.0))[:4], [3, 2, 1, np.nan])
+
+
+def test_a_repeated_id_is_named(cohort, freeze, predict):
+    frozen, new = freeze(cohort()), cohort(1).X
+    twice = new[[*new.columns, frozen.genes[0]]]
+    assert f"Several rows have the id {frozen.genes[0]}." in predict(frozen, twice).warnings[0]
+
+
 def test_an_id_beats_a_symbol_and_the_highest_pure_probe_counts(cohort, freeze):
     frozen = named(freeze(cohort()), ("1_at", "ZYX"), ("2_at", "CST3"), ("3_at", "HBB"), ("MPO", ""))
     file = {

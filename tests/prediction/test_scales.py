@@ -68,6 +68,15 @@ def test_another_log_base_in_a_few_genes_is_flagged(base, cohort, freeze, predic
     assert "too few genes to check" in said(predict(frozen, cohort(1).X[frozen.genes] / np.log2(base)))
 
 
+def test_another_normalisation_is_not_taken_for_another_base(cohort, freeze, predict):
+    """As MAS5 against RMA: a higher mean and a wider spread, up to the same maximum."""
+    frozen, new = freeze(cohort()), (cohort(1).X / np.log(2)).clip(upper=15)
+    prediction = predict(frozen, new)
+    np.testing.assert_allclose(prediction.table["score"], expected(frozen, new), atol=1e-8)
+    assert "natural log" not in said(prediction)
+    assert "spread more widely" in said(prediction)
+
+
 def test_standardised_genes_are_flagged(cohort, freeze, predict):
     new = cohort(1).X
     assert "spread less widely" in said(predict(freeze(cohort()), (new - new.mean()) / new.std()))

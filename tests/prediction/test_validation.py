@@ -86,6 +86,23 @@ def test_a_source_with_labels_is_scored(cohort, freeze, tmp_path):
     assert score_sentence(predict_source(tmp_path / "model.json", tmp_path / "new.tsv")) == ""
 
 
+def test_a_yaml_of_one_class_has_all_its_samples_predicted(cohort, freeze, tmp_path):
+    freeze(cohort()).save(tmp_path / "model.json")
+    new = cohort(1)
+    new.classes[:20] = "case"
+    found = predict_source(tmp_path / "model.json", write(new, tmp_path, "new", "classes: {A: case}"))
+    assert found.table.equals(predict_source(tmp_path / "model.json", tmp_path / "new.tsv").table)
+    assert score_sentence(found).startswith("On 20 samples, all A: accuracy 100.0%")
+
+
+def test_a_covariate_coded_like_the_classes_is_not_scored(cohort, freeze, tmp_path):
+    codes = np.repeat(["0", "1"], 20).astype(object)
+    freeze(cohort(classes=codes, case="1")).save(tmp_path / "model.json")
+    for column, truth in [("sex", [""] * 40), ("class", list(codes))]:
+        cohort(1).X.assign(**{column: codes}).rename(columns=str.upper).to_csv(tmp_path / "rows.csv")
+        assert predict_source(tmp_path / "model.json", tmp_path / "rows.csv").truth == truth
+
+
 def test_the_workflow_validates_on_a_second_yaml(cohort, tmp_path):
     write(cohort(1, (8, 8, 8)), tmp_path, "second")
     first = write(cohort(0, (9, 9, 9)), tmp_path, "first", "analyses: [panel]\nvalidate_on: [second.yaml]\n")

@@ -65,7 +65,7 @@ def score(
     prediction: Prediction, among: Bools | bool = True, groups: Texts | None = None, seed: int = 0
 ) -> dict[str, float]:
     """`samples`, the number with both a class and a prediction, and their metrics with 95% intervals."""
-    table = prediction.table.assign(truth=prediction.truth or "")
+    table = prediction.table.assign(truth=prediction.truth)
     used = (table[["truth", "predicted"]] != "").all(axis=1).to_numpy() & among
     if not used.any():
         return {"samples": 0}
@@ -85,10 +85,16 @@ def score_sentence(prediction: Prediction) -> str:
     scored = score(prediction)
     if not scored["samples"]:
         return ""
+
+    def with_interval(name: str) -> str:
+        low, high = scored[f"{name}_low"], scored[f"{name}_high"]
+        return f"{scored[name]:.1%} (95% interval {low:.1%} to {high:.1%})"
+
+    if len(classes := set(prediction.truth) - {""}) == 1:
+        return f"On {scored['samples']} samples, all {classes.pop()}: accuracy {with_interval('accuracy')}."
     return (
-        f"On {scored['samples']} samples of known class: balanced accuracy {scored['balanced_accuracy']:.1%} "
-        f"(95% interval {scored['balanced_accuracy_low']:.1%} to {scored['balanced_accuracy_high']:.1%}), "
-        f"accuracy {scored['accuracy']:.1%}."
+        f"On {scored['samples']} samples of known class: balanced accuracy "
+        f"{with_interval('balanced_accuracy')}, accuracy {scored['accuracy']:.1%}."
     )
 
 

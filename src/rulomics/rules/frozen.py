@@ -41,7 +41,6 @@ class FrozenModel:
     gene_statistics: GeneStatistics
     sample_statistics: SampleStatistics
     versions: dict[str, str]
-    format_version: int = FORMAT_VERSION
 
     @classmethod
     def of(cls, estimator: Any, data: Dataset, method: str) -> "FrozenModel":
@@ -131,7 +130,7 @@ def _read_document(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not a rulomics model. {remedy}")
     if document.get("format_version") != FORMAT_VERSION:
         raise InputError(
-            f"{path} has format_version {document.get('format_version')}, and rulomics {__version__} "
+            f"{path} has format_version {document.get('format_version')!r}, and rulomics {__version__} "
             f"reads {FORMAT_VERSION}. Upgrade rulomics."
         )
     return document

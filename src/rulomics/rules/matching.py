@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rulomics.arrays import Bools, Floats, Ints
-from rulomics.data.names import listed
+from rulomics.data.names import gene_key, listed
+from rulomics.data.symbols import symbol_keys
 from rulomics.rules.conditions import NO_GENE
 from rulomics.rules.frozen import FrozenModel
 
@@ -35,9 +36,9 @@ class Matches:
 
 
 def match_genes(frozen: FrozenModel, genes: Sequence[str], symbols: Sequence[str]) -> Matches:
-    """`symbols` has one text for each of the file's `genes`. Letter case is ignored."""
+    """`symbols` has one text for each of the file's `genes`. Spelling counts as in `gene_key`."""
     unnamed = [""] * len(frozen.genes) if _are_row_numbers(frozen.genes.tolist()) else frozen.genes
-    own = [_parts(symbol or gene) for symbol, gene in zip(frozen.symbols, unnamed, strict=True)]
+    own = [symbol_keys(symbol or gene) for symbol, gene in zip(frozen.symbols, unnamed, strict=True)]
     by_id, warnings = _match_ids(frozen, genes, symbols)
     by_symbol = _index_symbols(genes, symbols, set().union(*own)) if not all(by_id) else {}
     columns = [found or _best_probes(parts, by_symbol) for found, parts in zip(by_id, own, strict=True)]
@@ -54,6 +55,11 @@ def match_genes(frozen: FrozenModel, genes: Sequence[str], symbols: Sequence[str
             f"{listed(moved, 40)}. Another platform's probes can read higher or lower, so check the model "
             "on samples of known class."
         )
+    if twice := sorted({gene.partition("#")[0] for gene in frozen.genes} & _repeated_ids(genes)):
+        warnings.append(
+            f"Several rows have the id {listed(twice, 40)}. They were taken in the file's order, which must "
+            "be that of the training file."
+        )
     if absent := [_with_id(frozen, at) for at, found in enumerate(columns) if not found]:
         warnings.append(f"{len(absent)} of the model's {total} genes are missing: {listed(absent, 40)}.")
     return Matches.of(columns, warnings)
@@ -65,14 +71,14 @@ def _match_ids(
     """Ids that are mere row numbers count only if the symbols do not speak against them."""
     exact = {gene: at for at, gene in enumerate(genes)}
     if any(gene not in exact for gene in frozen.genes):
-        folded = {gene.casefold(): at for gene, at in exact.items()}
-        exact = {gene: folded[gene.casefold()] for gene in frozen.genes if gene.casefold() in folded} | exact
+        keys = {gene_key(gene): at for gene, at in exact.items()}
+        exact = {gene: keys[gene_key(gene)] for gene in frozen.genes if gene_key(gene) in keys} | exact
     columns = [[exact[gene]] if gene in exact else [] for gene in frozen.genes]
     if not any(columns) or not _are_row_numbers(frozen.genes.tolist()):
         return columns, []
 
     both = [(own, symbols[found[0]]) for own, found in zip(frozen.symbols, columns, strict=True) if found]
-    agree = [bool(_parts(own) & _parts(other)) for own, other in both if own and other]
+    agree = [bool(symbol_keys(own) & symbol_keys(other)) for own, other in both if own and other]
     if 2 * sum(agree) < len(agree):
         return [[] for _ in columns], [
             f"Ids such as {frozen.genes[0]!r} have other symbols here, so they were not matched."
@@ -86,13 +92,14 @@ def _match_ids(
     ]
 
 
+def _repeated_ids(genes: Sequence[str]) -> set[str]:
+    """Those that reading has numbered."""
+    return {gene.removesuffix("#2") for gene in genes if gene.endswith("#2")}
+
+
 def _are_row_numbers(genes: list[str]) -> bool:
     found = [_ROW_NUMBER.fullmatch(gene.casefold()) for gene in genes]
     return all(found) and len({match[1] for match in found if match}) == 1
-
-
-def _parts(symbol: str) -> frozenset[str]:
-    return frozenset(filter(None, symbol.casefold().split(" /// ")))
 
 
 def _index_symbols(
@@ -101,7 +108,7 @@ def _index_symbols(
     """The columns that have any `wanted` symbol, by their symbols. An id stands in for an unknown symbol."""
     index = defaultdict(list)
     for at, (gene, symbol) in enumerate(zip(genes, symbols, strict=True)):
-        if (parts := _parts(symbol or gene)) & wanted:
+        if (parts := symbol_keys(symbol or gene)) & wanted:
             index[parts].append(at)
     return index
 

@@ -1,7 +1,8 @@
 """Applying a saved model to new samples."""
 
+import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
 
@@ -11,9 +12,9 @@ import pandas as pd
 from rulomics.arrays import Bools, Floats
 from rulomics.config import CONFIG, load_spec
 from rulomics.data.dataset import Dataset
-from rulomics.data.matrix import Fields, Matrix
-from rulomics.data.names import listed
-from rulomics.data.read import build_dataset, read_matrix
+from rulomics.data.matrix import Matrix
+from rulomics.data.names import folded, listed
+from rulomics.data.read import read_cohort, read_matrix
 from rulomics.errors import InputError
 from rulomics.rules.checks import can_vote, doubts
 from rulomics.rules.frozen import FrozenModel
@@ -21,6 +22,7 @@ from rulomics.rules.matching import Matches, match_genes
 from rulomics.rules.rescale import rescale
 
 _RULES_NAMED = 20
+_CODE = re.compile(r"\d+|yes|no|true|false|pos(itive)?|neg(ative)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +32,7 @@ class Prediction:
     frozen: FrozenModel
     table: pd.DataFrame  #: sample, predicted, score (the case's), rules; with more classes, a score for each
     warnings: list[str]
-    truth: list[str] | None = None  #: each sample's known class, or "", if the source has labels
+    truth: list[str]  #: each sample's class, if the source gives one that the model knows; else blank
 
 
 def predict_source(
@@ -43,26 +45,23 @@ def predict_source(
 ) -> Prediction:
     """Classify the samples of a matrix file, a GEO accession or a data set's YAML."""
     frozen = FrozenModel.load(model_path)
-    if _is_dataset(source):
-        return predict_dataset(frozen, build_dataset(load_spec(source) | {"mirror": mirror, "cache": cache}))
     genes = {*frozen.genes, *frozen.symbols} - {""}
-    matrix = read_matrix(source, mirror=mirror, cache=cache, platform=platform, genes=genes)
-    if "type" in matrix.about:
-        _check_kind(frozen, matrix.kind, str(source))
-    table, warnings = _predict(frozen, matrix, str(source))
-    return Prediction(frozen, table, matrix.warnings + warnings, _find_truth(frozen, matrix.fields))
+    if _is_dataset(source):
+        spec = load_spec(source) | {"mirror": mirror, "cache": cache}
+        matrix, classes = read_cohort(spec, genes)
+    else:
+        spec, matrix = {}, read_matrix(source, mirror=mirror, cache=cache, platform=platform, genes=genes)
+        classes = _find_classes(frozen, matrix)
+    if "kind" in spec or "type" in matrix.about:
+        _check_kind(frozen, spec.get("kind", matrix.kind), str(source))
+    prediction = _predict(frozen, matrix, classes, str(source))
+    return replace(prediction, warnings=matrix.warnings + prediction.warnings)
 
 
 def predict_dataset(frozen: FrozenModel, data: Dataset) -> Prediction:
     """Classify the samples of a labelled data set. Its labels have no part in the predictions."""
     _check_kind(frozen, data.kind, data.name)
-    table, warnings = _predict(frozen, data, data.name)
-    if unknown := sorted(set(data.class_names) - set(frozen.class_names)):
-        warnings.append(
-            f"The model knows {listed(frozen.class_names)}, so samples of {listed(unknown)} are not scored. "
-            "`classes` in the YAML file can rename them."
-        )
-    return Prediction(frozen, table, warnings, _known_classes(frozen, data.classes.tolist()))
+    return _predict(frozen, data, data.classes.tolist(), data.name)
 
 
 def _is_dataset(source: str | Path) -> bool:
@@ -76,18 +75,26 @@ def _check_kind(frozen: FrozenModel, kind: str, name: str) -> None:
         raise InputError(f"{name} holds {kind} values, but the model learnt from {frozen.kind}.")
 
 
-def _predict(frozen: FrozenModel, data: Matrix | Dataset, name: str) -> tuple[pd.DataFrame, list[str]]:
+def _predict(frozen: FrozenModel, data: Matrix | Dataset, classes: list[str], name: str) -> Prediction:
     matches = match_genes(frozen, list(data.genes), list(data.symbols))
     if not can_vote(frozen, matches.found):
         raise InputError(
             f"{name} has too few of the model's genes. {' '.join(matches.warnings)} If its ids are another "
-            "platform's, give it symbols: a `symbol` column, or `--platform`."
+            "platform's, give it symbols: a `symbol` column, or `--platform`. If that platform lacks these "
+            "genes, train again with `also_on`."
         )
     genes, judged, remarks = _prepare(frozen, data.values, list(data.samples), matches)
     if not judged.any():
         raise InputError(f"{name} cannot be classified. {' '.join(remarks)}")
     no_rules = [] if len(frozen.model) else ["The model has no rules, so all samples get the same class."]
-    return _table(frozen, list(data.samples), genes, judged), no_rules + matches.warnings + remarks
+    truth = _known_classes(frozen, classes)
+    if unknown := sorted({label for label, known in zip(classes, truth, strict=True) if label and not known}):
+        remarks.append(
+            f"The model knows {listed(frozen.class_names)}, so samples of {listed(unknown)} are not scored. "
+            "`classes` in a YAML file can rename them."
+        )
+    table = _table(frozen, list(data.samples), genes, judged)
+    return Prediction(frozen, table, no_rules + matches.warnings + remarks, truth)
 
 
 def _prepare(
@@ -144,13 +151,17 @@ def _name_fired(texts: list[str], fired: Bools) -> str:
     return "; ".join(named[:_RULES_NAMED] + more) or "no rule fired"
 
 
-def _find_truth(frozen: FrozenModel, fields: Fields) -> list[str] | None:
-    """The field in which most samples have one of the model's class names, if over half do."""
-    found = (_known_classes(frozen, texts) for texts in fields.values())
-    best = min(filter(None, found), key=lambda classes: classes.count(""), default=None)
-    return best if best and 2 * best.count("") < len(best) else None
+def _find_classes(frozen: FrozenModel, matrix: Matrix) -> list[str]:
+    """The field that mostly holds the model's class names. `1` or `yes` counts only in a class column."""
+    are_codes = all(_CODE.fullmatch(name) for name in frozen.class_names)
+    for name, cells in matrix.fields.items():
+        is_classes = not are_codes or name == matrix.class_field or folded(name) in ("class", "label")
+        if is_classes and 2 * _known_classes(frozen, cells).count("") < len(cells):
+            return cells
+    return [""] * len(matrix.samples)
 
 
-def _known_classes(frozen: FrozenModel, texts: list[str]) -> list[str] | None:
-    classes = [text if text in frozen.class_names else "" for text in texts]
-    return classes if any(classes) else None
+def _known_classes(frozen: FrozenModel, texts: list[str]) -> list[str]:
+    """Each text as the model spells it, or blank."""
+    spelling = {folded(name): name for name in frozen.class_names}
+    return [text if text in frozen.class_names else spelling.get(folded(text), "") for text in texts]

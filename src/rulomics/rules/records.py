@@ -44,7 +44,6 @@ def model_records(model: RuleModel, rules: Sequence[Rule]) -> Record:
         "voting": model.voting,
         "parameters": model.parameters,
         "priors": model.priors.tolist(),
-        "fill": None if model.fill is None else numbers(model.fill),
         "rules": [
             {"text": str(rule), "class": rule.label, "weight": rule.weight}
             | ({} if model.short is None else {"short": _row(model.short, at)})
@@ -60,7 +59,7 @@ def model_records(model: RuleModel, rules: Sequence[Rule]) -> Record:
 
 def model_from_records(document: Mapping[str, Any], genes: int, classes: list[str]) -> RuleModel:
     """The inverse of `model_records`. Records that contradict each other raise `ValueError`."""
-    rules, fill = document["rules"], document["fill"]
+    rules = document["rules"]
     conditions = _conditions(document["conditions"], genes)
     model = RuleModel(
         conditions=conditions,
@@ -70,12 +69,10 @@ def model_from_records(document: Mapping[str, Any], genes: int, classes: list[st
         priors=np.array([float(prior) for prior in document["priors"]]),
         voting=document["voting"],
         parameters=dict(document["parameters"]),
-        fill=None if fill is None else np.array(fill, dtype=np.float64),
         short=_members(rules, "short", len(conditions)) if rules and "short" in rules[0] else None,
     )
     _require(model.voting in VOTING, f"its voting, {model.voting!r}, is unknown")
     _require(len(model.priors) == len(classes), "it needs one prior for each class")
-    _require(fill is None or len(fill) == genes, "it needs one fill value for each gene")
     return model
 
 
@@ -96,6 +93,7 @@ def _members(rules: list[Record], key: str, conditions: int) -> csr_array:
     members = membership([rule[key] for rule in rules], conditions)
     known = (members.indices >= 0) & (members.indices < conditions)
     _require(known.all(), "a rule names a condition that is not listed")
+    _require(np.diff(members.indptr).all(), "a rule has no conditions")
     return members
 
 

@@ -16,7 +16,7 @@ Reader = Callable[[Floats], Floats]  #: from a whole sample to the model's genes
 _BASES = {"log2": 2, "natural log": e, "log10": 10}
 _MANY = 200  # values enough to show the shape of their distribution
 _CLEAR = 2.0  # log odds below this leave it open whether values are logged
-_TOLERANCE = 1.15  # the factor within which a sample's mean and deviation must both fit another base
+_TOLERANCE = 1.15  # the factor within which each of a sample's statistics must fit another base
 
 
 def rescale(frozen: FrozenModel, sample: Floats, read: Reader) -> tuple[Floats, list[str]]:
@@ -105,16 +105,20 @@ def _log_few(frozen: FrozenModel, sample: Floats, read: Reader, transform: str) 
 
 
 def _rebased(frozen: FrozenModel, sample: Floats, bases: list[str]) -> tuple[Floats, list[str]]:
-    """Convert logs of another base, which shows in a mean and a deviation that are off by its factor."""
+    """Convert logs of another base, whose mean, deviation and maximum are all off by its factor.
+
+    Another normalisation can move the first two as far (MAS5 against RMA), but leaves the maximum.
+    """
     training = frozen.sample_statistics
-    mean, deviation = float(np.nanmean(sample)), float(np.nanstd(sample))
+    mean, deviation, maximum = np.nanmean(sample), np.nanstd(sample), np.nanmax(sample)
     is_usual = _fits(deviation, training.deviation)
     is_centred = abs(training.mean[1]) < training.deviation[1]  # a mean near zero fits any base
     if is_centred or (is_usual and _fits(mean, training.mean)):
         return sample, []
     for own, models in product(bases, _BASES if frozen.transform == "none" else ["log2"]):
         factor = log(_BASES[own]) / log(_BASES[models])
-        if _fits(mean * factor, training.mean) and _fits(deviation * factor, training.deviation):
+        measured = [(mean, training.mean), (deviation, training.deviation), (maximum, training.maximum)]
+        if all(_fits(value * factor, usual) for value, usual in measured):
             if is_usual:  # it may just be a dim or a bright sample
                 return sample, [f"values were left as they are, but may be {own} where training had {models}"]
             return sample * factor, [f"converted from {own} to {models}, which fits the training samples"]

@@ -38,15 +38,21 @@ class SampleStatistics:
     mean: list[float]
     deviation: list[float]
     minimum: list[float]
+    maximum: list[float]
 
     @classmethod
     def of(cls, data: Dataset) -> "SampleStatistics":
         known = (sample[~np.isnan(sample)] for sample in data.values)
-        measured = [(sample.mean(), sample.std(), sample.min()) for sample in known if len(sample)]
+        measured = [
+            (sample.mean(), sample.std(), sample.min(), sample.max()) for sample in known if len(sample)
+        ]
         return cls(len(data.genes), _is_logged(data), *np.quantile(measured, [0, 0.5, 1], axis=0).T.tolist())
 
     def __post_init__(self) -> None:
-        if np.array([self.mean, self.deviation, self.minimum], dtype=np.float64).shape != (3, 3):
+        if np.array([self.mean, self.deviation, self.minimum, self.maximum], dtype=np.float64).shape != (
+            4,
+            3,
+        ):
             raise ValueError("each statistic of its training samples needs three numbers")
 
     def is_whole(self, count: int) -> bool:
