@@ -113,15 +113,26 @@ def test_three_classes_with_missing_values_give_targets_of_each():
     assert (source == target).all()
 
 
+def test_hundreds_of_samples_keep_their_network():
+    networks = analyse_networks(made_up((300, 300), shift=3.5), **QUICK)
+    edges = networks.tables["edges"].query("alpha == 0.8")
+    assert len(edges) == 20 * 19
+    assert set(edges["stability"]) == set(edges["cuts"]) == {1}
+    assert any("cut only once" in note for note in networks.notes)
+
+
 def test_a_figure_can_keep_to_the_most_stable_edges(tables):
-    figure = network_figure(*one_network(tables["edges"], tables["nodes"], 1), most=7)
+    figure = network_figure(
+        *one_network(tables["edges"], tables["nodes"], 1), most=7, case="A", kind="methylation"
+    )
+    assert [text.get_text() for text in figure.legends[0].texts[:2]] == ["hyper in A", "hypo"]
     assert figure.axes[0].collections[0].N == 7
 
 
 def test_figures_name_every_target(tables):
     edges, nodes = one_network(tables["edges"], tables["nodes"], 2)
     figures = [
-        network_figure(edges, nodes),
+        network_figure(edges, nodes, len(edges), "A"),
         predictors_figure(edges, nodes),
         false_edges_figure(tables["summary"]),
     ]

@@ -12,6 +12,7 @@ from support import made_up
 
 from rulomics import InputError, infer_network
 from rulomics.discretise.mdl import discretise, sort_genes
+from rulomics.network.pairs import Scorer
 from rulomics.network.screen import Screen
 
 
@@ -19,7 +20,7 @@ def entropy(labels):
     return -sum(count / len(labels) * math.log2(count / len(labels)) for count in Counter(labels).values())
 
 
-def cuts(values, labels):
+def cuts(values, labels, once):
     """Fayyad and Irani's, of sorted values."""
     size = len(values)
     splits = [at for at in range(1, size) if values[at - 1] < values[at]]
@@ -32,34 +33,37 @@ def cuts(values, labels):
     if entropy(labels) - left[at] <= price / size:
         return []
     middle = (values[at - 1] + values[at]) / 2
-    return [*cuts(values[:at], labels[:at]), middle, *cuts(values[at:], labels[at:])]
+    if once:
+        return [middle]
+    return [*cuts(values[:at], labels[:at], once), middle, *cuts(values[at:], labels[at:], once)]
 
 
-def cut_against(gene, labels):
+def cut_against(gene, labels, once):
     """The cuts, and the labels in each interval."""
     rows = sorted(pd.DataFrame({"gene": gene, "label": labels}).dropna().itertuples(index=False))
-    found = cuts([row.gene for row in rows], [row.label for row in rows])
+    found = cuts([row.gene for row in rows], [row.label for row in rows], once)
     bounds = pairwise([-np.inf, *found, np.inf])
     return found, [[row.label for row in rows if low < row.gene <= high] for low, high in bounds]
 
 
 def reference(X, y, alpha, treatment):
-    edges = {}
-    target_cuts = {gene: cut_against(X[gene], y)[0] for gene in X}
+    edges, once = {}, len(y) > 100 and treatment == "corrected"
+    target_cuts = {gene: cut_against(X[gene], y, once)[0] for gene in X}
     for source, target in permutations(X, 2):
         if not target_cuts[target]:
             continue
         states = X[target].map(lambda value, at=target_cuts[target]: sum(value > cut for cut in at), "ignore")
-        found, intervals = cut_against(X[source], states)
+        found, intervals = cut_against(X[source], states, once)
         commonest = [min(Counter(part).items(), key=lambda item: (-item[1], item[0])) for part in intervals]
         least = min(Fraction(count, len(part)) for (_, count), part in zip(commonest, intervals, strict=True))
-        if least >= Fraction(str(alpha)) and (found or treatment == "published"):
+        decides = len(dict(commonest)) > 1
+        if least >= Fraction(str(alpha)) and ((decides if once else found) or treatment == "published"):
             sign = np.sign(np.mean(intervals[-1]) - np.mean(intervals[0]))
             if treatment == "published":
                 change = X[y == "A"].mean() - X[y != "A"].mean()
                 sign = 1 if (change[source] > 0) == (change[target] > 0) else -1
             cut = found[0] if len(found) == 1 else None
-            edges[source, target] = (sign, float(least), len(found), cut, len(dict(commonest)) > 1)
+            edges[source, target] = (sign, float(least), len(found), cut, decides)
     return edges
 
 
@@ -79,14 +83,22 @@ def study(sizes, missing, seed):
 @pytest.mark.parametrize("treatment", ["corrected", "published"])
 @pytest.mark.parametrize(
     ("sizes", "missing"),
-    [((20, 20), 0), ((32, 8), 0), ((25, 15), 0.1), ((15, 15, 15), 0), ((15, 15, 15), 0.1)],
+    [
+        ((20, 20), 0),
+        ((32, 8), 0),
+        ((25, 15), 0.1),
+        ((15, 15, 15), 0),
+        ((15, 15, 15), 0.1),
+        ((85, 16), 0),
+        ((35, 35, 35), 0.1),
+    ],
 )
 def test_edges_follow_the_definition(sizes, missing, treatment):
     X, y = study(sizes, missing, seed=sizes[0])
     expected = reference(X, y, 0.75, treatment)
     found = infer_network(X, y, 0.75, treatment=treatment).set_index(["source", "target"])
     found = found[["sign", "confidence", "cuts", "cut", "decides"]].astype(object).replace(np.nan, None)
-    assert len(expected) > 20
+    assert len(expected) > 5
     assert dict(zip(found.index, found.itertuples(index=False, name=None), strict=True)) == expected
 
 
@@ -99,7 +111,22 @@ def test_the_screen_passes_every_gene_that_has_a_cut_and_few_others(samples, hig
     passing = Screen.of(states[None], exempt=np.array([False])).passing(*sort_genes(values)[1:])[:, 0]
     assert cut.sum() > 100
     assert passing[cut].all()
-    assert passing[~cut].mean() < 0.4
+    assert passing[~cut].mean() < 0.01
+
+
+@pytest.mark.parametrize(("high", "alpha"), [(60, 0.8), (25, 0.7), (60, 0.5)])
+def test_the_screen_passes_every_split_that_is_confident_enough(high, alpha):
+    rng = np.random.default_rng(high)
+    states = (np.arange(120) < high).astype(np.intp)[None]
+    shifts = rng.uniform(-3, 3, 3000)
+    genes = sort_genes(rng.normal(size=(120, 3000)) + np.outer(states, shifts))
+    scores = Scorer(states, once=True).score(genes, np.arange(3000), np.zeros(3000, np.intp))
+    edge = scores.decides & (scores.confidence >= alpha)
+    passing = Screen.of(states, np.array([False]), alpha).passing(*genes[1:])[:, 0]
+    assert edge.sum() > 100
+    assert passing[edge].all()
+    assert passing[abs(shifts) < 0.1].mean() < 0.1
+    assert alpha < 0.8 or passing[~edge].mean() < 0.2
 
 
 @pytest.mark.parametrize("gaps_in", ["sources", "target"])
@@ -167,7 +194,12 @@ def test_a_target_without_a_cut_is_skipped_with_a_warning():
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"targets": ["nope"]}, "nope"), ({"alpha": 80}, "alpha is 80"), ({"treatment": "x"}, "corrected")],
+    [
+        ({"targets": ["nope"]}, "nope"),
+        ({"targets": 20}, "a list"),
+        ({"alpha": 80}, "alpha is 80"),
+        ({"treatment": "x"}, "corrected"),
+    ],
 )
 def test_bad_options_are_named(options, message):
     data = made_up()

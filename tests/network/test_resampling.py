@@ -11,10 +11,10 @@ from rulomics.network.analysis import analyse_networks
 from rulomics.network.resampling import bootstrap_rows
 
 
-@pytest.mark.parametrize("treatment", ["corrected", "published"])
+@pytest.mark.parametrize(("treatment", "others"), [("corrected", 12), ("published", 12), ("corrected", 80)])
 @pytest.mark.filterwarnings("ignore:No cut")
-def test_stability_is_the_share_of_resamples_with_the_edge(treatment):
-    data = made_up((44, 12), genes=2500, shift=1.8)
+def test_stability_is_the_share_of_resamples_with_the_edge(treatment, others):
+    data = made_up((44, others), genes=2500, shift=1.8 if others < 20 else 2.4)
     options = {"alpha": [0.9, 0.75], "targets": ["g0", "g1", "g11"], "treatment": treatment}
     edges = infer_network(data.X, data.y, bootstraps=5, random_state=3, **options)
     keys = ["alpha", "source", "target"]
@@ -25,6 +25,14 @@ def test_stability_is_the_share_of_resamples_with_the_edge(treatment):
     expected = np.mean([pd.MultiIndex.from_frame(edges[keys]).isin(found) for found in again], axis=0)
     assert len(set(expected)) > 3
     np.testing.assert_allclose(edges["stability"], expected)
+
+
+def test_of_very_many_edges_the_most_confident_get_a_stability(monkeypatch):
+    data = made_up()
+    every = infer_network(data.X, data.y, bootstraps=5)
+    monkeypatch.setattr(resampling, "_MOST_RESAMPLED", 30 * len(data.samples))
+    some = infer_network(data.X, data.y, bootstraps=5).dropna(subset="stability")
+    pd.testing.assert_frame_equal(some, every.nlargest(30, "confidence").sort_index())
 
 
 def test_the_bootstrap_draws_whole_patients_and_keeps_the_classes():

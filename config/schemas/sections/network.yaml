@@ -18,7 +18,9 @@ properties:
     type: array
     items: {type: number, exclusiveMinimum: 0, maximum: 1}
   treatment:
-    description: With `published`, a gene that has no cut can be a source, which makes false hubs.
+    description: >-
+      With `published`, a gene that has no cut can be a source, which makes false hubs, and hundreds of samples
+      give so many cuts that few edges remain.
     enum: [corrected, published]
   bootstraps:
     description: Resamples behind each edge's stability; 0 leaves it out.

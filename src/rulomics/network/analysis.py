@@ -9,7 +9,7 @@ import pandas as pd
 from rulomics.arrays import Floats, Ints, Texts
 from rulomics.data.dataset import Dataset
 from rulomics.network.degrees import degrees, direction_tests, in_degree_test, patterns
-from rulomics.network.edges import ALPHAS, Targets
+from rulomics.network.edges import ALPHAS, SMALL_STUDY, Targets, cuts_once
 from rulomics.network.infer import checked_alphas, edge_table, is_up, signed_edges, uncut_note
 from rulomics.network.mcode import Module, find_modules
 from rulomics.network.resampling import chance_edges
@@ -45,7 +45,7 @@ def analyse_networks(
     """
     study = labelled(data.X, data.classes, data.case, data.groups, data.symbols)
     grid = checked_alphas([alpha, *alphas])
-    cut, notes = _choose_targets(data, targets)
+    cut, notes = _choose_targets(data, targets, cuts_once(len(data.samples), treatment))
     status = np.where(is_up(study), "up", "down")
     own = pd.Series(status[cut.columns], cut.columns)
     edges = signed_edges(study, cut, grid.min(), treatment)
@@ -74,13 +74,13 @@ def analyse_networks(
     return Networks(tables, notes + (_notes(tables, cut, alpha, treatment) if len(cut) else []))
 
 
-def _choose_targets(data: Dataset, wanted: int | Sequence[str]) -> tuple[Targets, list[str]]:
+def _choose_targets(data: Dataset, wanted: int | Sequence[str], once: bool) -> tuple[Targets, list[str]]:
     if not isinstance(wanted, int):
         columns = named_columns(data, wanted)
-        cut = Targets.of(data.values, data.labels, columns)
+        cut = Targets.of(data.values, data.labels, columns, once)
         uncut = data.gene_names[np.setdiff1d(columns, cut.columns)].tolist()
         return cut, [uncut_note(uncut)] if uncut else []
-    cut = best_targets(data, wanted)
+    cut = best_targets(data, wanted, once)
     if not len(cut):
         return cut, ["There is no network: none of the best genes has a cut that separates the classes."]
     few = f"Only {len(cut)} of the best genes have a cut that separates the classes; they are the targets."
@@ -125,16 +125,25 @@ def _notes(tables: dict[str, pd.DataFrame], targets: Targets, alpha: float, trea
         notes.append(f"No gene predicts a target with a confidence of {alpha:g}.")
     elif tables["modules"].empty:
         notes.append(f"At α = {alpha:g} no part of the network is dense enough to be a module.")
-    if (graded := np.count_nonzero(targets.states.max(axis=1) > 1)) > len(targets) / 2:
+    if targets.once:
+        notes.append(f"With over {SMALL_STUDY} samples, each gene is cut only once, into low and high.")
+    elif (graded := np.count_nonzero(targets.states.max(axis=1) > 1)) > len(targets) / 2:
         notes.append(
-            f"{graded} of the {len(targets)} targets have three states or more, as many samples or classes "
-            "bring about. Such states are hard to predict, so edges are few."
+            f"{graded} of the {len(targets)} targets have three states or more, which are hard to predict."
         )
     if summary["false_share"] > _MANY_FALSE:
         notes.append(
             f"At α = {alpha:g} shuffled targets get {summary['false_edges']:,.0f} edges, against the "
             f"{summary['edges']:,.0f} found: about {summary['false_share']:.0%} of those may be chance."
         )
+    edges = tables["edges"]
+    if idle := np.count_nonzero(~edges["decides"] & (edges["alpha"] == alpha)):
+        notes.append(
+            f"In {idle:,} edges every rule names the target's usual state, so the source changes no "
+            "prediction. In edges.tsv, `decides` is false for them."
+        )
+    if "stability" in edges and edges["stability"].hasnans:
+        notes.append("The edges are so many that only the most confident were given a stability.")
     if treatment == "published":
         notes.append(
             "Under the published treatment every gene without a cut has an edge to any target whose "

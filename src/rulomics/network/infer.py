@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from rulomics.arrays import Bools, Floats, Ints
 from rulomics.errors import InputError
-from rulomics.network.edges import TREATMENTS, Targets, find_edges
+from rulomics.network.edges import TREATMENTS, Targets, cuts_once, find_edges
 from rulomics.network.resampling import stability
 from rulomics.stats.labelled import Labelled, labelled
 from rulomics.stats.moments import class_moments
@@ -41,7 +41,7 @@ def infer_network(
     if treatment not in TREATMENTS:
         raise InputError(f"treatment is {treatment!r}; it must be one of {', '.join(TREATMENTS)}.")
     columns = None if targets is None else _columns(data.genes.index, targets)
-    cut = Targets.of(data.values, data.labels, columns)
+    cut = Targets.of(data.values, data.labels, columns, cuts_once(len(data.labels), treatment))
     if columns is not None and len(cut) < len(columns):
         warnings.warn(uncut_note(data.genes.index[np.setdiff1d(columns, cut.columns)]), stacklevel=2)
     edges = signed_edges(data, cut, alphas.min(), treatment)
@@ -93,6 +93,8 @@ def edge_table(
 
 
 def _columns(genes: pd.Index, targets: Iterable[Any]) -> Ints:
+    if not isinstance(targets, Iterable):
+        raise InputError(f"targets is {targets!r}; give a list of column labels.")
     labels = list(dict.fromkeys([targets] if isinstance(targets, str) else targets))
     if absent := [label for label in labels if label not in genes]:
         raise InputError(f"X has no column {', '.join(map(repr, absent[:10]))}; targets are column labels.")

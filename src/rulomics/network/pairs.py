@@ -21,11 +21,14 @@ class Scores(NamedTuple):
 
 
 class Scorer:
-    """Scores sources against targets × samples of states, in which −1 is a missing value."""
+    """Scores sources against targets × samples of states, in which −1 is a missing value.
 
-    def __init__(self, states: Ints) -> None:
+    With `once`, a source keeps only the first of its cuts.
+    """
+
+    def __init__(self, states: Ints, once: bool) -> None:
         samples, classes = states.shape[1], states.max(axis=1) + 1
-        self._targets: tuple[Ints, Ints, Bools] = (states, classes, states.min(axis=1) < 0)
+        self._targets: tuple[Ints, Ints, Bools, bool] = (states, classes, states.min(axis=1) < 0, once)
         self._work: tuple[Floats, Ints] = (np.empty(samples), np.empty(samples, np.intp))
         self._mdl = Workspace.of(samples, classes.max(initial=0))
 
@@ -47,6 +50,7 @@ def _score(
     states: Ints,
     classes: Ints,
     gaps: Bools,
+    once: bool,
     sources: Ints,
     targets: Ints,
     known_values: Floats,
@@ -70,6 +74,8 @@ def _score(
             count = cut_sorted(
                 ordered[source], order[source], size, state, kinds, False, n_log_n, below, ends
             )
+        if once and count > 2:
+            ends[0], ends[1], count = _first_cut(below, kinds, ends, count, n_log_n), size, 2
         if size:
             confidence[pair], sign[pair], decides[pair] = _read_rules(below, kinds, ends, count)
             cuts[pair] = count - 1
@@ -89,6 +95,20 @@ def _keep_known(
         kept_values[kept], kept_samples[kept] = values[at], samples[at]
         kept += state[samples[at]] >= 0
     return kept
+
+
+@inlined
+def _first_cut(below: NDArray[np.uint64], kinds: int, ends: Ints, intervals: int, n_log_n: Floats) -> int:
+    """The cut that MDL made first: the one that leaves the least entropy on its own."""
+    size, first, least = ends[intervals - 1], 0, np.inf
+    for interval in range(intervals - 1):
+        end = ends[interval]
+        entropy = n_log_n[end] + n_log_n[size - end]
+        for state in range(kinds):
+            entropy -= n_log_n[below[state, end]] + n_log_n[below[state, size] - below[state, end]]
+        if entropy < least - 1e-9:
+            first, least = end, entropy
+    return first
 
 
 @inlined

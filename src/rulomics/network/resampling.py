@@ -7,7 +7,7 @@ import pandas as pd
 
 from rulomics.arrays import Floats, Ints
 from rulomics.discretise.mdl import sort_genes
-from rulomics.network.edges import Targets, edge_blocks, holds
+from rulomics.network.edges import Targets, cuts_once, edge_blocks, holds
 from rulomics.network.pairs import Scorer
 from rulomics.progress import progress
 from rulomics.stats.labelled import Labelled
@@ -15,31 +15,35 @@ from rulomics.stats.moments import gene_blocks
 from rulomics.stats.permutations import shuffled_labels
 
 _MOST_VALUES = 2_000_000  # in a larger matrix, evenly spaced genes stand for the rest when shuffling
+_MOST_RESAMPLED = 10_000_000  # edges × samples; beyond that, the least confident edges get no stability
 
 
 def stability(
     data: Labelled, edges: pd.DataFrame, alphas: Floats, treatment: str, draws: int, seed: int
 ) -> Floats:
     """α × edges: the share of bootstrap samples that give the edge too, with both genes cut afresh."""
-    sources, source = np.unique(edges["source"], return_inverse=True)
-    columns, target = np.unique(edges["target"], return_inverse=True)
-    found = np.zeros((len(alphas), len(edges)))
+    found = np.full((len(alphas), len(edges)), np.nan)
     if edges.empty:
         return found
+    surest = np.argsort(-edges["confidence"].to_numpy(), kind="stable")[: _MOST_RESAMPLED // len(data.values)]
+    found[:, surest] = 0
+    sources, source = np.unique(edges["source"].iloc[surest], return_inverse=True)
+    columns, target = np.unique(edges["target"].iloc[surest], return_inverse=True)
     blocks = [
         (part, np.flatnonzero((source >= part.start) & (source < part.stop)))
         for part in gene_blocks(len(sources), len(data.values))
     ]
-    target_values = data.values[:, columns]
+    source_values, target_values = data.values[:, sources], data.values[:, columns]
+    once = cuts_once(len(data.values), treatment)
     for rows in bootstrap_rows(data.labels, data.groups, draws, np.random.default_rng(seed)):
-        cut = Targets.of(target_values[rows], data.labels[rows])
+        cut = Targets.of(target_values[rows], data.labels[rows], once=once)
         states = np.full((len(columns), len(rows)), -1)
         states[cut.columns] = cut.states
-        scorer = Scorer(states)
+        scorer = Scorer(states, once)
         for part, pairs in blocks:
-            genes = sort_genes(data.values[np.ix_(rows, sources[part])])
+            genes = sort_genes(source_values[rows, part])
             scores = scorer.score(genes, source[pairs] - part.start, target[pairs])
-            found[:, pairs] += holds(scores.confidence, scores.cuts, alphas[:, None], treatment)
+            found[:, surest[pairs]] += holds(scores, alphas[:, None], treatment, once)
     return found / draws
 
 
@@ -65,7 +69,7 @@ def chance_edges(
         return np.zeros(len(alphas))
     rng = np.random.default_rng(seed)
     states = [shuffled_labels(state + 1, data.groups, shuffles, rng) - 1 for state in targets.states]
-    shuffled = Targets(np.repeat(targets.columns, shuffles), np.concatenate(states))
+    shuffled = Targets(np.repeat(targets.columns, shuffles), np.concatenate(states), targets.once)
     tried = sources[:: -(-len(sources) * len(data.values) // _MOST_VALUES)]
     blocks = edge_blocks(data.values, tried, shuffled, alphas.min(), treatment)
     found = np.sum([(confidence >= alphas[:, None]).sum(axis=1) for _, _, confidence, *_ in blocks], axis=0)

@@ -14,10 +14,10 @@ from rulomics.stats.ranking import best_genes
 _CANDIDATES_PER_TARGET = 20
 
 
-def best_targets(data: Dataset, count: int) -> Targets:
+def best_targets(data: Dataset, count: int, once: bool = False) -> Targets:
     """The genes that best separate the classes and have a cut, with one probe for each symbol."""
     candidates = best_genes(data.values, data.labels, _CANDIDATES_PER_TARGET * count)
-    cut = Targets.of(data.values, data.labels, candidates)
+    cut = Targets.of(data.values, data.labels, candidates, once)
     return cut.take(np.flatnonzero(~pd.Index(data.gene_names[cut.columns]).duplicated())[:count])
 
 

@@ -12,6 +12,7 @@ from matplotlib.lines import Line2D
 
 from rulomics.arrays import Floats
 from rulomics.report.style import BLUE, DIVERGING, DOWN, GREY, PINK, UP, VERMILION, new_figure, shortened
+from rulomics.report.words import directions
 from rulomics.rules.text import display_names
 
 _POSITIVE, _NEGATIVE = "#444444", PINK
@@ -23,14 +24,20 @@ _ARROWS |= {"headwidth": 7, "headlength": 10, "headaxislength": 9}
 _GOLDEN = (5**0.5 - 1) / 2
 
 
-def network_figure(edges: pd.DataFrame, nodes: pd.DataFrame, most: int | None = None) -> Figure:
-    """The network, or only its `most` stable edges."""
-    if most is not None:
-        edges = edges.nlargest(most, [column for column in ("stability", "confidence") if column in edges])
+def network_figure(
+    edges: pd.DataFrame, nodes: pd.DataFrame, most: int, case: str, kind: str = "expression"
+) -> Figure:
+    """The network's `most` stable edges. Genes are coloured by their change in the class `case`."""
+    edges = surest_first(edges).head(most)
     figure, axes = new_figure(7, 7.2)
     draw_network(axes, edges, nodes)
-    add_legend(figure, others=(nodes["role"] != "target").any())
+    add_legend(figure, (nodes["role"] != "target").any(), shortened(case), kind)
     return figure
+
+
+def surest_first(edges: pd.DataFrame) -> pd.DataFrame:
+    measures = [column for column in ("stability", "confidence") if column in edges]
+    return edges.sort_values(measures, ascending=False, kind="stable")
 
 
 def draw_network(axes: Axes, edges: pd.DataFrame, nodes: pd.DataFrame) -> None:
@@ -56,8 +63,13 @@ def draw_network(axes: Axes, edges: pd.DataFrame, nodes: pd.DataFrame) -> None:
     axes.set_axis_off()
 
 
-def add_legend(figure: Figure, others: bool, case: str = "the case class") -> None:
-    keys = [("o", UP, f"up in {case}"), ("o", DOWN, "down"), *[("D", GREY, "other gene")] * bool(others)]
+def add_legend(figure: Figure, others: bool, case: str, kind: str = "expression") -> None:
+    raised, lowered = directions(kind)
+    keys = [
+        ("o", UP, f"{raised} in {case}"),
+        ("o", DOWN, lowered),
+        *[("D", GREY, "other gene")] * bool(others),
+    ]
     keys += [("", _POSITIVE, "positive edge"), ("", _NEGATIVE, "negative edge")]
     lines = [Line2D([], [], marker=mark, color=colour, ls="" if mark else "-") for mark, colour, _ in keys]
     figure.legend(lines, [label for *_, label in keys], loc="outside lower center", ncols=len(keys))

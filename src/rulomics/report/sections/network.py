@@ -2,13 +2,21 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from rulomics.network.graphml import one_network
 from rulomics.report.blocks import Block, paragraph
-from rulomics.report.figures.network import false_edges_figure, network_figure, predictors_figure
+from rulomics.report.figures.network import (
+    false_edges_figure,
+    network_figure,
+    predictors_figure,
+    surest_first,
+)
 from rulomics.report.results import Results
 from rulomics.report.words import counted
 
-_EDGE_COLUMNS = ["source", "source_symbol", "target", "target_symbol", "sign", "confidence", "stability"]
+_DRAWN = 60
+_EDGE_COLUMNS = ["source", "target", "sign", "confidence", "stability"]
 
 
 def blocks(results: Results) -> Iterator[Block]:
@@ -27,14 +35,14 @@ def blocks(results: Results) -> Iterator[Block]:
     )
     edges = with_all[0]
     if edges.empty:
-        yield paragraph("No edge was found at this α.")
         return
-    if len(among_targets[0]):
+    if count := len(among_targets[0]):
+        drawn = f"{_DRAWN} surest of the " if count > _DRAWN else ""
         yield results.figure(
             "network",
-            network_figure(*among_targets),
-            f"Type 1: the {counted(len(among_targets[0]), 'edge')} among the targets. An arrow points at "
-            "the gene that is predicted.",
+            network_figure(*among_targets, most=_DRAWN, case=results.data.case, kind=results.data.kind),
+            f"Type 1: the {drawn}{counted(count, 'edge')} among the targets. An arrow points at the gene "
+            "that is predicted.",
         )
     yield results.figure(
         "predictors",
@@ -48,11 +56,13 @@ def blocks(results: Results) -> Iterator[Block]:
         "The edges found at each α, and those found after shuffling the targets. Trust an α at which the "
         "two lie far apart.",
     )
-    columns = [column for column in _EDGE_COLUMNS if column in edges]
-    yield results.table(
-        "network_edges",
-        edges[columns].sort_values(columns[-1], ascending=False, kind="stable"),
-        "The edges, surest first.",
-    )
+    yield results.table("network_edges", _readable(edges), "The edges, surest first.")
     if len(modules := results["network_modules"]):
         yield results.table("network_modules", modules, "Densely connected groups of genes (MCODE).")
+
+
+def _readable(edges: pd.DataFrame) -> pd.DataFrame:
+    """With the symbols too, where they are not the ids."""
+    symbols = [f"{end}_symbol" for end in ("source", "target")]
+    telling = (edges[symbols[0]] != edges["source"]) & (edges[symbols[0]] != "")
+    return surest_first(edges).filter([*symbols * bool(telling.any()), *_EDGE_COLUMNS])
