@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 from support import made_up
 
-from rulomics.biology.analysis import RULE_COLUMNS, TERM_COLUMNS, analyse_enrichment
+from rulomics.biology.analysis import RULE_COLUMNS, TERM_COLUMNS, analyse_enrichment, shared_level
 from rulomics.biology.enrichment import Background, hypergeometric_tail
 from rulomics.report.figures.enrichment import terms_figure
 from rulomics.rules.conditions import NO_GENE, Conditions
@@ -123,6 +123,31 @@ def test_rules_are_ranked_by_the_significant_terms_that_hold_all_their_genes(lib
     figure = terms_figure(found.terms)
     figure.savefig(io.BytesIO(), dpi=30)
     assert [axes.get_title() for axes in figure.axes] == ["panel", "panel: high in A", "panel: high in B"]
+
+
+def test_many_random_lists_seldom_give_a_significant_term(library_of):
+    data, libraries = made_up(genes=2000), [library_of(blocks(2000, 200))]
+    rng, corrected, per_list = np.random.default_rng(0), 0, 0
+    for _ in range(6):
+        lists = {f"list{at}": rng.choice(data.genes, 300, replace=False) for at in range(30)}
+        terms = analyse_enrichment(data, libraries, modules=lists).terms
+        corrected += terms["significant"].any()
+        per_list += (terms["q_value"] <= 0.05).any()
+    assert corrected <= 1 < 3 <= per_list
+
+
+@pytest.mark.parametrize(
+    ("best", "families", "level"),
+    [
+        ([], 0, 0.05),
+        ([0.04], 1, 0.05),
+        ([0.04], 10, 0.005),
+        ([1e-9, 0.009, 0.04], 10, 0.01),
+        ([0.04] * 2, 2, 0.05),
+    ],
+)
+def test_the_level_falls_with_the_share_of_lists_that_hold_something(best, families, level):
+    assert shared_level(best, families, 0.05) == pytest.approx(level)
 
 
 def test_ease_needs_more_hits(library_of):

@@ -14,7 +14,7 @@ properties:
     description: The test that decides which terms are significant. EASE is the more cautious.
     enum: [hypergeometric, ease]
   fdr:
-    description: The largest q-value of a significant term.
+    description: The false discovery rate of the significant terms, over all lists and libraries together.
     type: number
     exclusiveMinimum: 0
     maximum: 1

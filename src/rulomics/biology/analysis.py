@@ -12,6 +12,7 @@ from rulomics.biology.gene_sets import Library
 from rulomics.biology.rule_terms import RULE_COLUMNS, ranked_rules, rule_genes, satisfied_rules, with_rules
 from rulomics.data.dataset import Dataset
 from rulomics.rules.frozen import FrozenModel
+from rulomics.stats.fdr import benjamini_hochberg
 from rulomics.stats.moments import class_moments
 
 TERM_COLUMNS = [
@@ -43,30 +44,51 @@ def analyse_enrichment(
 ) -> Enrichment:
     """Test the genes of `models`, and the gene ids of `modules`, against the genes measured in `data`.
 
-    A term is listed if it holds two of the genes and has p ≤ 0.05, and `significant` if q ≤ `fdr`.
+    A term is listed if it holds two of the genes and has p ≤ 0.05. Whether it is `significant` allows for
+    the number of terms, and of lists and libraries.
     """
     known = {
         library.name: Background.of(library, data.symbols, min_size, max_size, _has_many_probes(data))
         for library in libraries
     }
     index = pd.Index(data.genes)
-    terms, rules = {}, []
+    lists = {frozen.method: _method_lists(frozen, index, data) for frozen in models}
+    lists |= {name: {name: index.get_indexer(genes)} for name, genes in (modules or {}).items()}
+    terms = {name: _test(own, known, test, fdr) for name, own in lists.items()}
+
+    q_value = _TESTS[test][1]
+    best = [q for table in terms.values() for q in table.groupby(["order", "library"])[q_value].min()]
+    tried = sum(len(columns) > 0 for own in lists.values() for columns in own.values()) * len(known)
+    level = shared_level(best, tried, fdr)
+    terms = {name: table.assign(significant=table[q_value] <= level) for name, table in terms.items()}
+
+    rules = []
     for frozen in models:
-        columns = index.get_indexer(frozen.genes)
-        tested = _test(_method_lists(frozen.method, columns, data), known, test, fdr)
+        tested, columns = terms[frozen.method], index.get_indexer(frozen.genes)
         satisfied = satisfied_rules(tested, known, rule_genes(frozen.model, columns, len(index)))
         terms[frozen.method] = with_rules(tested, satisfied)
         rules.append(ranked_rules(frozen, tested, satisfied))
-    for name, genes in (modules or {}).items():
-        terms[name] = _test({name: index.get_indexer(genes)}, known, test, fdr)
 
+    notes = _mapping_notes(data, known) + _result_notes(data, known, terms)
+    if level < fdr and min(best, default=1) <= fdr:
+        notes.append(f"{tried} pairs of a list and a library were tried, so a term needs q ≤ {level:.2g}.")
     sizes = [(name, len(one.terms), len(one.symbols), one.mapped) for name, one in known.items()]
     return Enrichment(
         _joined(list(terms.values()), TERM_COLUMNS).astype({"rules": "Int64"}),
         _joined(rules, RULE_COLUMNS),
         pd.DataFrame(sizes, columns=["library", "terms", "background", "mapped"]),
-        _mapping_notes(data, known) + _result_notes(data, known, terms),
+        notes,
     )
+
+
+def shared_level(best: Sequence[float], families: int, fdr: float) -> float:
+    """The q-value that a term must reach when many families of terms are tried (Benjamini and Bogomolov).
+
+    `best` holds the families' least q-values, where these could matter. The level is `fdr` times the
+    share of the families that themselves pass Benjamini and Hochberg's correction.
+    """
+    passing = np.count_nonzero(benjamini_hochberg([*best, *[1.0] * (families - len(best))]) <= fdr)
+    return fdr * (max(int(passing), 1) / max(families, 1))
 
 
 def module_genes(nodes: pd.DataFrame) -> dict[str, list[str]]:
@@ -80,8 +102,9 @@ def _has_many_probes(data: Dataset) -> bool:
     return data.kind == "methylation" and pd.Index(data.symbols[data.symbols != ""]).has_duplicates
 
 
-def _method_lists(method: str, columns: Ints, data: Dataset) -> dict[str, Ints]:
+def _method_lists(frozen: FrozenModel, index: pd.Index, data: Dataset) -> dict[str, Ints]:
     """All a method's genes, and those highest in each class: mixed, two classes' terms hide each other."""
+    method, columns = frozen.method, index.get_indexer(frozen.genes)
     means = class_moments(data.values[:, columns], data.labels).means
     highest = np.nan_to_num(means, nan=-np.inf).argmax(axis=0)
     by_class = {
@@ -100,7 +123,6 @@ def _test(lists: dict[str, Ints], known: dict[str, Background], test: str, fdr: 
             table = table[table[p_value] <= max(_LISTED_P, fdr)]
             tables.append(table.assign(list=name, order=order, library=library, position=table.index))
     terms = _joined(tables, [*TERM_COLUMNS, "order", "position"])
-    terms["significant"] = terms[q_value] <= fdr
     return terms.sort_values(["order", q_value, p_value], ignore_index=True)
 
 

@@ -22,7 +22,9 @@ def blocks(results: Results) -> Iterator[Block]:
     yield results.figure(
         "terms",
         terms_figure(terms[terms["list"].isin(richest)]),
-        "The surest terms of the gene lists that have most. The background is the genes that were measured.",
+        "The surest terms of the gene lists that have most. The background is the genes that were measured. "
+        "Genes that vary together are chosen together, so a term can describe a list whose rules predict "
+        "no better than chance.",
     )
     yield results.table(
         "enrichment_terms",
