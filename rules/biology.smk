@@ -18,8 +18,7 @@ rule gene_sets:
         ENVIRONMENT
     params:
         settings=lambda wildcards: biology.fetch_settings(plan, wildcards.dataset),
-        failure_log=lambda wildcards: str(biology.failure_log(wildcards.dataset)),
-        failures=lambda wildcards: biology.failures(wildcards.dataset),
+        outages=lambda wildcards: biology.outages(wildcards.dataset),
         code=code("gene_sets"),
     script:
         "../scripts/gene_sets.py"
@@ -78,6 +77,7 @@ rule methylation:
         genes="results/{dataset}/methylation/genes.tsv",
         opposed="results/{dataset}/methylation/opposed.tsv",
         samples="results/{dataset}/methylation/values.tsv",
+        rules="results/{dataset}/methylation/rules.tsv",
         notes="results/{dataset}/methylation/notes.txt",
     log:
         "logs/{dataset}/methylation.log",

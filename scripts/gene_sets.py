@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from rulomics.biology.libraries import gather_libraries
+from rulomics.biology.libraries import TRY_AGAIN, gather_libraries
 from rulomics.data.dataset import Dataset
 from rulomics.tables import write_table
 from rulomics.workflow.job import job, write_notes
@@ -12,6 +12,6 @@ with job() as snakemake:
     sources, left_out = gather_libraries(folder=folder, **(settings if has_symbols else {"wanted": []}))
     write_table(sources, folder / "sources.tsv")
     write_notes(left_out, folder / "notes.txt")
-    if left_out:
-        with Path(snakemake.params.failure_log).open("a", encoding="utf-8") as log:
-            print(*left_out, sep="\n", file=log)
+    if failed := [note for note in left_out if note.endswith(TRY_AGAIN)]:
+        with Path(snakemake.params.outages["log"]).open("a", encoding="utf-8") as log:
+            print(*failed, sep="\n", file=log)

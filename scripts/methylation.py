@@ -1,18 +1,17 @@
 from rulomics.biology.matching import match
-from rulomics.biology.methylation import compare_changes, describe, opposed_genes, plotted_values
+from rulomics.biology.methylation import compare_changes, describe, mined_rules, opposed_genes, plotted_values
 from rulomics.data.dataset import Dataset
 from rulomics.stats.selection import Selection
 from rulomics.tables import write_table
 from rulomics.workflow.job import job, write_notes
 
 with job() as snakemake:
-    output = snakemake.output
+    output, settings, seed = snakemake.output, snakemake.params.settings, snakemake.params.seed
     matched = match(Dataset.load(snakemake.input.expression), Dataset.load(snakemake.input.methylation))
-    changes = compare_changes(
-        matched, Selection.from_settings(snakemake.params.settings), snakemake.params.seed
-    )
+    changes = compare_changes(matched, Selection.from_settings(settings), seed)
     opposed = opposed_genes(changes)
     write_table(changes, output.genes)
     write_table(opposed, output.opposed)
     write_table(plotted_values(matched, opposed), output.samples)
-    write_notes(describe(matched, opposed), output.notes)
+    write_table(mined_rules(matched, settings, seed), output.rules)
+    write_notes(describe(matched, changes), output.notes)

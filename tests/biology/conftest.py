@@ -96,10 +96,13 @@ def publish(folder):
 def site(tmp_path, monkeypatch):
     """A loopback server in place of all three hosts. It has no files until `publish` is called."""
     monkeypatch.setattr(download, "PAUSES", (0,))
-    folder, asked = tmp_path / "site", []
+    folder, asked, refused = tmp_path / "site", [], set()
     folder.mkdir()
 
     class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            return self.send_error(403) if self.path in refused else super().do_GET()
+
         def log_request(self, *_):
             asked.append(self.path)
 
@@ -111,7 +114,12 @@ def site(tmp_path, monkeypatch):
         url = f"http://127.0.0.1:{server.server_port}"
         hosts = dict.fromkeys(["go", "reactome", "kegg"], url)
         yield SimpleNamespace(
-            folder=folder, url=url, hosts=hosts, asked=asked, publish=partial(publish, folder)
+            folder=folder,
+            url=url,
+            hosts=hosts,
+            asked=asked,
+            refused=refused,
+            publish=partial(publish, folder),
         )
         server.shutdown()
 

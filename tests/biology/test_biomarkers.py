@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 
 from rulomics.biology.biomarkers import biomarkers, signed_genes, with_recurrence
-from rulomics.report.figures.enrichment import biomarkers_figure
 from rulomics.rules.conditions import NO_GENE, Conditions
 from rulomics.rules.model import RuleModel, membership
 
@@ -76,5 +75,3 @@ def test_biomarkers_rank_by_rules_then_recurrence_then_name():
         (3, "p2", 0),
         (1, "p1", 0.25),
     ]
-    labels = [[text.get_text() for text in axes.get_yticklabels()] for axes in biomarkers_figure(ranked).axes]
-    assert labels == [["Z ↑", "Y ↓", "X ↓"], ["Y ↓"]]

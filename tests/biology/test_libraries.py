@@ -4,7 +4,7 @@ import pytest
 
 from rulomics import InputError
 from rulomics.biology.gene_sets import read_gmt
-from rulomics.biology.libraries import gather_libraries
+from rulomics.biology.libraries import TRY_AGAIN, gather_libraries
 
 
 def contents(path):
@@ -73,6 +73,7 @@ def test_a_default_that_cannot_be_had_is_left_out(gather, site):
     sources, (note,) = gather(None)
     assert list(sources["library"]) == ["reactome"]
     assert "go_bp, go_cc, go_mf was left out" in note
+    assert not note.endswith(TRY_AGAIN)
     assert site.asked.count("/ontology/go-basic.obo") == 2  # one try and one more, not that for each library
 
 

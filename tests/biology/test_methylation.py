@@ -8,7 +8,7 @@ from support import made_up
 
 from rulomics import InputError
 from rulomics.biology.matching import match
-from rulomics.biology.methylation import compare_changes, describe, opposed_genes, plotted_values
+from rulomics.biology.methylation import compare_changes, describe, mined_rules, opposed_genes, plotted_values
 from rulomics.report.figures.methylation import changes_figure, opposed_figure
 from rulomics.stats.selection import Selection
 
@@ -58,13 +58,34 @@ def test_opposed_genes_with_their_correlation_and_beta_difference():
     correlations = expression.X.set_axis(expression.symbols, axis=1).corrwith(levels)
     np.testing.assert_allclose(found["beta_difference"], (means.loc["A"] - means.loc["B"])[found.index])
     np.testing.assert_allclose(found["correlation"], correlations[found.index].sort_values())
-    assert "2 are up and hypomethylated and 1 are down and hypermethylated" in describe(matched, opposed)[1]
+    assert "2 are up and hypomethylated and 1 are down and hypermethylated" in describe(matched, changes)[1]
+    assert changes.set_index("gene").loc["SYM2", ["expression", "methylation"]].tolist() == ["up", "hyper"]
 
     values = plotted_values(matched, opposed)
     assert values.set_index(["gene", "sample"])["beta"]["SYM5", "s3"] == pytest.approx(betas["SYM5"]["s3"])
     for figure in (changes_figure(changes), panels := opposed_figure(values)):
         figure.savefig(io.BytesIO(), dpi=30)
     assert [axes.get_title() for axes in panels.axes] == list(opposed["gene"])
+
+
+def test_the_number_of_opposed_genes_stands_beside_that_of_unrelated_selections():
+    changes = pd.DataFrame(
+        {
+            "class": "A",
+            "pattern": "up and hypo",
+            "expression": np.repeat(["up", "down", ""], [40, 20, 40]),
+            "methylation": np.repeat(["hypo", "hyper", ""], [50, 10, 40]),
+        }
+    )
+    assert "about 22 would" in describe(match(*paired()), changes)[1]
+
+
+@pytest.mark.parametrize("sizes", [(20, 20), (20, 20, 1)])
+def test_both_sides_are_mined(sizes):
+    rules = mined_rules(match(*paired(sizes)), {"p_value": 1e-4, "max_rules": 20})
+    genes = rules["rule"].str.findall(r"SYM(\d+)").explode().astype(int).groupby(rules["kind"]).agg(set)
+    assert set() < genes["methylation"] <= {0, 1, 2, 5}
+    assert genes["expression"] - genes["methylation"]
 
 
 def test_the_case_sets_the_direction():

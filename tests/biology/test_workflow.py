@@ -10,46 +10,51 @@ from rulomics.biology.gene_sets import write_gmt
 from rulomics.biology.names import DEFAULT_LIBRARIES
 from rulomics.tables import read_table
 
+SETTINGS = {
+    "analyses": ["panel", "network", "enrichment"],
+    "comparators": [],
+    "cv": {"repeats": 1},
+    "permutations": {"panel": 0},
+    "network": {"bootstraps": 0, "permutations": 0},
+}
+TABLES = ["enrichment/terms.tsv", "biomarkers.tsv", "methylation/opposed.tsv", "methylation/rules.tsv"]
 
-def test_gene_sets_that_could_not_be_had_are_fetched_on_the_next_run(site, tmp_path):
-    data = made_up(shift=3)
+
+def test_the_stage_runs_and_only_a_failed_download_is_tried_again(site, tmp_path):
+    """The mirror lacks go_bp for good, and refuses reactome at first."""
+    data = made_up(genes=60, shifted=5, shift=4)
     (tmp_path / "symbols.tsv").write_text("gene\tsymbol\n" + "".join(data.genes + "\t" + data.symbols + "\n"))
-    settings = {
-        "analyses": ["network", "enrichment"],
-        "symbols": "symbols.tsv",
-    }
-    config = write_dataset(tmp_path, data, **settings)
-    folder = tmp_path / "results" / "mine" / "enrichment"
-
-    def run():
-        return snakemake(tmp_path, [config], "results/mine/enrichment/terms.tsv", cores=1, mirror=site.url)
-
-    run()
-    assert "reactome was left out" in (folder / "notes.txt").read_text()
-    assert read_table(folder / "terms.tsv").empty
-    (site.folder / "gene_sets").mkdir()
-    for name in DEFAULT_LIBRARIES:
-        write_gmt([("β-oxidation", "", data.symbols[:10])], site.folder / "gene_sets" / f"{name}.gmt")
-    run()
-    assert "left out" not in (folder / "notes.txt").read_text()
-    terms = read_table(folder / "terms.tsv")
-    assert terms[terms["significant"]].groupby("list")["name"].first()["type2_module_1"] == "β-oxidation"
-    assert "Nothing to be done" in run()
-
-
-def test_biomarkers_and_methylation_without_symbols_or_downloads(site, tmp_path):
-    data = made_up(genes=40, shifted=3, shift=4)
     betas = replace(data, values=1 / (1 + np.exp(data.values - 10)))
-    write_dataset(tmp_path, betas, "cpgs", kind="methylation")
-    settings = {"analyses": ["panel", "enrichment"], "comparators": []}
-    config = write_dataset(tmp_path, data, methylation="cpgs.yaml", **settings)
-    files = ["biomarkers.tsv", "methylation/opposed.tsv", "enrichment/notes.txt"]
-    snakemake(tmp_path, [config], *(f"results/mine/{file}" for file in files), cores=1, mirror=site.url)
+    write_dataset(tmp_path, betas, "cpgs", kind="methylation", symbols="symbols.tsv")
+    config = write_dataset(tmp_path, data, methylation="cpgs.yaml", symbols="symbols.tsv", **SETTINGS)
+    folder = tmp_path / "results" / "mine"
+    (site.folder / "gene_sets").mkdir()
+    for name in DEFAULT_LIBRARIES[1:]:
+        write_gmt([("β-oxidation", "", data.symbols[:10])], site.folder / "gene_sets" / f"{name}.gmt.gz")
 
-    markers, opposed, notes = (tmp_path / "results" / "mine" / file for file in files)
-    markers = read_table(markers)
+    def run(*files):
+        targets = [f"results/mine/{file}" for file in files]
+        return snakemake(tmp_path, [config], *targets, cores=1, mirror=site.url)
+
+    site.refused.add("/gene_sets/reactome.gmt.gz")
+    run("gene_sets")
+    assert "reactome was left out" in (folder / "gene_sets" / "notes.txt").read_text()
+    site.refused.clear()
+    run(*TABLES)
+    assert "Nothing to be done" in run(*TABLES)
+
+    terms, markers, opposed, rules = (read_table(folder / file) for file in TABLES)
+    assert "go_bp was left out" in (folder / "enrichment" / "notes.txt").read_text()
+    terms = terms.query("significant and library == 'reactome'")
+    assert terms.groupby("list")["name"].first()["type2_module_1"] == "β-oxidation"
     assert 0 < markers["recurrence"].max() <= 1
-    assert list(markers["sign"] == "+") == list((markers["class"] == "A") == (markers["gene"] < "g3"))
-    assert set(read_table(opposed)["gene"]) >= {f"g{at}" for at in range(6)}
-    assert "needs gene symbols" in notes.read_text()
+    high_in_a = markers["gene"].isin(data.genes[:5])
+    assert list(markers["sign"] == "+") == list((markers["class"] == "A") == high_in_a)
+    assert set(opposed["gene"]) >= set(data.symbols[:10])
+    assert set(rules["kind"]) == {"expression", "methylation"}
+
+
+def test_nothing_is_downloaded_for_data_without_symbols(site, tmp_path):
+    config = write_dataset(tmp_path, made_up(genes=30))
+    snakemake(tmp_path, [config], "results/mine/gene_sets", cores=1, mirror=site.url)
     assert not site.asked

@@ -9,7 +9,7 @@ import pandas as pd
 from rulomics.biology.databases import go_release, go_sets, kegg_sets, reactome_sets
 from rulomics.biology.gene_sets import GeneSet, library_name, read_gmt, write_gmt
 from rulomics.biology.names import DEFAULT_LIBRARIES, LIBRARIES
-from rulomics.data.download import Folder, Remote, fetch
+from rulomics.data.download import Folder, NotFoundError, Remote, fetch
 from rulomics.data.files import open_bytes, sha256_of
 from rulomics.errors import InputError
 
@@ -19,6 +19,7 @@ HOSTS = {
     "kegg": "https://rest.kegg.jp",
 }
 COLUMNS = ["library", "source", "sha256"]
+TRY_AGAIN = "The next run will try again."
 
 
 def gather_libraries(
@@ -32,7 +33,8 @@ def gather_libraries(
     """Put each library, named or given by its path, in `folder` as `<library>.gmt`.
 
     Returns where they came from, and a sentence for each that was left out. That happens only to the
-    defaults, which `None` stands for; a library that was asked for and cannot be had is an error.
+    defaults, which `None` stands for; a library that was asked for and cannot be had is an error. The
+    sentence ends with `TRY_AGAIN` if the host failed, and not if it merely lacks the file.
     """
     rows, failures = [], dict[str, tuple[list[str], InputError]]()
     for entry in _distinct(DEFAULT_LIBRARIES if wanted is None else wanted):
@@ -49,7 +51,8 @@ def gather_libraries(
                 raise InputError(f"enrichment.gene_sets: {error}") from None
             failures[origin] = [entry], error
     notes = [
-        f"Enrichment in {', '.join(entries)} was left out, and the next run will try again. {error}"
+        f"Enrichment in {', '.join(entries)} was left out. {error} "
+        + ("`--forcerun gene_sets` asks again." if isinstance(error, NotFoundError) else TRY_AGAIN)
         for entries, error in failures.values()
     ]
     return pd.DataFrame(rows, columns=COLUMNS), notes
@@ -104,5 +107,7 @@ def _build(name: str, cache: Folder, hosts: dict[str, str]) -> tuple[list[GeneSe
     except (LookupError, OSError, ValueError, zipfile.BadZipFile):
         sets = []
     if not sets:
-        raise InputError(f"The files at {host} are not in the format expected for {name}. Give a GMT file.")
+        raise NotFoundError(
+            f"The files at {host} are not in the format expected for {name}. Give a GMT file."
+        )
     return sets, host

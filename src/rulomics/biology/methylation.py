@@ -1,17 +1,21 @@
 """Genes whose expression and methylation change in opposite directions."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rulomics.arrays import Floats
 from rulomics.biology.matching import Matched
+from rulomics.rules.table import rules_table
+from rulomics.statbicrm.estimator import StatBicRM
 from rulomics.stats.differential import differential_genes
 from rulomics.stats.moments import centred, class_moments, column_dots, gene_blocks, ratio
 from rulomics.stats.selection import Selection
 
-PATTERNS = {("up", "down"): "up and hypo", ("down", "up"): "down and hyper"}
+PATTERNS = {("up", "hypo"): "up and hypo", ("down", "hyper"): "down and hyper"}
 _PLOTTED = 6
 
 
@@ -32,12 +36,15 @@ def compare_changes(matched: Matched, selection: Selection, seed: int = 0) -> pd
         members = data.classes == name
         expression = differential_genes(data.values, members, **options)
         methylation = differential_genes(matched.methylation.values, members, **options)
-        directions = zip(expression["direction"], methylation["direction"], strict=True)
+        expressed = expression["direction"]
+        methylated = methylation["direction"].replace({"up": "hyper", "down": "hypo"})
         rest, own = class_moments(matched.betas, members.astype(np.intp)).means
         columns = {
             "gene": data.genes,
             "class": name,
-            "pattern": [PATTERNS.get(both, "") for both in directions],
+            "pattern": [PATTERNS.get(both, "") for both in zip(expressed, methylated, strict=True)],
+            "expression": expressed,
+            "methylation": methylated,
             "log_fold_change": expression["log_fold_change"],
             "p_expression": expression["p_value"],
             "beta_difference": own - rest,
@@ -50,7 +57,19 @@ def compare_changes(matched: Matched, selection: Selection, seed: int = 0) -> pd
 
 def opposed_genes(changes: pd.DataFrame) -> pd.DataFrame:
     """The rows that have a pattern, the most negative correlation first."""
-    return changes[changes["pattern"] != ""].sort_values("correlation", kind="stable", ignore_index=True)
+    opposed = changes[changes["pattern"] != ""].drop(columns=["expression", "methylation"])
+    return opposed.sort_values("correlation", kind="stable", ignore_index=True)
+
+
+def mined_rules(matched: Matched, settings: Mapping[str, Any], seed: int = 0) -> pd.DataFrame:
+    """StatBicRM's rules in each `kind` of data, on the shared samples and genes."""
+    tables = {
+        data.kind: rules_table(
+            StatBicRM(**settings, random_state=seed).fit(data.X, data.y, data.groups), data
+        )
+        for data in (matched.expression, matched.methylation)
+    }
+    return pd.concat(tables, names=["kind"]).reset_index("kind").reset_index(drop=True)
 
 
 def plotted_values(matched: Matched, opposed: pd.DataFrame) -> pd.DataFrame:
@@ -68,14 +87,19 @@ def plotted_values(matched: Matched, opposed: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def describe(matched: Matched, opposed: pd.DataFrame) -> list[str]:
-    data, counts = matched.expression, opposed["pattern"].value_counts()
+def describe(matched: Matched, changes: pd.DataFrame) -> list[str]:
+    data, counts = matched.expression, changes["pattern"].value_counts()
     found = " and ".join(f"{counts.get(pattern, 0)} are {pattern}methylated" for pattern in PATTERNS.values())
+    by_chance = sum(
+        (rows["expression"] == expressed).sum() * (rows["methylation"] == methylated).mean()
+        for _, rows in changes.groupby("class")
+        for expressed, methylated in PATTERNS
+    )
     return [
         f"{data.name} and {matched.methylation.name} share {len(data.samples)} samples, matched by "
         f"{matched.by}, and {len(data.genes):,} genes. A gene's probes were averaged.",
-        f"Of those genes, {found}."
-        if len(opposed)
+        f"Of those genes, {found}. Were the two selections unrelated, about {by_chance:.0f} would be either."
+        if (changes["pattern"] != "").any()
         else "No gene is selected in both, in opposite directions.",
     ]
 

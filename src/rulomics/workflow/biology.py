@@ -21,18 +21,18 @@ def enrichment_settings(plan: Plan, name: str) -> dict[str, Any]:
 
 
 def gmt_files(plan: Plan, name: str) -> list[str]:
-    """The user's own files, so that editing one reruns enrichment. The job reports one that is absent."""
-    return [entry for entry in _wanted(plan, name) or [] if entry not in LIBRARIES and Path(entry).is_file()]
+    """The user's and the mirror's, so that a change reruns enrichment. The job reports one that is absent."""
+    own = [Path(entry) for entry in _wanted(plan, name) or [] if entry not in LIBRARIES]
+    mirror = plan.spec(name)["mirror"]
+    mirrored = sorted(Path(mirror).glob("gene_sets/*.gmt*")) if mirror else []
+    return [str(file) for file in [*own, *mirrored] if file.is_file()]
 
 
-def failure_log(name: str) -> Path:
-    """Grows whenever a default library cannot be had. It is no output, which Snakemake would delete."""
-    return Path(f"logs/{name}/gene_sets_left_out.txt")
-
-
-def failures(name: str) -> int:
-    """A parameter that differs after each failed fetch, so that the next run fetches again."""
-    return failure_log(name).stat().st_size if failure_log(name).exists() else 0
+def outages(name: str) -> dict[str, Any]:
+    """The file in which the job records a host's failure, and its size. As a parameter, this changes after
+    each failure and after no success, so only then is the job run again."""
+    log = Path(f"logs/{name}/gene_sets_outages.txt")
+    return {"log": str(log), "size": log.stat().st_size if log.exists() else 0}
 
 
 def models(plan: Plan, name: str) -> list[str]:

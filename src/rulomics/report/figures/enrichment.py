@@ -1,15 +1,12 @@
-"""Figures of enriched terms and of biomarkers."""
+"""The figure of enriched terms."""
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rulomics.report.figures.panels import new_panels
-from rulomics.report.style import BLUE, GREY, new_figure, shortened
+from rulomics.report.style import BLUE, new_figure, shortened
 
 _TERMS = 12
-_MARKERS = 10
-_ARROWS = {"+": "↑", "-": "↓", "~": "↔"}
 
 
 def terms_figure(terms: pd.DataFrame) -> Figure:
@@ -20,30 +17,12 @@ def terms_figure(terms: pd.DataFrame) -> Figure:
     figure, panels = new_figure(8, size, nrows=len(lists), height_ratios=heights, squeeze=False, sharex=True)
     for axes, (name, rows) in zip(panels[:, 0], lists, strict=True):
         lengths = -np.log10(rows["p_value"].clip(lower=1e-300))
-        bars = axes.barh(range(len(rows)), lengths, color=np.where(rows["significant"], BLUE, GREY))
+        bars = axes.barh(range(len(rows)), lengths, color=BLUE)
         counts = [f"{hits}/{size}" for hits, size in zip(rows["hits"], rows["size"], strict=True)]
         axes.bar_label(bars, counts, padding=2, fontsize=7)
         words = zip(rows["name"], rows["library"], strict=True)
         labels = [f"{shortened(str(term), 52)} ({shortened(str(library), 12)})" for term, library in words]
         axes.set_yticks(range(len(rows)), labels, fontsize=8)
         axes.set(title=shortened(str(name), 50), ylim=(len(rows), -1), xmargin=0.12)
-    panels[-1, 0].set_xlabel("−log10 p (blue: significant after correction)")
-    return figure
-
-
-def biomarkers_figure(markers: pd.DataFrame) -> Figure:
-    """One method's rows of biomarkers.tsv: each class's first genes, with their frequency and recurrence."""
-    classes = list(markers[markers["rank"] <= _MARKERS].groupby("class"))
-    figure, panels = new_panels(len(classes), 3, 2.5)
-    for axes, (name, rows) in zip(panels, classes, strict=True):
-        names, places = rows["symbol"].where(rows["symbol"] != "", rows["gene"]), range(len(rows))
-        bars = axes.barh(places, rows["frequency"], color=GREY)
-        dots = axes.scatter(rows["recurrence"], places, 20, BLUE, zorder=3, clip_on=False)
-        signed = zip(names, rows["sign"], strict=True)
-        axes.set_yticks(
-            places, [f"{shortened(gene, 16)} {_ARROWS[sign]}" for gene, sign in signed], fontsize=8
-        )
-        axes.set(title=shortened(str(name)), xlim=(0, 1), ylim=(_MARKERS - 0.4, -0.6))
-    words = ["share of the class's rules", "share of the CV folds"]
-    figure.legend([bars[0], dots], words, loc="outside lower center", ncols=2)
+    panels[-1, 0].set_xlabel("−log10 p")
     return figure

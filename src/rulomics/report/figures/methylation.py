@@ -3,7 +3,6 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rulomics.report.figures.panels import new_panels
 from rulomics.report.style import DOWN, GREY, UP, class_colours, new_figure, shortened
 
 _COLOURS = {"": GREY, "up and hypo": UP, "down and hyper": DOWN}
@@ -27,7 +26,11 @@ def changes_figure(genes: pd.DataFrame) -> Figure:
 def opposed_figure(values: pd.DataFrame) -> Figure:
     """From methylation/values.tsv: a panel per gene, with each sample's expression against its beta value."""
     genes, colours = list(values.groupby("gene", sort=False)), class_colours(values["class"])
-    figure, panels = new_panels(len(genes), 2.4, 2.2)
+    across, down = min(len(genes), 3), -(-len(genes) // 3)
+    figure, grid = new_figure(1.2 + 2.4 * across, 0.6 + 2.2 * down, nrows=down, ncols=across, squeeze=False)
+    panels = grid.flat[: len(genes)]
+    for spare in grid.flat[len(genes) :]:
+        spare.remove()
     for axes, (gene, rows) in zip(panels, genes, strict=True):
         for name, samples in rows.groupby("class"):
             axes.plot(samples["beta"], samples["expression"], "o", color=colours[str(name)], markersize=3.5)

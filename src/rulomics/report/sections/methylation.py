@@ -6,6 +6,8 @@ from rulomics.report.blocks import Block, paragraph
 from rulomics.report.figures.methylation import changes_figure, opposed_figure
 from rulomics.report.results import Results
 
+_RULES = 5  # of each kind and class
+
 
 def blocks(results: Results) -> Iterator[Block]:
     if "methylation_genes" not in results:
@@ -28,4 +30,11 @@ def blocks(results: Results) -> Iterator[Block]:
             "methylation_opposed",
             opposed,
             "Genes that are up and hypomethylated, or down and hypermethylated.",
+        )
+    if "methylation_rules" in results and len(rules := results["methylation_rules"]):
+        yield results.table(
+            "methylation_rules",
+            rules.groupby(["kind", "class"]).head(_RULES)[["kind", "class", "rule", "samples", "confidence"]],
+            "StatBicRM's best rules in each kind of data, on the shared samples and genes. Methylation is in "
+            "M values: above a cut is hypermethylated, and below it hypomethylated.",
         )
