@@ -49,7 +49,6 @@ def test_a_gene_is_decided_by_its_own_branch():
         branch = tested[tested["normal"] == normal]
         assert branch["selected"].any()
         assert_array_equal(branch["selected"], (branch[[f"p_{test}" for test in tests]] < 0.05).all(axis=1))
-    assert_allclose(tested["q_value"], stats.false_discovery_control(tested["p_value"]))
     assert not genes.loc[[100, 101], "selected"].any()
 
 
@@ -81,7 +80,19 @@ def test_more_classes_go_one_against_the_rest():
     genes = differential_genes(data.X, data.y, variance_filter=0)
     assert genes["class"].iloc[:30].tolist() == [*"A" * 10, *"B" * 10, *"C" * 10]
     assert_allclose(genes["p_t"].iloc[20:30], stats.ttest_ind(*np.split(data.values[:, 20:30], [30])).pvalue)
-    assert_allclose(genes["q_value"], stats.false_discovery_control((3 * genes["p_value"]).clip(upper=1)))
+    assert_allclose(genes["q_t"], stats.false_discovery_control((3 * genes["p_t"]).clip(upper=1)))
+    assert (genes["q_value"] >= genes["q_t"]).all()
+
+
+@pytest.mark.parametrize("sizes", [(8, 32), (32, 8), (20, 20)])
+def test_q_value_heeds_welch_where_the_smaller_class_varies_more(sizes):
+    data = made_up(sizes)
+    genes = differential_genes(data.X, data.y, variance_filter=0)
+    parts = np.split(data.values, sizes[:1])
+    smaller, larger = sorted(parts, key=len)
+    heeded = (smaller.var(axis=0, ddof=1) > larger.var(axis=0, ddof=1)) & (len(smaller) < len(larger))
+    guard = np.where(heeded, stats.ttest_ind(*parts, equal_var=False).pvalue, genes["p_t"])
+    assert_allclose(genes["q_value"], stats.false_discovery_control(np.maximum(genes["p_value"], guard)))
 
 
 def test_three_samples_a_class_can_reach_a_low_q():

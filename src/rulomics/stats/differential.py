@@ -34,7 +34,7 @@ def differential_genes(
     screen = Screen(data.values, Selection(**selection_options))
     compared = range(1 if len(data.classes) == 2 else len(data.classes))
     results = (_compare(screen, data.labels == label, data.groups, random_state) for label in compared)
-    differences, p, worst, selected = map(np.array, zip(*results, strict=True))
+    differences, p, worst, guarded, selected = map(np.array, zip(*results, strict=True))
 
     labels = np.lexsort((worst, ~selected), axis=0)[0]
     best = (labels, np.arange(len(labels)))
@@ -48,7 +48,7 @@ def differential_genes(
         "normal": screen.normal,
         **{f"p_{test}": p[:, at][best] for at, test in enumerate(TESTS)},
         "p_value": worst[best],
-        "q_value": benjamini_hochberg(np.minimum(len(compared) * worst[best], 1)),
+        "q_value": benjamini_hochberg(np.minimum(len(compared) * guarded[best], 1)),
         "q_t": benjamini_hochberg(np.minimum(len(compared) * p[:, TESTS.index("t")][best], 1)),
         "selected": selected,
         "direction": np.where(selected, np.where(changes > 0, "up", "down"), ""),
@@ -58,14 +58,16 @@ def differential_genes(
 
 def _compare(
     screen: Screen, is_case: Bools, groups: Ints | None, seed: int
-) -> tuple[Floats, Floats, Floats, Bools]:
-    """Each gene's difference, its p-values (tests × genes), the worst that counts, and whether it passes."""
+) -> tuple[Floats, Floats, Floats, Floats, Bools]:
+    """Each gene's difference, its p-values (tests × genes), the worst that counts, the same with a guard
+    against unequal variances, and whether it passes."""
     comparison = Comparison(screen.values, is_case, groups)
     p = np.full((len(TESTS), len(screen.means)), np.nan)
-    worst = p[0].copy()
+    worst, guarded = np.full((2, len(screen.means)), np.nan)
     for columns, deciding, tester in screen.branches(comparison, is_case, seed):
         found = {test: tester(test, np.arange(len(columns))) for test in TESTS}
         p[:, columns] = list(found.values())
         worst[columns] = np.fmax.reduce([found[test] for test in deciding])
+        guarded[columns] = np.maximum(worst[columns], tester("cautious", np.arange(len(columns))))
     selected = (worst < screen.selection.p_value) & screen.large(comparison.differences)
-    return comparison.differences, p, worst, selected
+    return comparison.differences, p, worst, guarded, selected

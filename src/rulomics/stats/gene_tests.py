@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import fdtr, ndtr, ndtri, stdtr
 
-from rulomics.arrays import Floats, Ints
+from rulomics.arrays import Bools, Floats, Ints
 from rulomics.stats.designs import Design, Effects
 from rulomics.stats.moderated import moderated_variances, neighbour_variances
 from rulomics.stats.moments import Moments, gene_blocks, ratio
@@ -59,19 +59,18 @@ class GeneTests:
 
     def welch(self, genes: Ints) -> Floats:
         """Welch's test where an F test finds the variances unequal, else Student's."""
-        p = self.t(genes)
         if self.design.paired:
-            return p
+            return self.t(genes)
         counts, variances = self.moments.counts[:, genes], self.moments.variances[:, genes]
         below = fdtr(counts[0] - 1, counts[1] - 1, ratio(variances[0], variances[1]))
-        unequal = 2 * np.minimum(below, 1 - below) < _EQUAL_VARIANCES
-        counts, genes = counts[:, unequal], genes[unequal]
-        parts = variances[:, unequal] / counts
-        total = parts.sum(axis=0)
-        degrees = total**2 / (parts**2 / (counts - 1)).sum(axis=0)
-        t = self.effects.differences[genes] * self.scales[genes] / np.sqrt(total)
-        p[unequal] = student_p(t, degrees, self.ceiling)
-        return p
+        return self._welch_where(2 * np.minimum(below, 1 - below) < _EQUAL_VARIANCES, genes)
+
+    def cautious(self, genes: Ints) -> Floats:
+        """Welch's test where the smaller class varies more, which misleads Student's; else Student's."""
+        if self.design.paired:
+            return self.t(genes)
+        counts, variances = self.moments.counts[:, genes], self.moments.variances[:, genes]
+        return self._welch_where((counts[0] - counts[1]) * (variances[0] - variances[1]) < 0, genes)
 
     def bayes(self, genes: Ints) -> Floats:
         """Fox and Dimmic's Bayesian t-test."""
@@ -104,6 +103,16 @@ class GeneTests:
     def permutation(self, genes: Ints) -> Floats:
         """Student's t, against shuffled labels."""
         return self._permuted(genes, self.permutations)
+
+    def _welch_where(self, unequal: Bools, genes: Ints) -> Floats:
+        p, genes = self.t(genes), genes[unequal]
+        counts = self.moments.counts[:, genes]
+        parts = self.moments.variances[:, genes] / counts
+        total = parts.sum(axis=0)
+        degrees = total**2 / (parts**2 / (counts - 1)).sum(axis=0)
+        t = self.effects.differences[genes] * self.scales[genes] / np.sqrt(total)
+        p[unequal] = student_p(t, degrees, self.ceiling)
+        return p
 
     def _permuted(self, genes: Ints, count: int, fudges: Floats | None = None) -> Floats:
         shuffles = self.design.shuffled_contrasts(count, np.random.default_rng(self.seed))
