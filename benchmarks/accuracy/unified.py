@@ -24,12 +24,29 @@ def golub_all() -> Floats:
     return data.values[data.classes == "ALL"]
 
 
-def real_noise(rng: np.random.Generator, differential: int) -> Simulation:
-    """Twenty of Golub's ALL samples in random halves, with random genes moved by 1.5 standard deviations."""
-    values = rng.permutation(rng.permutation(golub_all())[:20], axis=1)
+def real_noise(rng: np.random.Generator, differential: int, size: int = 10) -> Simulation:
+    """Two random classes of Golub's ALL samples, with random genes moved by 1.5 standard deviations."""
+    values = rng.permutation(rng.permutation(golub_all())[: 2 * size], axis=1)
     shifts = rng.choice([-1.5, 1.5], differential) * values[:, :differential].std(axis=0)
-    values[10:, :differential] += shifts
-    return Simulation(values, np.repeat([0, 1], 10), np.arange(values.shape[1]) < differential)
+    values[size:, :differential] += shifts
+    return Simulation(values, np.repeat([0, 1], size), np.arange(values.shape[1]) < differential)
+
+
+def awkward_noise(
+    rng: np.random.Generator, sizes: tuple[int, int], shift: float, spread: float = 1, shared: float = 0
+) -> Simulation:
+    """Heavy tails, `spread` times as wide in the first class, where 100 of 1,500 genes are moved.
+
+    Three latent factors make up the `shared` part of every gene's variance.
+    """
+    labels, differential = np.repeat([0, 1], sizes), np.arange(1500) < 100
+    loadings = rng.normal(size=(3, 1500))
+    factors = rng.normal(size=(len(labels), 3)) @ (loadings / np.linalg.norm(loadings, axis=0))
+    values = np.sqrt(shared) * factors + np.sqrt((1 - shared) * 3 / 5) * rng.standard_t(5, factors.shape)
+    values[labels == 0] *= spread
+    values *= np.sqrt(4 / rng.chisquare(4, 1500))
+    values[labels == 0] += differential * rng.normal(shift, shift / 4, 1500) * rng.choice([-1, 1], 1500)
+    return Simulation(values, labels, differential)
 
 
 SCENARIOS: dict[str, Callable[[np.random.Generator], Simulation]] = {
@@ -37,9 +54,13 @@ SCENARIOS: dict[str, Callable[[np.random.Generator], Simulation]] = {
     "Laplace": partial(simulate, "laplace"),
     "correlated": partial(simulate, "lognormal", correlation=0.5),
     "real noise": partial(real_noise, differential=150),
+    "latent factors": partial(awkward_noise, sizes=(10, 10), shift=2, shared=0.6),
+    "unequal spread": partial(awkward_noise, sizes=(8, 32), shift=3, spread=2),
+    "3 against 3": partial(awkward_noise, sizes=(3, 3), shift=5),
     "lognormal, no DEGs": partial(simulate, "lognormal", differential=0),
     "correlated, no DEGs": partial(simulate, "lognormal", differential=0, correlation=0.5),
     "real noise, no DEGs": partial(real_noise, differential=0),
+    "real noise, 3 against 3, no DEGs": partial(real_noise, differential=0, size=3),
 }
 
 

@@ -51,7 +51,7 @@ def test_held_out_samples_do_not_choose_their_genes():
     ("data", "reason"),
     [
         (made_up(shift=0), "No gene was selected at"),
-        (made_up((3, 3), shift=9), "so few samples"),
+        (made_up((3, 3), shift=0), "so few samples"),
         (made_up((1, 1)), "Nothing was tested"),
         (replace(made_up(), values=np.ones((40, 200))), "Nothing was tested"),
         (replace(made_up(), groups=made_up().classes), "Nothing was tested"),
@@ -76,6 +76,16 @@ def test_small_classes_are_not_split():
 def test_a_handful_of_genes_is_enough(genes, p_values):
     data = made_up(genes=genes, shifted=1, shift=4)
     assert unified_genes(data.X, data.y, p_values=p_values)["rank"].iloc[0] <= 2
+
+
+@pytest.mark.parametrize("p_values", ["calibrated", "published"])
+def test_genes_that_allow_no_test_get_no_p_value(p_values):
+    data = made_up((7, 7), shift=5)
+    data.values[:, 50], data.values[:7, 51], data.values[1:-1, 52] = 0.1, np.nan, np.nan
+    data.values[2:-1, 53], data.values[:, 54] = np.nan, data.labels
+    genes = unified_genes(data.values, data.labels, p_values=p_values, permutations=20)
+    assert genes.index[genes["p_value"].isna()].tolist() == [50, 51, 52]
+    assert np.isfinite(genes["fused"].dropna()).all()
 
 
 def test_the_seed_decides_the_result():

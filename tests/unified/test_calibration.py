@@ -7,10 +7,12 @@ from scipy import stats
 from support import made_up
 
 from rulomics.data.noise_models import simulate
+from rulomics.stats.labelled import labelled
 from rulomics.unified import calibrated
 from rulomics.unified.adaptive import Adaptive
 from rulomics.unified.distances import class_distances
 from rulomics.unified.genes import unified_genes
+from rulomics.unified.nulls import random_signs
 from rulomics.unified.profiles import make_profiles
 from rulomics.unified.roc import area_under_curve
 from rulomics.unified.two_way import GeneTree
@@ -45,40 +47,74 @@ def test_null_p_values_are_uniform(labels, groups):
     assert genes["selected"].sum() <= 1
 
 
-def test_thinning_the_shuffles_keeps_them_uniform(monkeypatch):
-    monkeypatch.setattr(calibrated, "_NULL_SIZE", 1000)
+@pytest.mark.parametrize(
+    ("sizes", "spread", "missing"),
+    [((8, 32), 2, 0), ((20, 20), 3, 0), ((6, 10, 20), 2, 0), ((24, 8), 1, 0.6)],
+    ids=["small class varies more", "equal sizes", "three classes", "gaps in one class"],
+)
+def test_classes_that_differ_only_in_spread_or_gaps_give_no_genes(sizes, spread, missing):
+    rng = np.random.default_rng(0)
+    labels = np.repeat(np.arange(len(sizes)), sizes)
+    values = rng.normal(size=(len(labels), 5000)) * rng.lognormal(0, 0.5, 5000)
+    values[: sizes[0]] *= np.where(rng.random((sizes[0], 5000)) < missing, np.nan, spread)
+    genes = unified_genes(values, labels, permutations=20)
+    assert 0.004 < (genes["p_value"] <= 0.01).mean() < 0.014
+    assert genes["selected"].sum() <= 1
+
+
+@pytest.mark.parametrize("groups", [None, np.arange(6) % 3], ids=["unpaired", "paired"])
+def test_three_samples_a_class_are_enough(groups):
+    data = made_up((3, 3), genes=2000, shifted=50, shift=8)
+    genes = unified_genes(data.X, data.y, groups=groups, permutations=40)
+    assert genes["selected"].iloc[:100].sum() > 80
+    assert genes["selected"].iloc[100:].sum() < 12
+    other_splits = 9 if groups is None else 3
+    assert genes["p_value"].min() >= 1 / (1 + 2000 * other_splits)
+
+
+@pytest.mark.parametrize(("differing", "draws"), [(1, 20), (200, 2)])
+def test_a_large_matrix_takes_more_draws_only_if_few_genes_differ(monkeypatch, differing, draws):
+    monkeypatch.setattr(calibrated, "_NULL_CELLS", 1000)
     values = np.random.default_rng(0).normal(size=(100, 5000))
-    values[::2, 0] += 5
+    values[::2, :differing] += 5
     p = unified_genes(values, np.arange(100) % 2, permutations=60)["p_value"]
-    assert_uniform(p)
-    assert p[0] == 1 / (1 + 5000 * 20)
+    assert_uniform(p[differing:])
+    assert p[0] == 1 / (1 + 5000 * draws)
 
 
 def test_both_nulls_follow_their_definitions():
     data = made_up((8, 8), genes=300)
-    profiles = make_profiles(data.values, data.labels, None)
+    profiles = make_profiles(labelled(data.values, data.labels, None, None, None))
     tree, adaptive = GeneTree(profiles.values, 2, 6), Adaptive(np.array([[0, 1, 0.5]] * 2), np.ones(2))
-    order = np.random.default_rng(0).permutation(16)
-    scores, two_way = calibrated._under_shuffles(profiles, adaptive, tree, order[None])
+    rng = np.random.default_rng(0)
+    split, signs = rng.permutation(data.labels), rng.choice([-1, 1], 16)
+    shuffles, flips = calibrated._null_evidence(profiles, adaptive, tree, split[None], signs[None], 1)
 
     def surprises(labels):
         return -np.log((stats.rankdata(-tree.scores(labels)) - 0.5) / 300)
 
-    moved = profiles.values[:, np.argsort(order)]
-    leaves = tree.router().leaves_of(moved, np.arange(16))
-    leaf_mates = np.unique(tree.leaves, return_index=True)[1][leaves]
-    true = surprises(data.labels)
-    assert_allclose(two_way[0], np.r_[true, surprises(data.labels[order])], rtol=1e-5)
-    assert_allclose(two_way[1], np.r_[true, true[leaf_mates]], rtol=1e-5)
-    assert_allclose(scores[:, 300:], adaptive.scores(class_distances(moved, data.labels)), atol=1e-5)
+    assert_allclose(shuffles[:2], adaptive.scores(class_distances(data.values.T, split)), atol=1e-5)
+    assert_allclose(shuffles[2], surprises(split), rtol=1e-5)
+    null = (data.X - data.X.groupby(data.labels).transform("mean")).to_numpy().T * np.sqrt(8 / 7) * signs
+    null -= null.mean(axis=1, keepdims=True)
+    leaf_mates = np.unique(tree.leaves, return_index=True)[1][tree.router.leaves_of(null)]
+    assert_allclose(flips[:2], adaptive.scores(class_distances(null, data.labels)), atol=1e-5)
+    assert_allclose(flips[2], surprises(data.labels)[leaf_mates], rtol=1e-5)
 
 
-def test_the_larger_tail_counts(monkeypatch):
-    """Four genes and four shuffled ones, on which the two nulls disagree."""
-    two_way = np.array([[1, 3, 5, 7, 0, 0, 0, 6], [1, 3, 5, 7, 2, 2, 4, 4]])
-    monkeypatch.setattr(calibrated, "_under_shuffles", lambda *_: (np.ones((2, 8)), two_way))
-    data = made_up(genes=4, shifted=0)
-    assert_allclose(unified_genes(data.X, data.y)["p_value"], [1, 3 / 5, 2 / 5, 1 / 5])
+def test_a_patients_cells_flip_together():
+    signs = random_signs(np.array([0, 2, 2, 0, 5, 5]), 2000, np.random.default_rng(0))
+    patients = np.array([0, 1, 1, 2, 3, 3])
+    assert_allclose(signs.T @ signs / 2000, patients == patients[:, None], atol=0.1)
+
+
+def test_the_larger_tail_counts():
+    """Four genes and four null ones of each kind, which differ only in their two-way surprise."""
+    evidence = np.ones((3, 3, 4))
+    evidence[:, 2] = [[1, 3, 5, 7], [0, 0, 0, 6], [2, 2, 4, 4]]
+    fused, p = calibrated._calibrate(*evidence)
+    assert_allclose(fused, evidence[0, 2] / 4)
+    assert_allclose(p, [1, 3 / 5, 2 / 5, 1 / 5])
 
 
 def test_false_discoveries_are_few_and_the_ranking_beats_t():
@@ -103,7 +139,7 @@ def test_variable_genes_do_not_crowd_out_real_ones():
     values, labels = rng.normal(size=(20, 2000)), np.arange(20) % 2
     values[:, :100] += 1.5 * labels[:, None]
     genes = unified_genes(values * rng.lognormal(0, 0.7, 2000), labels, permutations=20)
-    assert area_under_curve(genes["fused"].to_numpy(), np.arange(2000) < 100) > 0.95
+    assert area_under_curve(genes["fused"].to_numpy(), np.arange(2000) < 100) > 0.97
 
 
 def test_pairing_finds_what_patients_would_hide():

@@ -9,6 +9,7 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score
 from support import made_up
 
+from rulomics.unified import two_way
 from rulomics.unified.clustering import asi, davies_bouldin, placed_correctly
 from rulomics.unified.two_way import GeneTree
 from rulomics.unified.validation import clustered_correctly, star_coordinates
@@ -97,8 +98,15 @@ def test_the_tree_can_stop_at_the_first_rise():
 
 def test_the_router_sends_genes_to_their_own_leaves():
     profiles = profiles_of(made_up(genes=300))
-    tree, order = GeneTree(profiles, 2, 6), np.random.default_rng(0).permutation(40)
-    assert_array_equal(tree.router().leaves_of(profiles[:, order], order), tree.leaves)
+    tree = GeneTree(profiles, 2, 6)
+    assert_array_equal(tree.router.leaves_of(profiles), tree.leaves)
+
+
+def test_some_genes_shape_the_tree_of_a_large_matrix(monkeypatch):
+    profiles = profiles_of(made_up(genes=900))
+    expected = GeneTree(profiles[::3], 2, 6).router.leaves_of(profiles)
+    monkeypatch.setattr(two_way, "_MOST_CELLS", 300 * 40)
+    assert_array_equal(GeneTree(profiles, 2, 6).leaves, expected)
 
 
 def test_star_coordinates_sum_unit_axes():

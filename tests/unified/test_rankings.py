@@ -36,6 +36,21 @@ def test_distances_equal_brute_force(sizes):
     assert_allclose(class_distances(profiles, labels), expected, atol=1e-5)
 
 
+def test_distances_skip_missing_values():
+    rng = np.random.default_rng(0)
+    profiles, labels = rng.normal(size=(300, 9)).round(1), np.repeat([0, 1], [4, 5])
+    profiles[rng.random(profiles.shape) < 0.4] = np.nan
+    for profile, found in zip(profiles, class_distances(profiles, labels).T, strict=True):
+        known = ~np.isnan(profile)
+        counts = np.bincount(labels[known], minlength=2)
+        if counts.all():
+            shrinkage = np.sqrt((1 / 4 + 1 / 5) / (1 / counts).sum())
+            expected = class_distances(profile[None, known], labels[known])[:, 0] * [shrinkage, shrinkage, 1]
+            assert_allclose(found, expected, atol=1e-6)
+        else:
+            assert not found[:2].any()
+
+
 def test_adaptive_scores_and_their_combination():
     adaptive = Adaptive(np.array([[1, 2, 3], [0, 0, 1]]), np.array([0.6, 0.2]))
     distances = np.array([[4.0, 13], [9, 8], [1, 2]])

@@ -20,7 +20,7 @@ def gene_blocks(genes: int, height: int) -> Iterator[slice]:
 
 def centred(block: Floats) -> tuple[Floats, Floats, Floats]:
     """Each column's count and mean, and the deviations from that mean, which are 0 where missing."""
-    counts = np.full(block.shape[1], float(len(block)))
+    counts = np.full(block.shape[1], len(block), np.result_type(block, 1.0))
     sums = block.sum(axis=0)
     missing = np.isnan(block) if np.isnan(sums).any() else None
     if missing is not None:

@@ -26,7 +26,7 @@ class Adaptive(NamedTuple):
         return self.consistencies / total if total else np.full(2, 0.5)
 
     def scores(self, distances: Floats) -> Floats:
-        """2 × genes, from `Distances.between`; higher is better."""
+        """2 × genes, from `class_distances`; higher is better."""
         return _scores(distances[:2], distances[2], self.thetas)
 
     def combined(self, distances: Floats) -> Floats:
@@ -40,12 +40,12 @@ def resample(labels: Ints, rng: np.random.Generator, size: int | None = None) ->
     return np.concatenate([rng.choice(rows, size or len(rows)) for rows in members])
 
 
-def candidate_thetas(deviations: Floats, rng: np.random.Generator, free_theta1: bool = False) -> Floats:
-    """The t-statistic, the bare distance, and random steps between them."""
-    thetas = rng.uniform(0, 5 * np.median(deviations), (_CANDIDATES, 3))
+def candidate_thetas(reach: float, rng: np.random.Generator, free_theta1: bool) -> Floats:
+    """The t-statistic, and random steps from it that add up to `reach` to the standard deviation."""
+    thetas = rng.uniform(0, reach, (_CANDIDATES, 3))
     thetas[:, 0] *= free_theta1
     thetas[:, 1] = 1
-    thetas[:2] = [(0, 1, 0), (0, 0, 1)]
+    thetas[0] = 0, 1, 0
     return thetas
 
 

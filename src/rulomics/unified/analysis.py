@@ -10,8 +10,9 @@ from rulomics.arrays import Ints
 from rulomics.data.dataset import Dataset
 from rulomics.stats.labelled import Labelled, labelled
 from rulomics.stats.permutations import share_unchanged
-from rulomics.unified.genes import Unified, rank_genes
+from rulomics.unified.genes import Unified, rank_genes, rank_profiles
 from rulomics.unified.options import Options
+from rulomics.unified.profiles import make_profiles
 from rulomics.unified.validation import clustered_correctly, star_coordinates
 
 _MOST_SHOWN = 500  # selected genes, by which samples are clustered and projected
@@ -57,9 +58,7 @@ def _validate(
     data: Labelled, held_out: Ints, options: Options, seed: int
 ) -> Iterator[tuple[str, int, int, int]]:
     train = np.setdiff1d(np.arange(len(data.labels)), held_out)
-    groups = None if data.groups is None else data.groups[train]
-    training = labelled(data.values[train], data.labels[train], None, groups, None)
-    genes = _best(rank_genes(training, options, seed).genes)
+    genes = _best(rank_profiles(make_profiles(data, train), data.genes, options, seed).genes)
     for part, rows in (("training", train), ("held out", held_out)) if len(genes) else ():
         correct = clustered_correctly(data.values[np.ix_(rows, genes)], data.labels[rows], seed)
         yield part, len(genes), len(rows), correct
@@ -88,9 +87,8 @@ def _notes(data: Dataset, found: Unified, options: Options) -> Iterator[str]:
         yield "No gene was selected."
     elif share_unchanged(data.labels, data.patients) > options.fdr:
         yield (
-            "No gene was selected: there are so few samples that shuffling the labels often gives the "
-            f"true split again, and no gene can reach a false discovery rate of {options.fdr:g}. "
-            "The genes are still ranked."
+            f"No gene was selected at a false discovery rate of {options.fdr:g}. With so few samples, that "
+            "takes several genes with large differences. The genes are still ranked."
         )
     else:
         yield f"No gene was selected at a false discovery rate of {options.fdr:g}."

@@ -1,14 +1,14 @@
-"""The fused statistic, with p-values from shuffling the labels through all of it."""
+"""The fused statistic, with p-values from sending genes that do not differ through all of it."""
 
 import numpy as np
-import pandas as pd
 
 from rulomics.arrays import Floats, Ints
 from rulomics.progress import progress
-from rulomics.stats.permutations import shuffled_orders
+from rulomics.stats.fdr import benjamini_hochberg
 from rulomics.stats.pooled_null import count_beyond
 from rulomics.unified.adaptive import Adaptive, candidate_thetas, consistencies, most_consistent
-from rulomics.unified.distances import Distances, chunks, class_distances
+from rulomics.unified.distances import chunks, class_distances
+from rulomics.unified.nulls import flipped, other_splits, random_signs, residuals
 from rulomics.unified.options import Options
 from rulomics.unified.profiles import Profiles
 from rulomics.unified.ranking import Ranking
@@ -18,62 +18,97 @@ from rulomics.unified.two_way import GeneTree
 # fusion ranks genes worse than the t-test does whenever genes differ much in variance.
 _MEAN, _HAUSDORFF, _TWO_WAY = 0.75, 0.125, 0.125
 _GENES_FOR_THETA = 5000
-_NULL_SIZE = 2_000_000  # past this many genes × shuffles, each gene takes only some of the shuffles
-_LEAST_SHUFFLES = 20
+_NULL_CELLS = 100_000_000  # past this many values × draws, each gene takes only some of the draws,
+_FEW_DRAWS = 2  # but at least this many.
+_FINE_DRAWS = 20  # With fewer than this, a gene that differs alone cannot reach a q-value of 0.05,
+_MANY_SELECTED = 100  # which does not matter once this many are selected.
 
 
 def calibrated_ranking(profiles: Profiles, options: Options, rng: np.random.Generator) -> Ranking:
     """A gene's p-value is the larger of its tail shares in two null distributions, pooled over genes.
 
-    In the first, all labels are shuffled; it is exact if no gene differs, however genes are correlated.
-    In the second, one gene is shuffled and sent down the tree while the others stay as they are. It
-    covers what the first misses: real differences lend their clusters' high scores to bystanders.
+    In the first, all labels are shuffled; it holds if the classes are alike, however values are distributed.
+    In the second, the signs of a gene's residuals are flipped, and it is sent down the tree while the others
+    stay as they are. That covers what shuffling misses: classes may differ in spread but not in mean, and
+    real differences lend their clusters' high scores to bystanders.
     """
     values, labels = profiles.values, profiles.labels
     adaptive = _fit_adaptive(profiles, options, rng)
     tree = GeneTree(values, labels.max() + 1, options.levels, options.stop_at_rise)
-    orders = shuffled_orders(profiles.blocks, options.permutations, rng)
-    scores, two_way = _under_shuffles(profiles, adaptive, tree, orders)
-
-    surprises = [-np.log(count_beyond(row, iter([row])) / len(row), dtype=np.float32) for row in scores]
-    statistics = 2 * (_MEAN * surprises[0] + _HAUSDORFF * surprises[1] + _TWO_WAY * two_way)
-    fused, nulls = statistics[0, : len(values)], statistics[:, len(values) :]
-    beyond = np.maximum(*(count_beyond(fused, iter([null])) for null in nulls))
-    parts = {
-        "score_mean": scores[0, : len(values)],
-        "score_hausdorff": scores[1, : len(values)],
-        "score_two_way": tree.scores(labels),
-    }
-    return Ranking((1 + beyond) / (1 + nulls.shape[1]), fused, parts, adaptive, tree)
+    observed = _evidence(values, labels, adaptive, _leaf_surprises(tree, labels)[tree.leaves])
+    splits = other_splits(profiles, options.permutations, rng)
+    signs = random_signs(profiles.blocks, options.permutations, rng)
+    affordable = max(_NULL_CELLS // values.size, _FEW_DRAWS)
+    for draws in sorted({affordable, max(affordable, _FINE_DRAWS)}):
+        fused, p = _calibrate(observed, *_null_evidence(profiles, adaptive, tree, splits, signs, draws))
+        if (benjamini_hochberg(p) <= options.fdr).sum() >= _MANY_SELECTED:
+            break
+    parts = {"score_mean": observed[0], "score_hausdorff": observed[1], "score_two_way": tree.scores(labels)}
+    return Ranking(p, fused, parts, adaptive, tree)
 
 
 def _fit_adaptive(profiles: Profiles, options: Options, rng: np.random.Generator) -> Adaptive:
-    """θ by the consistency gained over shuffled values. Consistency alone favours the bare distance,
-    since the most variable genes lead that list in every resample, whatever the labels."""
+    """θ by the consistency gained over shuffled values. Consistency alone favours the largest θ3,
+    since the most variable genes then lead the list in every resample, whatever the labels."""
     values, labels = profiles.values[:: -(-len(profiles.values) // _GENES_FOR_THETA)], profiles.labels
-    thetas = candidate_thetas(class_distances(values, labels)[2], rng, options.free_theta1)
+    # Damping beyond the error in a standard deviation would only hold back the genes that vary little.
+    reach = np.median(class_distances(values, labels)[2]) / np.sqrt(len(labels) - labels.max() - 1)
+    thetas = candidate_thetas(reach, rng, options.free_theta1)
     by_chance = consistencies(rng.permuted(values, axis=1), labels, thetas, rng)
     return most_consistent(thetas, consistencies(values, labels, thetas, rng) - by_chance)
 
 
-def _under_shuffles(
-    profiles: Profiles, adaptive: Adaptive, tree: GeneTree, orders: Ints
+def _evidence(values: Floats, labels: Ints, adaptive: Adaptive, two_way: Floats) -> Floats:
+    """3 × genes: the two adaptive scores, and the two-way surprise."""
+    return np.vstack([adaptive.scores(class_distances(values, labels)), two_way])
+
+
+def _null_evidence(
+    profiles: Profiles, adaptive: Adaptive, tree: GeneTree, splits: Ints, signs: Floats, draws: int
 ) -> tuple[Floats, Floats]:
-    """The two adaptive scores, and the two-way surprise under each null: first of the genes as they are,
-    then of shuffled ones."""
-    values, labels, router = profiles.values, profiles.labels, tree.router()
+    """The evidence of genes under the labels in `splits`, and of their residuals under `signs`.
+
+    Each gene takes `draws` of either, or somewhat more.
+    """
+    values, labels = profiles.values, profiles.labels
     true_surprises = _leaf_surprises(tree, labels)
-    scores = [adaptive.scores(class_distances(values, _canonical(labels)))]
-    two_way = [np.tile(true_surprises[tree.leaves], (2, 1))]
-    shuffles = [(order, _canonical(labels[order]), _leaf_surprises(tree, labels[order])) for order in orders]
-    stride = max(min(len(values) * len(orders) // _NULL_SIZE, len(orders) // _LEAST_SHUFFLES), 1)
+    surprises = [_leaf_surprises(tree, split) for split in splits]
+    shuffles, flips = [], []
     for turn, chunk in enumerate(progress(list(chunks(values)), "Shuffling labels")):
-        distances = Distances(values[chunk])
-        for order, shuffled, surprises in shuffles[turn % stride :: stride]:
-            scores.append(adaptive.scores(distances.between(shuffled)))
-            landed = router.leaves_of(values[chunk], order)
-            two_way.append(np.array([surprises[tree.leaves[chunk]], true_surprises[landed]]))
-    return np.hstack(scores), np.hstack(two_way)
+        for draw in _share_of(len(splits), draws, turn):
+            shuffles.append(
+                _evidence(values[chunk], splits[draw], adaptive, surprises[draw][tree.leaves[chunk]])
+            )
+        noise = residuals(values[chunk], labels)
+        for draw in _share_of(len(signs), draws, turn):
+            null = flipped(noise, signs[draw], profiles.blocks)
+            flips.append(_evidence(null, labels, adaptive, true_surprises[tree.router.leaves_of(null)]))
+    return np.hstack(shuffles), np.hstack(flips)
+
+
+def _share_of(count: int, draws: int, turn: int) -> range:
+    """Which of `count` draws go to the chunk of genes whose `turn` it is."""
+    stride = max(count // draws, 1)
+    return range(turn % stride, count, stride)
+
+
+def _calibrate(observed: Floats, shuffles: Floats, flips: Floats) -> tuple[Floats, Floats]:
+    """Each gene's fused statistic and its p-value."""
+    reference = np.hstack([observed[:2], shuffles[:2]])
+    fused, *nulls = (_fuse(evidence, reference) for evidence in (observed, shuffles, flips))
+    return fused, np.maximum(*(_tail_shares(fused, null) for null in nulls))
+
+
+def _fuse(evidence: Floats, reference: Floats) -> Floats:
+    """Fisher's weighted sum, in which an adaptive score counts by its tail share in `reference`."""
+    mean, hausdorff = (
+        -np.log(_tail_shares(evidence[row], reference[row]), dtype=np.float32) for row in (0, 1)
+    )
+    return 2 * (_MEAN * mean + _HAUSDORFF * hausdorff + _TWO_WAY * evidence[2])
+
+
+def _tail_shares(scores: Floats, null: Floats) -> Floats:
+    return (1 + count_beyond(scores, iter([null]))) / (1 + len(null))
 
 
 def _leaf_surprises(tree: GeneTree, labels: Ints) -> Floats:
@@ -81,8 +116,3 @@ def _leaf_surprises(tree: GeneTree, labels: Ints) -> Floats:
     tiers = np.unique(-tree.cluster_scores(labels).sum(axis=1), return_inverse=True)[1]
     sizes = np.bincount(tiers, tree.leaf_sizes)
     return -np.log((sizes.cumsum() - sizes / 2) / sizes.sum())[tiers].astype(np.float32)
-
-
-def _canonical(labels: Ints) -> Ints:
-    """Classes numbered as they appear, so that a shuffle that only renames them ties exactly."""
-    return pd.factorize(labels)[0]

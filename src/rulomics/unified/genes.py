@@ -41,9 +41,12 @@ def unified_genes(
 
 
 def rank_genes(data: Labelled, options: Options, seed: int) -> Unified:
-    profiles = make_profiles(data.values, data.labels, data.groups)
-    genes = data.genes.assign(**_changes(data))
-    if not len(profiles.genes) or len(profiles.labels) <= profiles.labels.max() + 1:
+    return rank_profiles(make_profiles(data), data.genes.assign(**_changes(data)), options, seed)
+
+
+def rank_profiles(profiles: Profiles, genes: pd.DataFrame, options: Options, seed: int) -> Unified:
+    """Add the ranking's columns to `genes`, which has a row for each column of the input."""
+    if not len(profiles.genes):
         return Unified(
             genes.assign(rank=np.nan, p_value=np.nan, q_value=np.nan, selected=False), profiles, None
         )

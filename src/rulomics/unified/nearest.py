@@ -3,37 +3,36 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rulomics.kernels import kernel
+from rulomics.kernels import inlined, kernel
+
+Singles = NDArray[np.float32]
 
 
 @kernel
-def nearest_in_class(
-    ascending: NDArray[np.float32],
-    places: NDArray[np.uint32],
-    slots: NDArray[np.uint32],
-    first: int,
-    last: int,
-    distances: NDArray[np.float32],
-) -> None:
-    """Fill `distances[gene, slot]` with each sample's distance to the nearest one in slots `first` to `last`.
+def nearest_distances(first: Singles, second: Singles) -> tuple[Singles, Singles]:
+    """Row by row, the distance from each value of `first` to the nearest in `second`, and the reverse.
 
-    A row of `ascending` holds a gene's sorted values, and `places` says which sample each came from.
+    Rows ascend and end in their NaNs, if any. A NaN gives NaN, as does a row whose other has no value.
     """
-    samples = ascending.shape[1]
-    seen = np.empty(samples + 2, np.float32)
-    before = np.empty(samples, np.uint32)
-    seen[0] = -np.inf
-    for gene in range(len(ascending)):
-        # The class's values are gathered without a branch, which shuffled labels would mispredict.
-        count = np.uint32(0)
-        for at in range(samples):
-            slot = slots[places[gene, at]]
-            seen[count + np.uint32(1)] = ascending[gene, at]
-            count = np.uint32(count + ((first <= slot) & (slot <= last)))
-            before[at] = count
-        seen[count + np.uint32(1)] = np.inf
-        for at in range(samples):
-            value, below = ascending[gene, at], before[at]
-            distances[gene, slots[places[gene, at]]] = min(
-                value - seen[below], seen[below + np.uint32(1)] - value
-            )
+    from_first, from_second = np.empty(first.shape, np.float32), np.empty(second.shape, np.float32)
+    first_places, second_places = np.empty(first.shape[1], np.uint32), np.empty(second.shape[1], np.uint32)
+    for row in range(len(first)):
+        # The rows are merged without a branch, which shuffled labels would mispredict.
+        i = j = np.uint32(0)
+        while i < first.shape[1] and j < second.shape[1]:
+            first_places[i], second_places[j] = j, i
+            second_is_next = (second[row, j] <= first[row, i]) | np.isnan(first[row, i])
+            i, j = np.uint32(i + (not second_is_next)), np.uint32(j + second_is_next)
+        first_places[i:], second_places[j:] = j, i
+        _to_neighbours(first[row], first_places, second[row], from_first[row])
+        _to_neighbours(second[row], second_places, first[row], from_second[row])
+    return from_first, from_second
+
+
+@inlined
+def _to_neighbours(values: Singles, places: NDArray[np.uint32], others: Singles, distances: Singles) -> None:
+    """`places` says how many of `others` come before each value."""
+    for at in range(len(values)):
+        left = abs(values[at] - others[np.uint32(max(int(places[at]) - 1, 0))])
+        right = abs(values[at] - others[np.uint32(min(places[at], len(others) - 1))])
+        distances[at] = right if right < left else left

@@ -4,37 +4,54 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulomics.arrays import Floats, Ints
+from rulomics.arrays import Bools, Floats, Ints
 from rulomics.stats.designs import cell_means
-from rulomics.stats.moments import centred, gene_blocks, gene_shapes
+from rulomics.stats.labelled import Labelled
+from rulomics.stats.moments import centred, gene_blocks
 from rulomics.stats.permutations import exchange_blocks, patient_cells
 
 
 class Profiles(NamedTuple):
     """A column of `values` is the mean of one patient's samples of one class."""
 
-    values: Floats  #: genes × cells, in single precision; centred within each block, and 0 where missing
-    genes: Ints  #: the columns of the input that vary
+    values: Floats  #: genes × cells, in single precision; centred within each block, and NaN where missing
+    genes: Ints  #: the columns of the input that allow a test
     labels: Ints
     blocks: Ints  #: cells of one block could have had each other's labels
 
 
-def make_profiles(values: Floats, labels: Ints, groups: Ints | None) -> Profiles:
-    """Centring a paired patient on itself removes what its samples share. Cells that have no cell of
-    another class to trade labels with say nothing about the classes, and are left out."""
-    cells, patients, cell_labels = patient_cells(labels, groups)
-    blocks = exchange_blocks(patients)
-    kept = (blocks > 0) | (len(np.unique(cell_labels[blocks == 0])) > 1)
-    blocks, cell_labels = blocks[kept], np.unique(cell_labels[kept], return_inverse=True)[1]
-    members = [np.flatnonzero(blocks == block) for block in np.unique(blocks)]
-    rows = np.argsort(cells, kind="stable")
-    starts = np.flatnonzero(np.diff(cells[rows], prepend=-1))
+def make_profiles(data: Labelled, samples: Ints | slice = slice(None)) -> Profiles:
+    """The profiles of the chosen `samples`.
 
-    varying = np.flatnonzero(gene_shapes(values).variances)
-    profiles: np.ndarray = np.empty((len(varying), len(blocks)), np.float32)
-    for part in gene_blocks(len(varying), len(values) // len(members)):
-        means = cell_means(values[np.ix_(rows, varying[part])], starts)[kept]
+    Centring a paired patient on itself removes what its samples share. Cells that have no cell of
+    another class to trade labels with say nothing about the classes, and are left out.
+    """
+    groups = None if data.groups is None else data.groups[samples]
+    cells, patients, labels = patient_cells(data.labels[samples], groups)
+    blocks = exchange_blocks(patients)
+    kept = (blocks > 0) | (len(np.unique(labels[blocks == 0])) > 1)
+    blocks, labels = blocks[kept], np.unique(labels[kept], return_inverse=True)[1]
+    members = [np.flatnonzero(blocks == block) for block in np.unique(blocks)]
+    rows = np.arange(len(data.labels))[samples][np.argsort(cells, kind="stable")]
+    starts = np.flatnonzero(np.diff(np.sort(cells), prepend=-1))
+
+    profiles: np.ndarray = np.empty((data.values.shape[1], len(blocks)), np.float32)
+    genes: list[int] = []
+    # Each block of cells costs a few calls, so many patients take wider runs of genes.
+    for part in gene_blocks(len(profiles), len(rows) // min(len(members), 16)):
+        values = data.values[rows, part]
+        values -= np.fmax.reduce(values)  # so that rounding cannot make a constant gene vary
+        means = cell_means(values, starts)[kept]
         for block in members:
-            profiles[part, block] = centred(means[block])[2].T
-    useful = profiles.any(axis=1)
-    return Profiles(profiles if useful.all() else profiles[useful], varying[useful], cell_labels, blocks)
+            counts, centres, _ = centred(means[block])
+            means[block] -= np.where(counts > 1, centres, np.nan)
+        useful = np.flatnonzero(_allow_test(means, labels))
+        profiles[len(genes) : len(genes) + len(useful)] = means.T[useful]
+        genes.extend((part.start + useful).tolist())
+    return Profiles(profiles[: len(genes)], np.array(genes, np.intp), labels, blocks)
+
+
+def _allow_test(deviations: Floats, labels: Ints) -> Bools:
+    """Which genes of cells × genes vary, and have values in two classes and a repeat in one."""
+    counts = np.array([(~np.isnan(deviations[labels == label])).sum(axis=0) for label in np.unique(labels)])
+    return (np.abs(deviations) > 0).any(axis=0) & ((counts > 0).sum(axis=0) > 1) & (counts > 1).any(axis=0)

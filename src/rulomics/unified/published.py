@@ -6,6 +6,7 @@ from scipy.special import chdtrc
 
 from rulomics.arrays import Bools, Floats
 from rulomics.progress import progress
+from rulomics.stats.moments import centred
 from rulomics.stats.ranks import mean_ranks
 from rulomics.unified.adaptive import candidate_thetas, consistencies, most_consistent, resample
 from rulomics.unified.distances import class_distances
@@ -24,12 +25,13 @@ _TRIM = 0.1
 def published_ranking(profiles: Profiles, options: Options, rng: np.random.Generator) -> Ranking:
     """`parts` holds `score_<ranking>` on all samples (higher is better) and the R-test's `p_<ranking>`."""
     values, labels = profiles.values, profiles.labels
-    thetas = candidate_thetas(class_distances(values, labels)[2], rng, options.free_theta1)
+    thetas = candidate_thetas(5 * np.median(class_distances(values, labels)[2]), rng, options.free_theta1)
+    thetas[1] = 0, 0, 1  # the bare distance
     adaptive = most_consistent(thetas, consistencies(values, labels, thetas, rng))
 
     def scored(samples: np.ndarray) -> tuple[Floats, GeneTree]:
         drawn = np.take(values, samples, axis=1)
-        drawn -= drawn.mean(axis=1, keepdims=True)
+        drawn -= centred(drawn.T)[1][:, None]
         distances = class_distances(drawn, labels[samples])
         tree = GeneTree(drawn, labels.max() + 1, options.levels, options.stop_at_rise)
         rows = [*adaptive.scores(distances), -adaptive.combined(distances), tree.scores(labels[samples])]

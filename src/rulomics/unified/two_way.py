@@ -6,8 +6,10 @@ import numpy as np
 
 from rulomics.arrays import Floats, Ints
 from rulomics.unified.clustering import asi, davies_bouldin, placed_correctly
+from rulomics.unified.distances import chunks
 
 _LEAST_GENES = 5
+_MOST_CELLS = 1 << 22  # of the genes that shape the tree
 
 
 @dataclass
@@ -23,13 +25,16 @@ class GeneTree:
     """The clusters of genes × samples at each level. No label is used, only the number of classes.
 
     `paths` is leaves × levels and holds cluster numbers; `leaves` is each gene's row in it.
+    A missing value counts as 0. Of a large matrix, evenly spaced genes are clustered, and the rest are
+    sent down their tree.
     """
 
     def __init__(self, profiles: Floats, classes: int, levels: int, stop_at_rise: bool = False) -> None:
-        self._profiles, self._classes = profiles, classes
+        step = -(-profiles.size // _MOST_CELLS)
+        self._profiles, self._classes = _filled(profiles[::step]), classes
         self._nodes: list[_Node] = []
         self.davies_bouldin: list[float] = []
-        paths = [[self._add(np.arange(len(profiles)))]]
+        paths = [[self._add(np.arange(len(self._profiles)))]]
         for _ in range(levels):
             deeper = [[*path, child] for path in paths for child in self._split(path[-1])]
             ends = [self._nodes[path[-1]] for path in deeper]
@@ -39,9 +44,10 @@ class GeneTree:
             paths = deeper
             self.davies_bouldin.append(index)
         self.paths = np.array(paths)[:, 1:]
-        self.leaves = np.empty(len(profiles), np.intp)
+        self.router = self._router()
+        self.leaves = np.concatenate([self.router.leaves_of(profiles[chunk]) for chunk in chunks(profiles)])
         for leaf, node in enumerate(self.paths[:, -1]):
-            self.leaves[self._nodes[node].genes] = leaf
+            self.leaves[step * self._nodes[node].genes] = leaf
         self.leaf_sizes = np.bincount(self.leaves)
         self._partitions = np.array([node.partition for node in self._nodes])
 
@@ -53,7 +59,7 @@ class GeneTree:
         """Each gene's mean over the levels of its clusters' scores; higher is better."""
         return self.cluster_scores(labels).mean(axis=1)[self.leaves]
 
-    def router(self) -> "Router":
+    def _router(self) -> "Router":
         forks = [
             at for at in np.unique([0, *self.paths[:, :-1].ravel()]) if len(self._nodes[at].children) == 2
         ]
@@ -69,7 +75,7 @@ class GeneTree:
         return Router(centroids[1] - centroids[0], offsets, planes, steps, leaves, self.paths.shape[1])
 
     def _add(self, genes: Ints) -> int:
-        profiles = self._profiles[genes] if self._nodes else self._profiles
+        profiles = self._profiles[genes]
         centroid = profiles.mean(axis=0)
         mean_square = np.einsum("ij,ij->i", profiles, profiles).mean() - centroid @ centroid
         partition = asi(profiles.T, self._classes).members
@@ -82,7 +88,7 @@ class GeneTree:
         if not node.children:
             node.children = [at]
             if len(node.genes) >= 2 * _LEAST_GENES:
-                halves = asi(self._profiles[node.genes] if at else self._profiles, 2).members
+                halves = asi(self._profiles[node.genes], 2).members
                 if np.bincount(halves).min() >= _LEAST_GENES:
                     node.children = [self._add(node.genes[halves == half]) for half in (0, 1)]
         return node.children
@@ -99,11 +105,14 @@ class Router:
     leaves: Ints  #: each final cluster's leaf
     levels: int
 
-    def leaves_of(self, profiles: Floats, order: Ints) -> Ints:
-        """The leaves that `profiles` reach once each sample `i` has moved to place `order[i]`."""
-        sides = (profiles @ self.normals[:, order].T > self.offsets).view(np.int8).ravel()
+    def leaves_of(self, profiles: Floats) -> Ints:
+        sides = (_filled(profiles) @ self.normals.T > self.offsets).view(np.int8).ravel()
         rows = np.arange(len(profiles)) * len(self.offsets)
         at = np.zeros(len(profiles), np.intp)
         for _ in range(self.levels):
             at = self.steps.ravel()[2 * at + sides[rows + self.planes[at]]]
         return self.leaves[at]
+
+
+def _filled(profiles: Floats) -> Floats:
+    return np.where(np.isnan(profiles), 0, profiles)
