@@ -95,6 +95,23 @@ def test_q_value_heeds_welch_where_the_smaller_class_varies_more(sizes):
     assert_allclose(genes["q_value"], stats.false_discovery_control(np.maximum(genes["p_value"], guard)))
 
 
+def test_inputs_that_could_be_misread_are_refused():
+    data = made_up()
+    for X, y, words in [
+        (data.X, data.y.iloc[::-1], "different orders"),
+        (data.X.assign(sex="female"), data.y, "only numbers"),
+        (data.X, np.array([1, "B"] * 20, object), "mixes numbers and text"),
+    ]:
+        with pytest.raises(InputError, match=words):
+            differential_genes(X, y)
+
+
+def test_genes_may_have_names_of_two_parts():
+    data = made_up()
+    X = data.X.set_axis(pd.MultiIndex.from_arrays([data.genes, data.symbols]), axis=1)
+    assert differential_genes(X, data.y).index[0] == ("g0", "SYM0")
+
+
 def test_three_samples_a_class_can_reach_a_low_q():
     data = made_up((3, 3), shift=15)
     genes = differential_genes(data.X, data.y, variance_filter=0)

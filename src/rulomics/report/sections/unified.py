@@ -17,7 +17,7 @@ def blocks(results: Results) -> Iterator[Block]:
     if selected.empty:
         return
     promise = (
-        f", at a false discovery rate of {settings['fdr']:.0%}"
+        f", at a false discovery rate of {100 * settings['fdr']:g}%"
         if settings["p_values"] == "calibrated"
         else ""
     )
