@@ -36,6 +36,12 @@ def test_a_bad_matrix_shows_its_error(study):
         inspect_source(str(study.write("m.csv", "gene,a,b\nTP53,1.5,2\nMYC,#REF!,3\n")))
 
 
+def test_a_large_bad_matrix_is_not_read_again_as_a_sheet(study, monkeypatch):
+    monkeypatch.setattr("rulomics.data.inspection.read_sheet", pytest.fail)
+    with pytest.raises(InputError, match="#REF!"):
+        inspect_source(str(study.write("m.csv", "gene,a,b\nMYC,#REF!,3\n" + "TP53,1.5,2\n" * 500_000)))
+
+
 def test_the_template_works_and_is_never_overwritten(study):
     file = write_template(study.folder)
     study.write("expression.tsv", study.rows())

@@ -39,7 +39,7 @@ def with_covariates(
     is_rare = np.mean(list(map(traits, middle)), axis=0) <= _RARE if len(middle) >= _FEWEST else False
 
     def is_odd(at: int) -> bool:
-        return not names[at].endswith(_PROBE_ENDINGS) and np.logical_and(traits(at), is_rare).any()
+        return not names[at].endswith(_PROBE_ENDINGS) and bool(np.logical_and(traits(at), is_rare).any())
 
     found = set(known)
     for end in (range(reach), range(width - 1, width - 1 - reach, -1)):

@@ -81,7 +81,7 @@ def _workbook_lines(path: Path) -> Iterator[Line]:
 
     try:
         book = load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, OSError):
+    except (zipfile.BadZipFile, KeyError, OSError, NotImplementedError, SyntaxError):
         raise InputError(f"{path} is a zip archive or a damaged workbook. Unpack it. {_AS_TEXT}") from None
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # some programs record too small a size

@@ -21,6 +21,7 @@ from rulomics.data.suggest import suggest_labels
 from rulomics.errors import InputError
 
 _FEWEST_GENES = 10  # a table with a sample column and fewer columns of numbers is a sample sheet
+_LARGEST_SHEET = 5_000_000  # bytes; a larger file is a matrix, and reading it as text could fill the memory
 
 
 def inspect_source(
@@ -45,6 +46,8 @@ def inspect_source(
 
 
 def _sheet_preview(file: Path) -> str | None:
+    if not file.is_file() or file.stat().st_size > _LARGEST_SHEET:
+        return None
     with suppress(InputError):
         sheet = read_sheet(file)
         if sheet.is_about_samples():

@@ -52,7 +52,7 @@ class Transform:
 
 
 TRANSFORMS = {
-    "none": Transform(np.asarray, "values on a log scale", "used as they are"),
+    "none": Transform(np.asarray, "logarithms", "used as they are"),
     "log2": Transform(_log2, "intensities or ratios", "log2-transformed"),
     "log2_floor": Transform(
         _log2_floor,

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rulomics.arrays import Bools, Floats
-from rulomics.config import CONFIG, load_spec
+from rulomics.config import CONFIG, Spec, load_spec
 from rulomics.data.dataset import Dataset
 from rulomics.data.matrix import Matrix
 from rulomics.data.names import folded, listed
@@ -47,7 +47,7 @@ def predict_source(
     frozen = FrozenModel.load(model_path)
     genes = {*frozen.genes, *frozen.symbols} - {""}
     if _is_dataset(source):
-        spec = load_spec(source) | {"mirror": mirror, "cache": cache}
+        spec: Spec = load_spec(source) | {"mirror": mirror, "cache": cache}
         matrix, classes = read_cohort(spec, genes)
     else:
         spec, matrix = {}, read_matrix(source, mirror=mirror, cache=cache, platform=platform, genes=genes)

@@ -110,7 +110,7 @@ def _rebased(frozen: FrozenModel, sample: Floats, bases: list[str]) -> tuple[Flo
     Another normalisation can move the first two as far (MAS5 against RMA), but leaves the maximum.
     """
     training = frozen.sample_statistics
-    mean, deviation, maximum = np.nanmean(sample), np.nanstd(sample), np.nanmax(sample)
+    mean, deviation, maximum = (float(measure(sample)) for measure in (np.nanmean, np.nanstd, np.nanmax))
     is_usual = _fits(deviation, training.deviation)
     is_centred = abs(training.mean[1]) < training.deviation[1]  # a mean near zero fits any base
     if is_centred or (is_usual and _fits(mean, training.mean)):
