@@ -61,7 +61,7 @@ def test_the_exact_solver_gives_up_beyond_its_budget():
 
 @pytest.mark.parametrize("dynamic", [True, False])
 @pytest.mark.parametrize("open_above", [True, False])
-@pytest.mark.parametrize("samples", [12, 64, 65, 200])
+@pytest.mark.parametrize("samples", [12, 64, 65, 128, 129, 256, 701])
 def test_bitsets_count_what_the_bounds_cover(samples, open_above, dynamic):
     for seed in range(20):
         values, members = problem(seed, samples, 4)

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
@@ -51,6 +53,37 @@ def test_a_class_between_two_others_gets_an_interval():
     assert held_out_accuracy(model, values, labels, 60) > 0.97
     (condition,) = next(rule for rule in model.rules_ if rule.label == 1).conditions
     assert (condition.low, condition.high) == pytest.approx((3, 9), abs=1)
+
+
+def test_a_class_on_both_sides_of_another_is_told_from_it():
+    values, labels = noise(2, genes=2000)
+    sides = np.where(np.arange(len(labels)) % 4 == 1, 6, -6)
+    values[:, :5] += (labels * sides)[:, None]
+    assert held_out_accuracy(DQB(random_state=0), values, labels, 80) > 0.95
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_memory_grows_with_the_samples_and_not_with_their_square(form):
+    peaks = []
+    for samples in (40, 400, 4000):
+        data = made_up(sizes=(samples // 2,) * 2, genes=30, shift=1)
+        tracemalloc.start()
+        DQB(**form, select=False, random_state=0).fit(data.values, data.labels)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] < 10.5 * peaks[1]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_tiny_tied_and_gappy_data_give_rules_that_can_hold(form):
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        data = made_up(rng.choice([1, 2, 3, 12], 2 + seed % 3), rng.choice([2, 5, 40]), seed % 2, seed=seed)
+        values = np.round(data.values, seed % 2)
+        values[rng.random(values.shape) < rng.choice([0, 0.3])] = np.nan
+        model = DQB(1 + seed % 3, **form, random_state=0).fit(values, data.labels)
+        assert np.all(model.model_.conditions.low <= model.model_.conditions.high)
+        assert model.predict_proba(values).sum(axis=1) == pytest.approx(1)
 
 
 @pytest.mark.parametrize(("items", "rules"), [(1, 1), (2, 5), (3, 2)])

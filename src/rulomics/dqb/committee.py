@@ -12,10 +12,11 @@ from rulomics.dqb.cfs import cfs_genes
 from rulomics.dqb.colony import Colony
 from rulomics.dqb.space import Found, Space
 from rulomics.rules.model import RuleModel
-from rulomics.stats.moments import class_moments
+from rulomics.stats.moments import Moments, class_moments, ratio
 from rulomics.stats.ranking import best_genes
 
 _SHORTLIST_PER_CLASS = 100
+_UNEVEN_PER_CLASS = 10
 _CANDIDATES_PER_ITEM = 3
 _WORTH_A_VOTE = 0.8  # a further rule's least fitness, as a share of its class's first rule's
 _WORTH_AN_ITEM = 0.005  # the fitness that a further item must add
@@ -26,15 +27,29 @@ _GRID = np.linspace(0, 1, 41)
 def committee_genes(values: Floats, labels: Ints, items: int) -> tuple[Ints, int]:
     """The columns for `items` items a class, and how many of them CFS chose.
 
-    CFS chooses within a shortlist by effect size. The shortlist's best others make up the number.
+    CFS chooses within a shortlist by effect size and by uneven spread. The best others make up the number.
     """
     classes = labels.max() + 1
     wanted = _CANDIDATES_PER_ITEM * items * classes
     shortlist = best_genes(values, labels, max(_SHORTLIST_PER_CLASS * classes, wanted))
+    shortlist = np.append(shortlist, _uneven_genes(class_moments(values, labels), shortlist))
     chosen, merit = cfs_genes(values[:, shortlist], labels) if len(shortlist) else (shortlist, 0.0)
     chosen = chosen if merit else chosen[:0]
     others = np.delete(shortlist, chosen)[: max(wanted - len(chosen), 0)]
     return np.union1d(shortlist[chosen], others), len(chosen)
+
+
+def _uneven_genes(moments: Moments, listed: Ints) -> Ints:
+    """The unlisted genes in which one class is narrowest beside the others. An interval can tell it
+    from a class that is sometimes higher and sometimes lower, although their means are equal."""
+    shares = ratio(np.fmin.reduce(_most_variances(moments)), moments.pooled_variances)
+    uneven = np.setdiff1d(np.flatnonzero(shares < 1), listed)
+    return uneven[np.argsort(shares[uneven], kind="stable")[: _UNEVEN_PER_CLASS * len(moments.means)]]
+
+
+def _most_variances(moments: Moments) -> Floats:
+    """Each class's variances, three standard errors up: a few samples can be close together by chance."""
+    return moments.variances * np.exp(3 * np.sqrt(2 / np.maximum(moments.counts - 1, 1)))
 
 
 def committee_model(
@@ -45,12 +60,10 @@ def committee_model(
     The classes take turns. A class's first rule may use any gene, and later ones only unused genes.
     """
     moments = class_moments(values, labels)
-    # Margins count in standard deviations within the classes. The second term keeps that above zero.
-    spread = np.nan_to_num(moments.pooled_variances + 0.1 * class_moments(values, 0 * labels).variances[0])
-    units = np.sqrt(np.where(spread > 0, spread, 1.0))
+    units = _units(moments, class_moments(values, 0 * labels).variances[0])
     searches = {
         label: _ClassSearch(
-            values, units, labels == label, *_candidates(moments.means / units, label, items * rules)
+            values, units, labels == label, *_candidates(moments, units, label, items * rules)
         )
         for label in range(labels.max() + 1)
     }
@@ -69,11 +82,23 @@ def committee_model(
     return rule_model(found, voters, weights, units, labels, "graded")
 
 
-def _candidates(means: Floats, label: int, items: int) -> tuple[Ints, Floats]:
+def _units(moments: Moments, overall_variances: Floats) -> Floats:
+    """What counts as a margin of 1: about a standard deviation within the classes. A wide class must
+    not blur the bounds of a narrow one, and a share of the overall variance keeps the unit above zero."""
+    within = np.fmin(moments.pooled_variances, np.fmin.reduce(_most_variances(moments)))
+    variances = within + 0.1 * overall_variances
+    return np.sqrt(np.where(variances > 0, variances, 1.0))
+
+
+def _candidates(moments: Moments, units: Floats, label: int, items: int) -> tuple[Ints, Floats]:
     """Genes, each with a sign that puts the class above others: those that stand out from all
-    classes, and those that stand out from a single one, which a class between two others needs."""
+    classes, and those that stand out from a single one, which a class between two others needs.
+    Against a much wider class, both signs of a gene gain."""
+    means = moments.means / units
     gaps = np.nan_to_num(means[label] - np.delete(means, label, axis=0))
-    gaps = np.maximum(np.hstack([gaps, -gaps]), 0)
+    wider = np.sqrt(np.delete(moments.variances, label, axis=0)) - np.sqrt(_most_variances(moments)[label])
+    wider = np.fmax(wider / units, 0)
+    gaps = np.maximum(np.hstack([wider + gaps, wider - gaps]), 0)
     ranks = np.argsort(np.argsort(-np.vstack([gaps.mean(axis=0), gaps]), kind="stable"))
     order = np.argsort(np.minimum(ranks[0], len(gaps) * ranks[1:].min(axis=0)), kind="stable")
     chosen = order[gaps.any(axis=0)[order]][: _CANDIDATES_PER_ITEM * items]
