@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -36,3 +38,10 @@ def test_a_graded_vote_follows_the_weakest_condition(sample, margins):
     scores = two_rules("graded").scores(np.array([sample], dtype=float))
     odds = np.exp(np.tanh(margins) * [0.5, 0.9])
     assert scores[0] == pytest.approx(odds / odds.sum())
+
+
+@pytest.mark.parametrize(("voting", "sample"), [("graded", [np.nan, np.nan]), ("strongest", [1.5, 1])])
+@pytest.mark.parametrize("priors", [[0.4, 0.6], [0.6, 0.4]])
+def test_a_tie_goes_to_the_larger_class(voting, sample, priors):
+    model = replace(two_rules(voting), weights=np.ones(2), priors=np.array(priors))
+    assert model.scores(np.array([sample])).argmax() == np.argmax(priors)

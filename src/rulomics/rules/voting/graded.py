@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.special import softmax
 
 from rulomics.arrays import Floats
 
@@ -20,5 +21,4 @@ def scores(model: "RuleModel", values: Floats) -> Floats:
     weakest = np.minimum.reduceat(grades[:, model.members.indices], model.members.indptr[:-1], axis=1)
     votes = np.zeros((len(values), len(model.priors)))
     np.add.at(votes.T, model.labels, (weakest * model.weights).T)
-    odds = np.exp(votes - votes.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+    return softmax(votes + 1e-12 * model.priors, axis=1)  # a tie goes to the larger class
