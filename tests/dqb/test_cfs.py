@@ -1,6 +1,7 @@
 import re
 import subprocess
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,21 +13,23 @@ from rulomics.discretise.mdl import discretise
 from rulomics.dqb.cfs import CFS, cfs_genes
 from rulomics.dqb.estimator import DQB
 from rulomics.dqb.uncertainty import Uncertainty
-from rulomics.evaluate.weka import Problem, _arff
+from rulomics.evaluate.weka import Problem, arff_text
+from rulomics.tables import read_table
 
-# From Weka 3.6.14: genes with a cut, the merit, genes selected, and the sum of their columns from 1.
+# From Weka 3.6.14: the number of genes with a cut, and the merit.
 WEKA = {
-    "colon": (135, 0.746177, 26, 26308),
-    "leukaemia1": (1025, 0.965526, 81, 272441),
-    "lung": (1628, 1, 72, 243665),
-    "srbct": (669, 1.024846, 111, 122835),
-    "lymphoma": (2186, 1.106986, 185, 350644),
-    "leukaemia2": (914, 1.025624, 104, 358631),
+    "colon": (135, 0.746177),
+    "leukaemia1": (1025, 0.965526),
+    "lung": (1628, 1),
+    "srbct": (669, 1.024846),
+    "lymphoma": (2186, 1.106986),
+    "leukaemia2": (914, 1.025624),
 }
+WEKA_GENES = read_table(Path(__file__).parent / "reference" / "weka_cfs.tsv").set_index("dataset")["columns"]
 
 
 def weka_genes(values, labels, file):
-    file.write_text(_arff(Problem(values, labels, values[:0]), labels.max() + 1))
+    file.write_text(arff_text(Problem(values, labels, values[:0]), labels.max() + 1))
     command = ["java", "-cp", "/usr/share/java/weka.jar", "weka.attributeSelection.CfsSubsetEval"]
     command += ["-s", "weka.attributeSelection.BestFirst", "-i", file]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
@@ -57,9 +60,9 @@ def test_random_data_give_wekas_genes(seed, tmp_path):
 def test_the_papers_data_give_wekas_genes(raw, name):
     data = raw(name)
     selector = CFS().fit(data.X, data.y)
-    columns = selector.get_support(indices=True) + 1
+    assert selector.get_support(indices=True).tolist() == [int(at) for at in WEKA_GENES[name].split()]
     cut = discretise(data.values, data.labels, by_candidates=True)[0]
-    assert (len(cut), selector.merit_, len(columns), columns.sum()) == pytest.approx(WEKA[name], abs=1e-6)
+    assert (len(cut), selector.merit_) == pytest.approx(WEKA[name], abs=1e-6)
 
 
 @needs_mirror
