@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from rulomics.arrays import Ints, Words
 from rulomics.kernels import kernel
 from rulomics.statbicrm import children as child
-from rulomics.statbicrm.children import BLOCK, COLUMN, COPIES, MASK, ROWS, RowLists
+from rulomics.statbicrm.adoption import BLOCK, adopt
+from rulomics.statbicrm.children import COLUMN, COPIES, MASK, ROWS, Scratch
 from rulomics.statbicrm.incidence import bit, everything
 
 Tree = NDArray[np.int32]
@@ -36,8 +37,6 @@ def search(
     height, (width, words) = len(rows), columns.shape
     if height < min_height:
         return np.empty((0, 4), np.int32), 0
-    padded = np.zeros((height, -(-rows.shape[1] // BLOCK) * BLOCK), np.uint64)
-    padded[:, : rows.shape[1]] = rows
     # The root is the first child of a level of its own, and the columns are its later siblings.
     masks, used = np.empty(4 * (width + 1) * words, np.uint64), (width + 1) * words
     masks[:words], masks[words:used] = everything(height), columns.ravel()
@@ -51,10 +50,9 @@ def search(
     levels = np.zeros((min(height, width) + 3, 8), np.intp)
     levels[0] = 0, width + 1, 0, words, used, 0, height, -1
     maps, tree = np.arange(height), np.empty((1024, 4), np.int32)
-    banned = np.zeros(padded.shape[1], np.uint64)
+    banned = np.zeros(-(-rows.shape[1] // BLOCK) * BLOCK, np.uint64)
     staged, keys = np.zeros((width, 4), np.intp), np.zeros(width + 1, np.intp)
-    # Lists of columns serve to shorten masks, which takes nodes with far fewer rows than the root.
-    lists = RowLists.of(rows if height > max(64, 4 * min_height) else rows[:0], width)
+    scratch = Scratch.of(rows, width)
 
     depth = nodes = effort = 0
     while depth >= 0 and effort < budget:
@@ -64,7 +62,7 @@ def search(
         stacks = levels, children, masks, maps, tree
         allowed = int(min(_BURST, budget - effort)) + 1
         depth, nodes, spent = _descend(
-            padded, min_height, min_width, *stacks, banned, staged, keys, lists, depth, nodes, allowed
+            rows, min_height, min_width, *stacks, banned, staged, keys, scratch, depth, nodes, allowed
         )
         effort += spent
     return tree[:nodes], effort
@@ -91,13 +89,13 @@ def _descend(
     banned: Words,
     staged: Ints,
     keys: Ints,
-    lists: RowLists,
+    scratch: Scratch,
     depth: int,
     nodes: int,
     allowed: int,
 ) -> tuple[int, int, int]:
     """Go on with the search until it ends (depth −1), a stack is full, or the allowed effort is spent."""
-    effort, columns, has_lists = 0, len(staged), len(lists.members) > 0
+    effort, columns = 0, len(staged)
     while depth >= 0 and effort < allowed and nodes < len(tree):
         at, end, words = levels[depth, _NEXT], levels[depth, _END], levels[depth, _WORDS]
         if at < levels[depth, _FIRST]:
@@ -118,17 +116,15 @@ def _descend(
         width = children[at, COPIES] + (tree[parent, WIDTH] if depth else 0)
         if height == min_height and width >= min_width:
             count = 0
-        elif (
-            depth
-            and has_lists
-            and child.rows_are_cheaper(height, tree[parent, HEIGHT], min_height, later, columns, words)
+        elif depth and child.rows_are_cheaper(
+            height, tree[parent, HEIGHT], min_height, later, columns, words
         ):
             child.list_rows(masks, maps, mask, words, row_map, map_end)
             words, row_map, map_end = (height + 63) >> 6, map_end, map_end + height
             count, width, free = child.from_rows(
-                lists, banned, masks, maps, staged, keys, row_map, height, min_height, free
+                rows, banned, masks, maps, staged, keys, scratch, row_map, height, min_height, free
             )
-            effort += height * (rows.shape[1] + later)
+            effort += height * (len(banned) + later)
         else:
             count, common, free = child.from_siblings(
                 children, masks, staged, keys, at, end, words, min_height, free
@@ -141,8 +137,8 @@ def _descend(
         tree[nodes, HEIGHT], tree[nodes, WIDTH] = height, width
         nodes += 1
 
-        effort += 32 + count * (8 + height * rows.shape[1] // BLOCK)
-        top = child.adopt(rows, banned, children, masks, maps, staged, keys, count, end, words, row_map)
+        effort += 32 + count * (8 + height * len(banned) // BLOCK)
+        top = adopt(rows, banned, children, masks, maps, staged, keys, count, end, words, row_map)
         if top > end:
             depth += 1
             levels[depth, _FIRST], levels[depth, _END], levels[depth, _NEXT] = end, top, top - 1
@@ -152,6 +148,7 @@ def _descend(
 
 
 # The search allocates nothing, and counting references to the arrays it hands around doubles its time.
+# `_nrt` is the switch that numba documents for this, under `register_jitable`.
 _descend.targetoptions["_nrt"] = False  # type: ignore[attr-defined]
 
 

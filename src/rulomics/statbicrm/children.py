@@ -1,4 +1,4 @@
-"""Finding the children of a node of `bimax`'s search.
+"""Finding the candidate children of a node of `bimax`'s search.
 
 Candidates are first *staged*: `staged` describes them by column, and `keys` lists them as
 `rows << 32 | column`. A mask is a run of words in `masks`, whose bits stand for the rows listed in `maps`.
@@ -11,34 +11,28 @@ import numpy as np
 from rulomics.arrays import Ints, Words
 from rulomics.discretise.bitsets import lowest_bit, popcount
 from rulomics.kernels import inlined
-from rulomics.statbicrm.incidence import ONE, Positions, bit, listed
+from rulomics.statbicrm.incidence import ONE, bit, total_size
 
 #: A child's fields: its column, the columns that it stands for, its number of rows, and its mask.
 COLUMN, COPIES, ROWS, MASK = range(4)
-_PLACE = COLUMN  # a staged column is known by its position, so this field holds its place among the children
-BLOCK = 4  #: words of columns that are checked together
-_LOW = 0xFFFFFFFF
+_QUEUE = 512  # words of rows that are gathered before their bits are dealt out
+LOW = 0xFFFFFFFF  #: the column's part of a key
 _at = np.uint64  # an unsigned index has no check for negative positions, so loops over it vectorise
 
 
-class RowLists(NamedTuple):
-    """Each row's columns as a rising list, and the scratch space in which `from_rows` counts them."""
+class Scratch(NamedTuple):
+    """The space in which `from_rows` counts columns."""
 
-    starts: Ints
-    members: Positions
-    cells: Ints  #: those read, as `position of the row << 32 | column`
+    queue: Words  #: pairs of a word of a row, and `position of the row << 32 | first column of the word`
+    cells: Ints  #: the ones that were read, as `position of the row << 32 | column`
     tallies: Ints  #: per column, its rows; 0 between calls
     targets: Ints  #: per column, its new mask; 0 between calls
 
     @classmethod
-    def of(cls, rows: Words, width: int) -> "RowLists":
-        starts, members = listed(rows)
+    def of(cls, rows: Words, width: int) -> "Scratch":
+        queue = np.empty(2 * (_QUEUE + rows.shape[1]), np.uint64)
         return cls(
-            starts,
-            members,
-            np.empty(len(members), np.intp),
-            np.zeros(width, np.intp),
-            np.zeros(width, np.intp),
+            queue, np.empty(total_size(rows), np.intp), np.zeros(width, np.intp), np.zeros(width, np.intp)
         )
 
 
@@ -53,7 +47,7 @@ def rows_are_cheaper(height: int, above: int, min_height: int, later: int, colum
         pairs * (height * density >= min_height) * (1 + later / 3 * (height * density**2 >= min_height))
     )
     saving = later * (words + 8) + offspring * (words - (height + 63) // 64)
-    return 4 * height * (6 + density * (later + columns / 4)) < saving
+    return 4 * height * (4 + columns / 128 + density * (later + columns / 4)) < saving
 
 
 @inlined
@@ -82,9 +76,9 @@ def from_siblings(
         keys[_at(count)] = common << 32 | sibling
         count += (common >= min_height) & (common < height)
     for key in range(count):
-        sibling = keys[key] & _LOW
+        sibling = keys[key] & LOW
         column, other = children[_at(sibling), COLUMN], children[_at(sibling), MASK]
-        keys[key] = keys[key] & ~_LOW | column
+        keys[key] = keys[key] & ~LOW | column
         staged[_at(column), COPIES], staged[_at(column), MASK] = children[_at(sibling), COPIES], free
         masks[_at(free)] = masks[_at(own)] & masks[_at(other)]
         for word in range(1, words):
@@ -104,41 +98,66 @@ def list_rows(masks: Words, maps: Ints, mask: int, words: int, row_map: int, new
 
 
 @inlined
+def _tally(
+    rows: Words,
+    banned: Words,
+    maps: Ints,
+    keys: Ints,
+    scratch: Scratch,
+    row_map: int,
+    height: int,
+    min_height: int,
+) -> tuple[int, int]:
+    """Read the rows' columns that are not banned into `cells`, and those with enough rows into `keys`.
+
+    Returns the number of each.
+    """
+    queue, cells, tallies, _ = scratch
+    first = read = frequent = waiting = 0
+    while not ~banned[first]:  # columns are sorted as the root bans them, so whole words are often banned
+        first += 1
+    # Sparse words are queued and give up one bit a round, since a branch on each would be mispredicted.
+    for position in range(height):
+        row = _at(maps[_at(row_map + position)])
+        for part in range(first, rows.shape[1]):
+            columns = rows[row, _at(part)] & ~banned[_at(part)]
+            queue[_at(2 * waiting)], queue[_at(2 * waiting + 1)] = columns, position << 32 | 64 * part
+            waiting += columns != 0
+        if waiting < _QUEUE and position + 1 < height:
+            continue
+        while waiting:
+            served, waiting = waiting, 0
+            for entry in range(served):
+                columns, place = queue[_at(2 * entry)], np.intp(queue[_at(2 * entry + 1)])
+                cell = place + lowest_bit(columns)
+                column, columns = cell & LOW, columns & (columns - ONE)
+                tally = tallies[_at(column)] + 1
+                tallies[_at(column)], cells[_at(read)], keys[_at(frequent)] = tally, cell, column
+                queue[_at(2 * waiting)], queue[_at(2 * waiting + 1)] = columns, place
+                read, frequent, waiting = read + 1, frequent + (tally == min_height), waiting + (columns != 0)
+    return read, frequent
+
+
+@inlined
 def from_rows(
-    lists: RowLists,
+    rows: Words,
     banned: Words,
     masks: Words,
     maps: Ints,
     staged: Ints,
     keys: Ints,
+    scratch: Scratch,
     row_map: int,
     height: int,
     min_height: int,
     free: int,
 ) -> tuple[int, int, int]:
     """As `from_siblings`, but from all columns that are not banned, with masks over the node's own rows."""
-    starts, members, cells, tallies, targets = lists
-    first = 0  # columns are sorted as the root bans them, so the first ones are often all banned
-    while not ~banned[first]:
-        first += 1
-    first = 64 * first + lowest_bit(~banned[first])
-
-    read = frequent = 0
-    for position in range(height):
-        row = _at(maps[_at(row_map + position)])
-        start, entry = starts[row], starts[row + ONE] - 1
-        while entry >= start and members[_at(entry)] >= first:
-            column = int(members[_at(entry)])
-            cells[_at(read)], keys[_at(frequent)] = position << 32 | column, column
-            tally = tallies[_at(column)] + 1
-            tallies[_at(column)] = tally
-            entry, read, frequent = entry - 1, read + 1, frequent + (tally == min_height)
-
+    _, cells, tallies, targets = scratch
+    read, frequent = _tally(rows, banned, maps, keys, scratch, row_map, height, min_height)
     count = width = 0
     for key in range(frequent):
         column = keys[key]
-        if banned[_at(column >> 6)] & bit(column):
-            continue
         if tallies[_at(column)] == height:
             width += 1
             continue
@@ -148,12 +167,12 @@ def from_rows(
             masks[_at(free)], free = 0, free + 1
     # Other columns have target 0, the root's mask, whose bits are all set already. That saves a branch.
     for cell in range(read):
-        position, column = cells[_at(cell)] >> 32, cells[_at(cell)] & _LOW
+        position, column = cells[_at(cell)] >> 32, cells[_at(cell)] & LOW
         tallies[_at(column)] = 0
         if count:
             masks[_at(targets[_at(column)] + (position >> 6))] |= bit(position)
     for key in range(count):
-        targets[_at(keys[key] & _LOW)] = 0
+        targets[_at(keys[key] & LOW)] = 0
     return count, width, free
 
 
@@ -162,97 +181,5 @@ def copies(staged: Ints, keys: Ints, count: int) -> int:
     """The number of columns that the staged candidates stand for."""
     total = 0
     for key in range(count):
-        total += staged[keys[key] & _LOW, COPIES]
+        total += staged[keys[key] & LOW, COPIES]
     return total
-
-
-@inlined
-def adopt(
-    rows: Words,
-    banned: Words,
-    children: Ints,
-    masks: Words,
-    maps: Ints,
-    staged: Ints,
-    keys: Ints,
-    count: int,
-    first: int,
-    words: int,
-    row_map: int,
-) -> int:
-    """Make children, from `first` on, of the candidates whose rows share no banned column, and ban them.
-
-    Returns where they end.
-    """
-    _sort(keys, count)
-    end = first
-    for key in range(count):
-        column = keys[key] & _LOW
-        mask = staged[_at(column), MASK]
-        witness = _banned_column(rows, banned, masks, maps, mask, words, row_map)
-        if witness < 0:
-            children[_at(end), COLUMN], children[_at(end), COPIES] = column, staged[_at(column), COPIES]
-            children[_at(end), ROWS], children[_at(end), MASK] = keys[key] >> 32, mask
-            banned[_at(column >> 6)] |= bit(column)
-            staged[_at(column), _PLACE] = end
-            end += 1
-        else:
-            place = staged[witness, _PLACE]
-            if first <= place < end and children[place, COLUMN] == witness:
-                # An earlier child has no more rows than this one, so the two have the same rows.
-                children[place, COPIES] += staged[column, COPIES]
-    return end
-
-
-@inlined
-def _banned_column(
-    rows: Words, banned: Words, masks: Words, maps: Ints, mask: int, words: int, row_map: int
-) -> int:
-    """A banned column that all rows of the mask have, or −1."""
-    # Two rows rule out most columns, and in a sparse matrix nearly all.
-    word = 0
-    while not masks[_at(mask + word)]:
-        word += 1
-    members, start = masks[_at(mask + word)], word
-    one = other = _at(maps[_at(row_map + 64 * word + lowest_bit(members))])
-    members &= members - ONE
-    while not members and word + 1 < words:
-        word += 1
-        members = masks[_at(mask + word)]
-    if members:
-        other = _at(maps[_at(row_map + 64 * word + lowest_bit(members))])
-    witness, block = -1, 0
-    while witness < 0 and block < len(banned):
-        p, q, r, s = _at(block), _at(block + 1), _at(block + 2), _at(block + 3)
-        a, b = banned[p] & rows[one, p] & rows[other, p], banned[q] & rows[one, q] & rows[other, q]
-        c, d = banned[r] & rows[one, r] & rows[other, r], banned[s] & rows[one, s] & rows[other, s]
-        word = start
-        while a | b | c | d and word < words:
-            members = masks[_at(mask + word)]
-            while members and a | b | c | d:
-                row = _at(maps[_at(row_map + 64 * word + lowest_bit(members))])
-                members &= members - ONE
-                a, b, c, d = a & rows[row, p], b & rows[row, q], c & rows[row, r], d & rows[row, s]
-            word += 1
-        if a | b:
-            witness = 64 * block + (lowest_bit(a) if a else 64 + lowest_bit(b))
-        elif c | d:
-            witness = 64 * block + 128 + (lowest_bit(c) if c else 64 + lowest_bit(d))
-        block += BLOCK
-    return witness
-
-
-@inlined
-def _sort(keys: Ints, count: int) -> None:
-    """Shell sort: most lists are a few keys long, and numba's own sort takes seconds to compile."""
-    gap = 1
-    while 9 * gap < count:
-        gap = 3 * gap + 1
-    while gap:
-        for start in range(gap, count):
-            key, place = keys[_at(start)], start
-            while place >= gap and keys[_at(place - gap)] > key:
-                keys[_at(place)] = keys[_at(place - gap)]
-                place -= gap
-            keys[_at(place)] = key
-        gap //= 3

@@ -19,9 +19,13 @@ def sizes(sets: Words) -> Ints:
     return counts
 
 
+def total_size(sets: Words) -> int:
+    return int(sizes(sets.reshape(1, -1))[0])
+
+
 def listed(sets: Words) -> tuple[Ints, Positions]:
     """Where each set starts and the last one ends, in a list of all the sets' members; and that list."""
-    total = sizes(sets.reshape(1, -1))[0]
+    total = total_size(sets)
     starts, members = np.empty(len(sets) + 1, np.intp), np.empty(total + _EAGER, np.int32)
     _list(sets, starts, members)
     return starts, members[:total]
