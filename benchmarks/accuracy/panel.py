@@ -1,5 +1,8 @@
 """Whether the panel's scores mean what they say, and how it fares on awkward kinds of signal."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from sklearn.metrics import balanced_accuracy_score
@@ -13,7 +16,7 @@ from rulomics.panel.estimator import RulePanel
 
 BANDS = [0, 0.6, 0.8, 0.9, 0.97, 1]
 #: Training samples by class, and the shifts of the first genes from one class to the next, in deviations.
-SIGNALS = {
+SIGNALS: dict[str, tuple[tuple[int, ...], Sequence[float]]] = {
     "40 genes, both ways": ((30, 30), [1.2, -1.2] * 20),
     "the same, 3% of values wild": ((30, 30), [1.2, -1.2] * 20),
     "the same, 5 against 45 samples": ((45, 5), [1.2, -1.2] * 20),
@@ -69,7 +72,7 @@ def simulated(signal: str, rng: np.random.Generator) -> tuple[Floats, Ints]:
 def simulated_errors(runs: int = 10) -> pd.DataFrame:
     """Signals × classifiers: the balanced error in percent."""
     rng, rows = np.random.default_rng(0), []
-    classifiers = {"panel": RulePanel(), "svm": LinearSVM(), "forest": Forest(random_state=0)}
+    classifiers: dict[str, Any] = {"panel": RulePanel(), "svm": LinearSVM(), "forest": Forest(random_state=0)}
     for signal in np.repeat(list(SIGNALS), runs):
         values, labels = simulated(signal, rng)
         for name, classifier in classifiers.items():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize_scalar
 from scipy.special import expit
-from scipy.stats import ttest_ind
+from scipy.stats import t
 from support import made_up
 
 from rulomics.panel.calibration import FOLDS, LEAST_SCALE, best_scale, deal_folds
@@ -52,7 +52,9 @@ def test_the_shortlist_holds_both_ends_of_the_ranking(missing):
 def test_a_gene_loses_credit_by_the_number_of_genes_that_luck_would_make_as_good():
     data = made_up((15, 15), genes=400, shift=1.5)
     (found,) = shortlists(data.values, np.zeros((30, 1)), contrasts(plain_weights(data.labels)), 20)
-    one_sided = ttest_ind(*np.split(data.values[:, found.columns], 2)).pvalue / 2
+    own, rest = np.split(data.values[:, found.columns], 2)
+    variances = (14 * own.var(axis=0, ddof=1) + 14 * rest.var(axis=0, ddof=1) + 10 * found.noise**2) / 38
+    one_sided = t.sf(np.abs(own.mean(axis=0) - rest.mean(axis=0)) / np.sqrt(variances * 2 / 15), 38)
     np.testing.assert_allclose(found.credit, np.maximum(1 - 400 * one_sided, 0.2), rtol=1e-4)
     assert ((found.credit > 0.3) & (found.credit < 0.9)).any()
 

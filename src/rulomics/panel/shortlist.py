@@ -11,6 +11,7 @@ from rulomics.stats.moments import centred, gene_blocks
 
 _DAMPING = 0.3  # this share of the typical spread is added to each gene's, so that tiny changes lose
 _LEAST_CREDIT = 0.2
+_PRIOR_SAMPLES = 10  # the weight of the typical variance in a gene's own, when judging its luck
 
 
 class Shortlist(NamedTuple):
@@ -68,15 +69,17 @@ def _ends(gaps: Floats, spreads: Floats, contrast: Floats, length: int) -> Short
     ends = np.flatnonzero((effects <= ranked[length - 1]) | (effects >= ranked[-length]))
     order = ends[np.argsort(-effects[ends], kind="stable")]  # ties go by column, on any processor
     columns = np.concatenate([order[:length], order[len(order) - length :]])
-    undamped = gaps[columns] / np.maximum(spreads[columns], 1e-6 * noise)
-    return Shortlist(columns, noise, _credit(undamped, contrast, len(varying)))
+    credit = _credit(gaps[columns] / noise, spreads[columns] / noise, contrast, len(varying))
+    return Shortlist(columns, noise, credit)
 
 
-def _credit(effects: Floats, contrast: Floats, genes: int) -> Floats:
-    """1 less the number of `genes` that luck alone would give such an effect size, by Student's t.
+def _credit(gaps: Floats, spreads: Floats, contrast: Floats, genes: int) -> Floats:
+    """1 less the number of `genes` that luck alone would give such a gap, by a moderated t-test.
 
+    `gaps` and `spreads` are in units of the typical spread.
     Where genes truly move only one way, the other end of the shortlist is the luckiest noise.
     """
-    freedom = max(sample_size(contrast) - 2, 1)
-    t = np.abs(effects) / np.linalg.norm(contrast) * np.sqrt(freedom / (freedom + 2))
-    return np.maximum(1 - genes * stdtr(freedom, -t), _LEAST_CREDIT)
+    samples = sample_size(contrast)
+    freedom = samples - 2 + _PRIOR_SAMPLES
+    errors = np.linalg.norm(contrast) * np.sqrt((samples * spreads**2 + _PRIOR_SAMPLES) / freedom)
+    return np.maximum(1 - genes * stdtr(freedom, -np.abs(gaps) / errors), _LEAST_CREDIT)
