@@ -1,9 +1,9 @@
 from importlib import import_module
-from inspect import signature
 from pathlib import Path
 
 from rulomics.papers.dqb.study import Study
 from rulomics.papers.inputs import load_dataset, load_gene_sets, weka_or_reason
+from rulomics.papers.setup import Setup
 from rulomics.tables import read_table
 from rulomics.workflow.job import job
 
@@ -18,16 +18,8 @@ with job() as snakemake:
         if not isinstance(given[study.name], str):
             given[study.name] = Study.load(study)
 
-    regenerate = import_module(f"{package}.regenerate").regenerate
-    offered = {
-        "reduced": params.reduced,
-        "seed": params.seed,
-        "weka": weka_or_reason(params.weka),
-        "libraries": load_gene_sets(folder),
-    }
-    results = regenerate(
-        given, **{key: offered[key] for key in offered.keys() & signature(regenerate).parameters}
-    )
+    setup = Setup(params.reduced, params.seed, weka_or_reason(params.weka), load_gene_sets(folder))
+    results = import_module(f"{package}.regenerate").regenerate(given, setup)
     for file in map(Path, snakemake.input.quoted):
         results.quote(file.stem.removeprefix(f"{params.paper}_"), read_table(file))
     results.save(map(Path, snakemake.output.files), Path(snakemake.output.quantities), lacking)

@@ -6,6 +6,7 @@ from rulomics.papers.comparison import published_numbers
 from rulomics.papers.dqb.needs import DATASETS
 from rulomics.papers.dqb.regenerate import regenerate
 from rulomics.papers.dqb.study import Study, run_study
+from rulomics.papers.setup import Setup
 from rulomics.stats.compare import kruskal_wallis
 from rulomics.tables import read_table
 
@@ -16,7 +17,7 @@ def test_saved_studies_give_every_table_and_every_published_quantity(raw, tmp_pa
     for name in DATASETS:
         run_study(raw(name), reduced=True, weka=find_weka()).save(tmp_path / name)
     results = regenerate(
-        {name: Study.load(tmp_path / name) for name in DATASETS}, reduced=True, weka=find_weka()
+        {name: Study.load(tmp_path / name) for name in DATASETS}, Setup(reduced=True, weka=find_weka())
     )
     assert set(results.tables) == {f"table_{number:02}" for number in range(1, 19)} | {"table_17_test"}
     ours = {(item, quantity): numbers for item, quantity, *numbers, _ in results.quantities}
@@ -34,7 +35,9 @@ def test_saved_studies_give_every_table_and_every_published_quantity(raw, tmp_pa
 @pytest.mark.parametrize("present", [[], ["lung"]])
 def test_an_absent_data_set_leaves_the_rest(raw, present):
     done = {name: run_study(raw(name), reduced=True) for name in present}
-    results = regenerate(dict.fromkeys(DATASETS, "It is offline.") | done, reduced=True, weka="No Weka.")
+    results = regenerate(
+        dict.fromkeys(DATASETS, "It is offline.") | done, Setup(reduced=True, weka="No Weka.")
+    )
     assert ("table_06" in results.tables) == bool(present)
     assert "table_04" not in results.tables
     assert {"table_04", "table_10", "table_18"} <= {

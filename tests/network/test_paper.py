@@ -14,6 +14,7 @@ from rulomics.papers.comparison import published_numbers
 from rulomics.papers.networks.needs import DATASETS
 from rulomics.papers.networks.networks import build_network, paper_genes
 from rulomics.papers.networks.regenerate import regenerate
+from rulomics.papers.setup import Setup
 
 CUTS = {
     **{249: 1696.2275, 1423: 735.8031, 245: 1048.3779, 267: 1136.7481, 765: 842.3056, 415: 1798.6551},
@@ -76,7 +77,7 @@ def colon():
 
 @pytest.fixture(scope="module")
 def results(colon):
-    return regenerate({"colon": colon}, libraries=[read_gmt(MIRROR / "gene_sets" / "go_mf.gmt.gz")])
+    return regenerate({"colon": colon}, Setup(libraries=[read_gmt(MIRROR / "gene_sets" / "go_mf.gmt.gz")]))
 
 
 @needs_mirror
@@ -155,6 +156,6 @@ def test_the_worked_example(colon, results):
 
 @pytest.mark.parametrize("colon", ["It could not be downloaded.", made_up()])
 def test_without_the_colon_data_nothing_is_run(colon):
-    results = regenerate({"colon": colon})
+    results = regenerate({"colon": colon}, Setup())
     assert not results.tables
     assert {item for item, *_, why in results.quantities if why} >= set(published_numbers("networks")["item"])

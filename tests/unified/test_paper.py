@@ -6,6 +6,7 @@ from rulomics.config import load_spec
 from rulomics.data.read import build_dataset
 from rulomics.papers import comparison
 from rulomics.papers.results import QUANTITY_COLUMNS
+from rulomics.papers.setup import Setup
 from rulomics.papers.unified import studies
 from rulomics.papers.unified.needs import DATASETS
 from rulomics.papers.unified.regenerate import regenerate
@@ -19,7 +20,7 @@ def results():
         "gastric": made_up((24, 24), genes=400),
         "colon": made_up((5, 5, 5)),
     }
-    return regenerate(datasets, reduced=True)
+    return regenerate(datasets, Setup(reduced=True))
 
 
 def test_a_supplied_data_set_gets_its_tables(results):

@@ -29,7 +29,8 @@ def not_run(folder):
 def test_what_cannot_be_had_is_not_run_and_the_rest_is_complete(tmp_path):
     folder = papers(tmp_path, MIRROR, "papers")
     assert {paper: not_run(folder / paper) for paper in PAPERS} == {
-        "statbicrm": {"table_03", "table_04", "table_07", "table_08", "table_14", "table_15", "integration"},
+        "statbicrm": {"table_03", "table_04", "table_07", "table_08", "table_14", "table_15", "integration"}
+        | {"file_S2", "file_S3"},
         "dqb": set(),
         "networks": set(),
         "unified": {"table_04", "table_05"},
@@ -39,6 +40,9 @@ def test_what_cannot_be_had_is_not_run_and_the_rest_is_complete(tmp_path):
     assert comparison.query("verdict == 'not run'")["ours"].isna().all()
     assert set(comparison.query("paper == 'statbicrm' and item == 'table_07'")["verdict"]) == {"not run"}
     assert set(read_table(folder / "dqb/table_17.tsv")["source"]) == {"computed", "quoted"}
+    terms = comparison.query("paper == 'statbicrm' and item == 'table_12'").set_index("quantity")["ours"]
+    assert terms["DS1, GO:0022402 cell cycle process, p"] < 1e-6
+    assert terms["DS1, hsa04120 Ubiquitin mediated proteolysis, genes"] > 0
     assert "reduced setting" in (folder / "comparison.html").read_text()
 
 

@@ -38,8 +38,8 @@ def gather_gene_sets(names: Iterable[str], folder: Path, **sources: Any) -> None
     for name in names:
         try:
             gather_libraries([name], folder, **sources)
-        except InputError:
-            continue  # the tables that need it say so
+        except InputError as error:  # the tables that need it point to the log
+            logging.getLogger(__name__).warning("%s: %s", name, error)
 
 
 def load_dataset(folder: Path, name: str) -> Dataset | str:

@@ -38,7 +38,9 @@ class PaperResults:
 
     def save(self, files: Iterable[Path], quantities: Path, otherwise: str) -> None:
         """Write each of `files`. One that was not computed holds only the reason; by default `otherwise`."""
-        reasons = {item: reason for item, _, _, _, reason in reversed(self.quantities) if reason}
+        # An item's first reason that holds for all of it, or else its first.
+        skipped = sorted((row for row in self.quantities if row[-1]), key=lambda row: row[1] != "")
+        reasons = {item: reason for item, *_, reason in reversed(skipped)}
         for file in files:
             item, reason = file.stem, reasons.get(file.stem, otherwise)
             if file.suffix == ".tsv":

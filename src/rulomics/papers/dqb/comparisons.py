@@ -44,6 +44,7 @@ def add_accuracies(results: PaperResults, studies: Mapping[str, Study]) -> None:
             tables.setdefault(item, []).append({"dataset": name, **row, "source": "computed"})
             quantity = f"{name}, {row['algorithm']}, {row['measure']}"
             results.record(item, quantity, row["accuracy"], row["nested_accuracy"])
+            results.record(item, f"{quantity}, genes", row["genes"])
     results.tables |= {item: pd.DataFrame(rows) for item, rows in tables.items()}
     _add_test(results, pd.concat(results.tables[item] for item in tables))
 

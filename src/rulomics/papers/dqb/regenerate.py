@@ -6,19 +6,19 @@ it. Beside each stand the leave-one-out figure that the paper describes, and the
 
 from collections.abc import Mapping
 
-from rulomics.evaluate.weka_install import Weka
 from rulomics.papers.dqb import comparisons, tables
 from rulomics.papers.dqb.needs import DATASETS
 from rulomics.papers.dqb.study import Study
 from rulomics.papers.results import PaperResults
+from rulomics.papers.setup import Setup
 
 _SHARED_TABLES = ("table_01", "table_03", "table_17", "table_18")
 
 
-def regenerate(studies: Mapping[str, Study | str], *, reduced: bool, weka: Weka | str) -> PaperResults:
+def regenerate(studies: Mapping[str, Study | str], setup: Setup) -> PaperResults:
     """The tables, from each data set's `run_study` or a sentence on why there is none."""
     results, done = PaperResults(), {}
-    tables.add_parameters(results, reduced)
+    tables.add_parameters(results, setup.reduced)
     for at, name in enumerate(DATASETS):
         study, rules, searches = studies[name], f"table_{4 + at:02}", f"table_{10 + at}"
         if isinstance(study, str):
@@ -37,7 +37,7 @@ def regenerate(studies: Mapping[str, Study | str], *, reduced: bool, weka: Weka 
     tables.add_selection(results, done)
     comparisons.add_times(results, done)
     comparisons.add_accuracies(results, done)
-    if isinstance(weka, str):
+    if isinstance(setup.weka, str):
         for item in ("table_16", "table_17", "table_18"):
-            results.not_run(item, weka)
+            results.not_run(item, setup.weka)
     return results

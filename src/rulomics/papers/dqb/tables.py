@@ -33,7 +33,8 @@ def add_datasets(results: PaperResults, studies: Mapping[str, Study]) -> None:
         }
         sizes = ", ".join(classes["samples"].astype(str) + " " + classes["class"])
         rows.append({"dataset": name, **counts, "description": sizes})
-        for quantity, count in counts.items():
+        extremes = {"largest class": classes["samples"].max(), "smallest class": classes["samples"].min()}
+        for quantity, count in (counts | extremes).items():
             results.record("table_01", f"{name}, {quantity}", count)
     results.tables["table_01"] = pd.DataFrame(rows)
 

@@ -1,15 +1,15 @@
 """Wang and Gotoh (2010): every table and figure, as published and as corrected."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 
-from rulomics.biology.gene_sets import Library
 from rulomics.data.dataset import Dataset
 from rulomics.papers.networks import tables
 from rulomics.papers.networks.examples import add_examples
 from rulomics.papers.networks.figures import networks_figure, patterns_figure
 from rulomics.papers.networks.networks import SHAPE, build_network
 from rulomics.papers.results import PaperResults
+from rulomics.papers.setup import Setup
 
 # Item → the type of network, and how the item is made from it or the α at which it is drawn.
 _TABLES = {
@@ -32,8 +32,7 @@ _FIGURES = {
 _EXAMPLES = ("table_07", "table_08", "table_09", "table_10")
 
 
-def regenerate(datasets: Mapping[str, Dataset | str], *, libraries: Sequence[Library] = ()) -> PaperResults:
-    """`libraries` are those of `needs.LIBRARIES` that can be had."""
+def regenerate(datasets: Mapping[str, Dataset | str], setup: Setup) -> PaperResults:
     results, colon = PaperResults(), datasets["colon"]
     if not isinstance(colon, str) and colon.values.shape != SHAPE:
         colon = f"The paper's genes are columns of Alon's {SHAPE[0]} × {SHAPE[1]} matrix, which this is not."
@@ -50,8 +49,11 @@ def regenerate(datasets: Mapping[str, Dataset | str], *, libraries: Sequence[Lib
         tables.add_table(results, item, pairs[kind], make)
     add_examples(results, colon)
     for item, kind in _TERM_TABLES.items():
-        if libraries:
-            tables.add_table(results, item, pairs[kind], partial(tables.term_table, libraries=libraries))
+        if setup.libraries:
+            tables.add_table(
+                results, item, pairs[kind], partial(tables.term_table, libraries=setup.libraries)
+            )
+            results.not_run(item, "The gene sets at hand give this term to none of the module's genes.")
         else:
             results.not_run(item, "GO's gene sets could not be had.")
     for item, (kind, alpha) in _FIGURES.items():

@@ -25,7 +25,8 @@ from rulomics.papers.statbicrm.studies import Study
 from rulomics.report.style import BLUE, GREY, VERMILION, new_figure
 
 _SCALES = {"sensitivity": 100, "specificity": 100, "accuracy": 100, "mcc": 1}
-_PROTOCOLS = {"published": (VERMILION, "as published (optimistic)"), "nested": (BLUE, "nested")}
+_PROTOCOLS = {"published": (VERMILION, "genes from all samples"), "nested": (BLUE, "nested")}
+_GRADED = "published, graded vote"
 
 
 def predictions(
@@ -42,7 +43,7 @@ def predictions(
         runs.append(("nested", WekaRules("weka", study.settings, seed, weka=weka, genes=nested_genes)))
     tables = [one.predictions(data, {protocol: folds}) for protocol, one in runs]
     graded = Classifier("statbicrm", study.literal, seed).predictions(data, {"published": folds})
-    return pd.concat([*tables, graded.assign(protocol="published, graded vote")], ignore_index=True)
+    return pd.concat([*tables, graded.assign(protocol=_GRADED)], ignore_index=True)
 
 
 def noise_table(study: Study, data: Dataset, folds: list[Fold], seed: int) -> pd.DataFrame:
@@ -71,23 +72,32 @@ def add_accuracy(results: PaperResults, study: Study, data: Dataset, predicted: 
     return repeats.reset_index()
 
 
-def anova_rows(results: PaperResults, study: Study, predicted: pd.DataFrame) -> pd.DataFrame:
-    """The study's rows of Table 10. Corrected is the resampled t-test on the nested folds."""
-    table = compare_methods(predicted)
+def anova_rows(
+    results: PaperResults, study: Study, predicted: pd.DataFrame, repeats: pd.DataFrame
+) -> pd.DataFrame:
+    """The study's rows of Table 10. Corrected is the resampled t-test on the nested folds.
+
+    StatBicRM leads in all the paper's tests, so a p-value for its falling behind is not compared with them.
+    """
+    table, means = compare_methods(predicted), repeats.groupby(["protocol", "method"])["accuracy"].mean()
     for other, rows in table.set_index("protocol").groupby("against", sort=False):
-        ours, corrected = rows.loc["published", "anova_p"], rows.loc["nested", "corrected_p"]
-        results.record("table_10", f"{study.label}, {title(str(other))}", ours, corrected)
+        figures = (
+            rows.loc[protocol, test] if means[protocol, "statbicrm"] >= means[protocol, other] else np.nan
+            for protocol, test in (("published", "anova_p"), ("nested", "corrected_p"))
+        )
+        results.record("table_10", f"{study.label}, {title(str(other))}", *figures)
     return table
 
 
 def bar_charts(repeats: pd.DataFrame) -> Figure:
     """Each data set's mean accuracy and MCC, by method and protocol."""
+    repeats = _by_vote(repeats)
     figure, grid = _panels(repeats)
     for column, (_, rows) in zip(grid.T, repeats.groupby("dataset"), strict=True):
         for axes, metric, name in zip(column, ("accuracy", "mcc"), ("accuracy (%)", "MCC"), strict=True):
             for side, (protocol, (colour, words)) in zip((-0.2, 0.2), _PROTOCOLS.items(), strict=True):
-                means = rows[rows["protocol"] == protocol].groupby("method", sort=False)[metric].mean()
-                axes.bar(np.arange(len(means)) + side, means, 0.4, color=colour, label=words)
+                means = rows[rows["protocol"] == protocol].groupby("place")[metric].mean()
+                axes.bar(means.index + side, means, 0.4, color=colour, label=words)
             axes.set_ylabel(name if axes in grid[:, 0] else "")
     figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper left", ncols=2)
     return figure
@@ -95,21 +105,31 @@ def bar_charts(repeats: pd.DataFrame) -> Figure:
 
 def box_plots(repeats: pd.DataFrame) -> Figure:
     """The accuracies of the repeats, which Table 10 compares."""
+    repeats = _by_vote(repeats)
     figure, grid = _panels(repeats)
     for column, (_, rows) in zip(grid.T, repeats.groupby("dataset"), strict=True):
         for axes, (protocol, (colour, words)) in zip(column, _PROTOCOLS.items(), strict=True):
-            boxes = rows[rows["protocol"] == protocol].groupby("method", sort=False)["accuracy"].agg(list)
+            boxes = rows[rows["protocol"] == protocol].groupby("place")["accuracy"].agg(list)
             looks = {"medianprops": {"color": colour, "linewidth": 2}, "boxprops": {"color": GREY}}
-            axes.boxplot(boxes.tolist(), positions=range(len(boxes)), manage_ticks=False, **looks)
+            axes.boxplot(boxes.tolist(), positions=boxes.index, widths=0.5, manage_ticks=False, **looks)
             axes.set_ylabel(f"accuracy (%), {words}" if axes in grid[:, 0] else "")
+            axes.set_ylim(repeats["accuracy"].min() - 2, 102)
     return figure
+
+
+def _by_vote(repeats: pd.DataFrame) -> pd.DataFrame:
+    """With StatBicRM's two votes as two methods, so that a method's protocols share a vote and a `place`."""
+    votes = np.where(repeats["protocol"] == "published", ", the paper's vote", ", graded vote")
+    names = repeats["method"].map(title) + np.where(repeats["method"] == "statbicrm", votes, "")
+    protocols = repeats["protocol"].replace(_GRADED, "published")
+    return repeats.assign(method=names, protocol=protocols, place=pd.factorize(names)[0])
 
 
 def _panels(repeats: pd.DataFrame) -> tuple[Figure, np.ndarray]:
     """Two axes for each data set, with the methods along the bottom."""
-    labels, names = sorted(set(repeats["dataset"])), [title(method) for method in repeats["method"].unique()]
+    labels, names = sorted(set(repeats["dataset"])), repeats["method"].unique()
     shape = {"nrows": 2, "ncols": len(labels), "squeeze": False, "sharex": True, "sharey": "row"}
-    figure, grid = new_figure(1.5 + 3 * len(labels), 6.5, **shape)
+    figure, grid = new_figure(2 + 3.2 * len(labels), 7.2, **shape)
     for column, label in zip(grid.T, labels, strict=True):
         column[0].set_title(label)
         column[-1].set_xticks(range(len(names)), names, rotation=40, ha="right")

@@ -1,6 +1,10 @@
-"""Figure 11: the number of pure closed itemsets in random bits, against that of all frequent itemsets."""
+"""Figure 11 and S3 Text: the pure closed itemsets in random bits, against all frequent itemsets."""
 
+from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
+from time import perf_counter
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,12 +27,12 @@ def add_itemsets(results: PaperResults, supports: range, seed: int) -> None:
     rows = []
     for name, genes in _GENES.items():
         bits = rng.random((len(_CLASSES), genes)) < 0.5
+        _pure_count(bits, supports[-1])  # so that loading the kernels is not timed
         for support in supports:
+            row = _timed("StatBicRM", partial(_pure_count, bits, support))
             peers = _frequent_counts(bits, support) if has_peers else {}
-            rows.append(
-                {"dataset": name, "min_support": support, "StatBicRM": _pure_count(bits, support)} | peers
-            )
-    table = results.tables["figure_11"] = pd.DataFrame(rows)
+            rows.append({"dataset": name, "min_support": support} | row | peers)
+    table = results.tables["text_S3"] = pd.DataFrame(rows)
     results.figures["figure_11"] = _figure(table)
     if not has_peers:
         results.not_run(
@@ -44,19 +48,26 @@ def _pure_count(bits: Bools, support: int) -> int:
     return sum(len(miner.top_pure(2 ** _CLASSES.sum()).supports) for miner in miners)
 
 
-def _frequent_counts(bits: Bools, support: int) -> dict[str, int]:
+def _frequent_counts(bits: Bools, support: int) -> dict[str, float]:
     import fim
     from mlxtend.frequent_patterns import hmine
 
     baskets = [np.flatnonzero(row).tolist() for row in bits]
-    counts = {
-        name: int(sum(dict(mine(baskets, supp=-support, zmin=MIN_ITEMS, report="#")).values()))
-        for name, mine in (("Apriori", fim.apriori), ("Eclat", fim.eclat))
-    }
-    if counts["Eclat"] <= _HMINE_MOST:
+
+    def by_fim(mine: Callable[..., Any]) -> int:
+        return int(sum(dict(mine(baskets, supp=-support, zmin=MIN_ITEMS, report="#")).values()))
+
+    def by_hmine() -> int:
         found = hmine(pd.DataFrame(bits), min_support=(support - 0.5) / len(bits))
-        counts["H-mine"] = int((found["itemsets"].map(len) >= MIN_ITEMS).sum())
-    return counts
+        return int((found["itemsets"].map(len) >= MIN_ITEMS).sum())
+
+    row = _timed("Apriori", partial(by_fim, fim.apriori)) | _timed("Eclat", partial(by_fim, fim.eclat))
+    return row | _timed("H-mine", by_hmine) if row["Eclat"] <= _HMINE_MOST else row
+
+
+def _timed(miner: str, count: Callable[[], int]) -> dict[str, float]:
+    start = perf_counter()
+    return {miner: count(), f"{miner} seconds": perf_counter() - start}
 
 
 def _figure(table: pd.DataFrame) -> Figure:

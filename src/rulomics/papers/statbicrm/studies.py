@@ -1,4 +1,4 @@
-"""The paper's four data sets: how it analyses each, and what it singles out."""
+"""The paper's four data sets, and how it analyses each."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rulomics.data.dataset import Dataset
+from rulomics.papers.setup import two_classes
 
 
 @dataclass(frozen=True)
@@ -16,8 +17,7 @@ class Study:
     genes_table: str
     accuracy_table: str
     rules_table: str = ""  #: none for artificial data, whose genes mean nothing
-    leaders: tuple[str, ...] = ()  #: the signed genes that head Table 11, for the case and the control
-    terms: tuple[str, ...] = ()  #: terms of Table 12 whose p-values are compared
+    terms_file: str = ""
 
     @property
     def literal(self) -> dict[str, Any]:
@@ -25,25 +25,12 @@ class Study:
         return {**self.settings, "pearson": "classes"}
 
 
-_CELL_CYCLE = ("GO:0022402", "GO:0000278", "GO:0022403", "GO:0007017")
 # The paper's counts of DS2 to DS4 leave no room for a variance filter.
 _UNFILTERED = {"p_value": 0.05, "variance_filter": 0.0}
 STUDIES = {
-    "gse10245": Study(
-        "DS1", {"p_value": 1e-4}, "table_02", "table_06", "table_13", ("CENPA-", "SHROOM3-"), _CELL_CYCLE
-    ),
-    "gse31699_expression": Study(
-        "DS2", _UNFILTERED, "table_03", "table_07", "table_14", ("MCM4+", "MEIS3-"), ("GO:0042127",)
-    ),
-    "gse31699_methylation": Study(
-        "DS3",
-        _UNFILTERED,
-        "table_04",
-        "table_08",
-        "table_15",
-        ("GZMH-", "PRSS8-"),
-        ("GO:0006952", "GO:0006955"),
-    ),
+    "gse10245": Study("DS1", {"p_value": 1e-4}, "table_02", "table_06", "table_13", "file_S1"),
+    "gse31699_expression": Study("DS2", _UNFILTERED, "table_03", "table_07", "table_14", "file_S2"),
+    "gse31699_methylation": Study("DS3", _UNFILTERED, "table_04", "table_08", "table_15", "file_S3"),
     "ds4": Study("DS4", _UNFILTERED, "table_05", "table_09"),
 }
 HALVES = ("gse31699_expression", "gse31699_methylation")
@@ -51,7 +38,7 @@ HALVES = ("gse31699_expression", "gse31699_methylation")
 
 def prepared(datasets: Mapping[str, Dataset | str]) -> dict[str, Dataset | str]:
     """Each study's data, or why there is none. DS2 and DS3 are cut down to the genes that both have."""
-    ready = {name: _two_classes(datasets[name]) for name in STUDIES}
+    ready = {name: two_classes(datasets[name]) for name in STUDIES}
     first, second = (ready[name] for name in HALVES)
     if isinstance(first, Dataset) and isinstance(second, Dataset):
         shared = np.intersect1d(first.gene_names, second.gene_names)
@@ -60,9 +47,3 @@ def prepared(datasets: Mapping[str, Dataset | str]) -> dict[str, Dataset | str]:
             on_shared = replace(data, values=means, genes=shared, symbols=shared)
             ready[name] = on_shared if len(shared) else "The two halves of GSE31699 share no gene symbol."
     return ready
-
-
-def _two_classes(data: Dataset | str) -> Dataset | str:
-    if isinstance(data, str) or len(data.class_names) == 2:
-        return data
-    return f"The paper compares two classes and {data.name} has {len(data.class_names)}; set `classes`."

@@ -9,6 +9,7 @@ import pandas as pd
 from rulomics.arrays import Ints
 from rulomics.data.dataset import Dataset
 from rulomics.papers.results import PaperResults
+from rulomics.papers.setup import Setup, two_classes
 from rulomics.papers.unified import studies
 from rulomics.papers.unified.methods import Outcome, run_methods
 from rulomics.papers.unified.simulations import add_simulations
@@ -33,23 +34,16 @@ STUDIES = {
 }
 
 
-def regenerate(
-    datasets: Mapping[str, Dataset | str], *, reduced: bool = False, seed: int = 0
-) -> PaperResults:
-    """`datasets` holds those of `needs.DATASETS`, or for each a sentence on why it cannot be had."""
+def regenerate(datasets: Mapping[str, Dataset | str], setup: Setup) -> PaperResults:
     results = PaperResults()
-    add_simulations(results, 1 if reduced else 50, seed)
+    add_simulations(results, 1 if setup.reduced else 50, setup.seed)
     for name, study in STUDIES.items():
-        data = datasets[name]
-        if not isinstance(data, str) and len(data.class_names) != 2:
-            data = (
-                f"The paper compares two classes and {data.name} has {len(data.class_names)}; set `classes`."
-            )
+        data = two_classes(datasets[name])
         if isinstance(data, str):
             for item in (study.fdr_table, study.clustering_table, study.figure):
                 results.not_run(item, data)
         else:
-            _add_study(results, study, data, 1 if reduced else 4, seed)
+            _add_study(results, study, data, 1 if setup.reduced else 4, setup.seed)
     return results
 
 
