@@ -153,6 +153,14 @@ def test_an_interval_with_two_commonest_states_takes_the_lower():
     ]
 
 
+@pytest.mark.parametrize(("samples", "edges"), [(100, 1), (104, 0)])
+def test_in_a_large_study_the_rules_must_name_different_states(samples, edges):
+    high = np.arange(samples) < samples // 8
+    X = pd.DataFrame({"target": high, "source": np.arange(samples) < 3 * high.sum()}, dtype=float)
+    X.iloc[-1, 1] = np.nan  # so that the screen passes the pair
+    assert len(infer_network(X, high, 0.6, ["target"])) == edges
+
+
 def test_a_confidence_equal_to_alpha_passes():
     y = np.repeat(["A", "B"], 20)
     source = np.repeat([0, 1, 0, 1], [17, 3, 3, 17])

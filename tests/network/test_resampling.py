@@ -58,6 +58,13 @@ def test_on_noise_about_all_edges_are_called_false():
     assert any("may be chance" in note for note in analyse_networks(data, bootstraps=0).notes)
 
 
+def test_chance_edges_of_a_large_study_are_held_to_the_same_rule():
+    data = made_up((110, 10), genes=2000, shifted=0)
+    data.values[:, :5] += 9 * data.labels[:, None]
+    found = summary(data, targets=5)
+    assert found["false_edges"] == pytest.approx(found["edges"] - 5 * 4, rel=0.3, abs=10)
+
+
 def test_few_edges_are_called_false_among_related_genes():
     assert summary(made_up(genes=100, shifted=20, shift=3))["false_share"] < 0.05
 
