@@ -19,6 +19,10 @@ include: "rules/report.smk"
 include: "rules/papers.smk"
 
 
+onsuccess:
+    print("Done. The results are in", Path("results").resolve(), file=sys.stderr)
+
+
 rule all:
     default_target: True
     input:

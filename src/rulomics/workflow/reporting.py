@@ -13,7 +13,7 @@ _SHOWN = {
     "unified": ("genes.tsv", "star.tsv", "validation.tsv", "notes.txt"),
     "network": ("edges.tsv", "nodes.tsv", "modules.tsv", "summary.tsv", "notes.txt"),
     "enrichment": ("terms.tsv", "rules.tsv", "libraries.tsv", "notes.txt"),
-    "methylation": ("genes.tsv", "opposed.tsv", "values.tsv", "notes.txt"),
+    "methylation": ("genes.tsv", "opposed.tsv", "values.tsv", "rules.tsv", "notes.txt"),
     "validation": ("summary.tsv", "notes.txt"),
 }
 _OF_A_RULE_METHOD = ("rules.tsv", "model.json", "notes.txt")

@@ -45,8 +45,8 @@ def _counts(genes: pd.DataFrame, level: float, classes: int) -> str:
     by_chance = tested * min(1, level * (classes if classes > 2 else 1))
     return (
         f"Of {counted(tested, 'tested gene')}, {passed:,} passed all four of their tests at p < {level:g}; "
-        f"chance alone would pass up to {by_chance:,.0f}. At a false discovery rate (q) of 5%, "
-        f"{counted(kept, 'gene')} would be kept."
+        f"chance alone would pass up to {by_chance:,.0f}. At a false discovery rate of 5% (q t), "
+        f"{counted(kept, 'gene')} would pass the t-test."
     )
 
 

@@ -41,7 +41,8 @@ _SENTENCES = {
     "unified": "Genes were also ranked by the unified framework (Shaik and Yeasin 2007), with {p_values} "
     "p-values.",
     "enrichment": "Enrichment was tested ({test}) against the measured genes, over terms of {min_size} to "
-    "{max_size} genes, at a Benjamini-Hochberg false discovery rate of {fdr:g}.",
+    "{max_size} genes, at a Benjamini-Hochberg false discovery rate of {fdr:g}, corrected across gene "
+    "lists and libraries.",
 }
 _COMPARATORS = {
     "svm": "a linear SVM",
@@ -91,6 +92,11 @@ def _sentences(results: Results) -> Iterator[str]:
         comparators = listed(_COMPARATORS.get(name, title(name)) for name in settings["comparators"])
         yield f"On the same folds, the comparators were {comparators}."
     yield from (_SENTENCES[name].format(**settings[name]) for name in described if name not in RULE_METHODS)
+    if "methylation_genes" in results:
+        yield (
+            "Methylation was matched with expression by sample and gene, and the genes that passed the "
+            "same tests in both, in opposite directions, were listed."
+        )
 
 
 def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

@@ -31,7 +31,7 @@ def blocks(results: Results) -> Iterator[Block]:
             opposed,
             "Genes that are up and hypomethylated, or down and hypermethylated.",
         )
-    if "methylation_rules" in results and len(rules := results["methylation_rules"]):
+    if len(rules := results["methylation_rules"]):
         yield results.table(
             "methylation_rules",
             rules.groupby(["kind", "class"]).head(_RULES)[["kind", "class", "rule", "samples", "confidence"]],
