@@ -160,6 +160,10 @@ def test_a_patient_column_is_used_without_being_named(study):
     assert study.read(sheet=study.sheet(patient=["yes", "no"] * 5)).groups is None
 
 
+def test_a_patient_column_of_yes_and_no_names_no_patients(study):
+    assert study.read(sheet=study.sheet(patient=["yes"] * 5 + ["no"] * 5)).groups is None
+
+
 def test_ids_that_differ_in_their_class_letter_are_one_patient(study):
     study.samples = [f"P{patient}-{letter}" for patient in range(5) for letter in "TN"]
     assert list(study.read().groups) == [sample[:2] for sample in study.samples]

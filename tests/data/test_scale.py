@@ -22,6 +22,7 @@ EXPRESSION = {
     "whole intensities with a floor": ((2**LOGS).round().clip(20), "log2"),
     "ratios": (RNG.lognormal(0, 0.8, SHAPE), "log2"),
     "background subtracted": (SUBTRACTED, "log2_floor"),
+    "dim and mostly background": (RNG.normal(20, 60, SHAPE), "log2_floor"),
     "tpm": (TPM, "log2_plus_one"),
     "counts": (COUNTS, "log_cpm"),
     "counts plus one": (COUNTS + 1, "log_cpm"),
