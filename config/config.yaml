@@ -9,7 +9,7 @@ cache: resources/downloads
 # `snakemake papers`.
 papers:
   reduced: false  # far less effort than the papers, for testing
-  gastric: null   # the YAML file of your copy of Chen's gastric data
+  datasets: {}    # your own YAML files for gastric, gse31699_expression and gse31699_methylation
   kegg: false     # download KEGG, which needs a licence outside academia
 
 # A data set's own YAML can override any key from here on.

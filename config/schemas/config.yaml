@@ -19,5 +19,12 @@ properties:
     additionalProperties: false
     properties:
       reduced: {description: Far fewer runs and cycles than the papers used; for testing., type: boolean}
-      gastric: {description: The YAML file of your copy of Chen's gastric data., type: [string, "null"]}
+      datasets:
+        description: Your own YAML files for the data that is not shipped, or whose shipped labels are a guess.
+        type: object
+        additionalProperties: false
+        properties:
+          gastric: {type: string}
+          gse31699_expression: {type: string}
+          gse31699_methylation: {type: string}
       kegg: {description: "Download KEGG, which needs a licence outside academia.", type: boolean}

@@ -13,8 +13,8 @@ from rulomics.papers.contents import PAPERS
 from rulomics.tables import read_table
 
 
-def papers(folder, mirror, *targets, gastric="null"):
-    (folder / "run.yaml").write_text(f"papers: {{reduced: true, gastric: {gastric}}}")
+def papers(folder, mirror, *targets, own=""):
+    (folder / "run.yaml").write_text(f"papers: {{reduced: true, datasets: {{{own}}}}}")
     snakemake(folder, [], *targets, "--configfile", folder / "run.yaml", mirror=mirror)
     return folder / "results/papers"
 
@@ -86,7 +86,7 @@ def test_supplied_data_sets_get_their_tables(tmp_path):
     write_half(tmp_path, "GPL8490", 1 / (1 + np.exp(alike_in_pairs(18) / 4 - 2)))
     gastric = write_dataset(tmp_path, made_up((24, 24), genes=400), "gastric")
     targets = ["results/papers/statbicrm/table_07.tsv", "results/papers/unified/table_05.tsv"]
-    folder = papers(tmp_path, tmp_path, *targets, gastric=gastric)
+    folder = papers(tmp_path, tmp_path, *targets, own=f"gastric: {gastric}")
     assert not not_run(folder / "statbicrm") & {"table_03", "table_04", "table_07", "table_08", "integration"}
     assert "table_02" in not_run(folder / "statbicrm")
     assert not_run(folder / "unified") == {"table_02", "table_03", "table_06", "table_07"}

@@ -7,14 +7,14 @@ from rulomics.config import Spec, load_spec
 from rulomics.data.sources import local_files, source_spec
 from rulomics.workflow.plan import Plan
 
-_NO_GASTRIC = "Chen's gastric data is not shipped. Name your copy with `papers: {gastric: my.yaml}`."
+_NO_GASTRIC = "Chen's gastric data is not shipped. Name your copy under `papers.datasets`."
 
 
 def datasets(plan: Plan, paper: str) -> dict[str, Spec | str]:
     """How to read each of a paper's data sets, or why it cannot be."""
     specs: dict[str, Spec | str] = {}
     for name, overrides in _needs(paper).DATASETS.items():
-        source = plan.config["papers"]["gastric"] if name == "gastric" else name
+        source = plan.config["papers"]["datasets"].get(name, None if name == "gastric" else name)
         specs[name] = (
             source_spec(load_spec(plan.locate(source), plan.config) | overrides) if source else _NO_GASTRIC
         )
