@@ -109,7 +109,8 @@ def test_a_budget_stops_the_search():
 
 
 @pytest.mark.parametrize(
-    ("matrix", "min_support"), [([1, 0], 1), ([[0.5]], 1), ([[np.nan]], 1), ([[1]], 0), ([[1]], 0.2)]
+    ("matrix", "min_support"),
+    [([1, 0], 1), ([[0.5]], 1), ([[np.nan]], 1), ([[1]], 0), ([[1]], 0.2), ([[1]], None), ([[1]], np.inf)],
 )
 def test_bad_input_is_refused(matrix, min_support):
     with pytest.raises(InputError):

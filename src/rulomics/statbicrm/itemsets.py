@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from math import comb
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,8 +33,8 @@ def closed_itemsets(matrix: ArrayLike, min_support: int = 1, min_items: int = 1)
     if cells.ndim != 2 or (cells.dtype != np.bool_ and not np.isin(cells, (0, 1)).all()):
         raise InputError("The matrix must be samples × items and hold only True and False, or 1 and 0.")
     for name, count in (("min_support", min_support), ("min_items", min_items)):
-        if count < 1 or count != int(count):
-            raise InputError(f"{name} is a count, so it must be a whole number from 1 up, not {count}.")
+        if not (isinstance(count, Real) and float(count) >= 1 and float(count).is_integer()):
+            raise InputError(f"{name} is a count, so it must be a whole number from 1 up, not {count!r}.")
     columns = transposed(pack(cells.astype(np.bool_, copy=False)), cells.shape[1])
     return ClosedItemsets(columns, len(cells), int(min_support), int(min_items))
 
