@@ -109,6 +109,13 @@ def test_a_cut_keeps_clear_of_the_nearest_rival():
     assert (pairs.cut[0], pairs.unit[0]) == pytest.approx((1.5, 0.5), abs=0.02)
 
 
+@pytest.mark.parametrize(("rival", "cut"), [(0.2, 2.05), (5, 3.85)])
+def test_a_rival_that_is_barely_nearer_leaves_the_cut_and_one_beyond_the_class_leaves_a_margin(rival, cut):
+    labels = np.repeat([0, 1, 2], 10)
+    gene = np.array([4, rival, 0])[labels] + np.resize([1, -1], 30) * (rival < 1)
+    assert one_pair(np.c_[gene, 0 * gene], labels).cut[0] == pytest.approx(cut)
+
+
 def test_one_wild_value_costs_a_rule_little_weight_and_missing_values_add_none():
     data = made_up((100, 100), genes=2, shifted=1)
     wild, gappy = data.values.copy(), data.values.copy()
