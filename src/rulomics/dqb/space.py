@@ -62,8 +62,8 @@ class Space(NamedTuple):
 
         limits, words = _limits(own, open_above), pack(members)
         shift = max((len(words) - 1).bit_length() - 1, 0)  # which leaves at most two words a value
-        order, prefixes = order.astype(np.uint32), _prefixes(order, len(words), shift)
-        tables = own, _guide(own, limits), starts, stops, order, prefixes, limits
+        prefixes = _prefixes(order, len(words), shift)
+        tables = own, _guide(own, limits), starts, stops, order.astype(np.uint32), prefixes, limits
         return cls(*tables, shift, words, positives, len(values) - positives)
 
     def take(self, genes: Ints) -> "Space":
