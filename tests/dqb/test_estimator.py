@@ -5,6 +5,7 @@ import pytest
 from sklearn.utils.estimator_checks import check_estimator
 from support import made_up
 
+from rulomics.dqb.committee import _settled
 from rulomics.dqb.estimator import DQB
 from rulomics.errors import InputError
 from rulomics.rules.frozen import FrozenModel
@@ -110,6 +111,38 @@ def test_published_rules_lie_within_their_class_and_weigh_as_the_paper_says():
         assert (details.fitness, details.accuracy) == pytest.approx((fitness, np.mean(covered == own)))
         for part in rule.conditions:
             assert data.X[part.gene][own].min() <= part.low <= part.high <= data.X[part.gene][own].max()
+
+
+@pytest.mark.parametrize(("search", "bounds"), [("dynamic", (30, 1000)), ("original", (0, 9))])
+def test_only_the_original_search_can_leave_the_class_mean(search, bounds):
+    values = np.array([*range(10), 30, 1000, *range(11, 23)], dtype=float)[:, None]
+    model = DQB(1, form="published", search=search, random_state=0).fit(values, np.arange(24) // 12)
+    (condition,) = next(rule for rule in model.rules_ if rule.label == 0).conditions
+    assert (condition.low, condition.high) == bounds
+
+
+def test_a_margin_counts_in_the_narrow_class_only_if_it_is_surely_narrow():
+    def unit(size):
+        labels = np.repeat([0, 1], size)
+        values = 20 * labels + np.tile([-1, 1], size) * (1 + 2 * labels)
+        model = DQB(random_state=0).fit(values[:, None], labels).model_
+        return (model.conditions.unit[0] ** 2 - 0.1 * values.var(ddof=1)) * (size - 1) / size
+
+    assert unit(4) == pytest.approx((1 + 9) / 2)
+    assert unit(200) == pytest.approx(np.exp(3 * np.sqrt(2 / 199)))
+
+
+def test_a_gene_with_gaps_gets_its_bound_between_the_classes():
+    values, labels = noise(2, samples=200, genes=1)
+    values += 6 * labels[:, None]
+    values[:60, 0] = np.nan
+    model = DQB(1, random_state=0).fit(values, labels).model_
+    assert model.conditions.margins(np.array([[3.0]])) == pytest.approx(0, abs=0.3)
+
+
+def test_a_missing_value_half_holds_when_a_bound_is_settled():
+    values = np.array([[-20.0], [-20], [20], [np.nan]])
+    assert _settled(values, np.arange(4) >= 2, np.zeros(1))[1] == pytest.approx(0.75)
 
 
 def test_items_are_lowered_to_the_number_of_genes_with_a_note():

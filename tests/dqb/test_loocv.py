@@ -42,6 +42,16 @@ def test_each_class_loses_its_two_extremes_when_they_are_held_out():
     assert rows["uncovered"].dropna().tolist() == [0, 6]
 
 
+def test_a_claim_is_that_of_the_best_rule_of_its_class():
+    data = made_up(sizes=(15, 15, 15), shift=1.5)
+    (split,) = cfs_splits(data, ["published"])["published"]
+    values = data.values[:, split.genes]
+    model = next(DQB().runs(values, data.labels, np.random.default_rng([0, 0])))
+    best = [model.labels.tolist().index(label) for label in range(3)]
+    assert best != [0, 1, 2]
+    assert np.array_equal(run_dqb(DQB(), data, [split], 1, 0).claims[0], model.fired(values)[:, best])
+
+
 def test_runs_differ_and_a_seed_repeats_them():
     data = made_up(shift=1.2)
     splits = cfs_splits(data, ["loocv"])["loocv"]
