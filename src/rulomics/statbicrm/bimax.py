@@ -38,7 +38,8 @@ def search(
     if height < min_height:
         return np.empty((0, 4), np.int32), 0
     # The root is the first child of a level of its own, and the columns are its later siblings.
-    masks, used = np.empty(4 * (width + 1) * words, np.uint64), (width + 1) * words
+    used = (width + 1) * words
+    masks = np.empty(8 * used, np.uint64)  # room costs nothing until it is written, and growing costs a copy
     masks[:words], masks[words:used] = everything(height), columns.ravel()
     children = np.empty((4 * (width + 1), 4), np.intp)
     children[0], siblings = (0, 0, height, 0), children[1 : width + 1]
