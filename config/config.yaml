@@ -31,6 +31,13 @@ permutations:
   statbicrm: 20
   dqb: 20
 
+svm:
+  genes: 500
+
+forest:
+  genes: 500
+  trees: 200
+
 weka:
   jar: null   # unset: envs/weka.jar, else Debian's
   java: java

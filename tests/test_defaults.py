@@ -8,6 +8,7 @@ import yaml
 from rulomics import DQB, RulePanel, StatBicRM
 from rulomics.biology.analysis import analyse_enrichment
 from rulomics.config import CONFIG, load_defaults
+from rulomics.evaluate.comparators import Forest, LinearSVM
 from rulomics.evaluate.dqb_loocv import loocv_table
 from rulomics.network.analysis import analyse_networks
 from rulomics.unified.options import Options
@@ -16,6 +17,8 @@ TAKERS = {
     "panel": RulePanel,
     "statbicrm": StatBicRM,
     "dqb": DQB,
+    "svm": LinearSVM,
+    "forest": Forest,
     "loocv": loocv_table,
     "network": analyse_networks,
     "unified": Options,

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import jsonschema
 import yaml
 
 from rulomics.errors import InputError
+from rulomics.methods import METHODS, MODULES, RULE_METHODS
 from rulomics.source import WORKFLOW
 from rulomics.yaml_text import read_yaml, typed
 
@@ -108,7 +110,17 @@ def _schema(name: str) -> dict[str, Any]:
     own = _schema_file(f"{name}.yaml")
     files = sorted((CONFIG / "schemas" / "sections").glob("*.yaml"))
     sections = {file.stem: _schema_file(f"sections/{file.name}") for file in files}
-    return own | {"properties": own["properties"] | _schema_file("settings.yaml")["properties"] | sections}
+    settings = _schema_file("settings.yaml")["properties"]
+    return own | {"properties": own["properties"] | _with_classifiers(settings | sections)}
+
+
+def _with_classifiers(keys: dict[str, Any]) -> dict[str, Any]:
+    """Let every classifier in the table of methods be named, and have a section."""
+    keys = {name: {"type": "object"} for name in METHODS} | deepcopy(keys)
+    keys["analyses"]["items"]["enum"][:0] = RULE_METHODS
+    keys["comparators"]["items"]["enum"] += [name for name in METHODS if name not in RULE_METHODS]
+    keys["permutations"]["properties"] = dict.fromkeys(MODULES, keys["permutations"]["properties"]["weka"])
+    return keys
 
 
 def _checked(values: Any, schema: str, where: str) -> dict[str, Any]:

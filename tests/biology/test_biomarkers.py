@@ -15,10 +15,10 @@ CONDITIONS = Conditions.of(
 )
 
 
-def model_of(rules, labels, fill=None, voting="weighted"):
+def model_of(rules, labels, voting="weighted"):
     members = membership(rules, len(CONDITIONS))
     weights, priors = np.ones(len(rules)), np.array([0.5, 0.5])
-    return RuleModel(CONDITIONS, members, np.array(labels, dtype=np.intp), weights, priors, voting, fill=fill)
+    return RuleModel(CONDITIONS, members, np.array(labels, dtype=np.intp), weights, priors, voting)
 
 
 def rows(table):
@@ -45,9 +45,8 @@ def test_a_soft_rule_of_two_classes_counts_for_both():
     assert set(markers["frequency"]) == {0.5}
 
 
-def test_an_interval_takes_its_side_of_the_typical_value():
+def test_an_interval_has_no_side():
     rules, labels = [[3], [4]], [0, 1]
-    assert list(signed_genes(model_of(rules, labels, np.full(4, 3.0)))["sign"]) == ["+", "-"]
     assert list(signed_genes(model_of(rules, labels))["sign"]) == ["~", "~"]
 
 

@@ -15,7 +15,7 @@ from workflows import snakemake, write_dataset
 pytestmark = needs(shutil.which("chromium") and shutil.which("chromedriver"), "chromium and chromedriver")
 
 MARKUP = "<script>document.title='run'</script>"
-AWKWARD = {"A": MARKUP, "B": "CR/PR & $x_$", "C": "=1+1", "D": "NA"}
+AWKWARD = {"A": MARKUP, "B": "CR/PR & $x_$", "C": "=1+1", "D": "None"}
 QUIET = ["background-networking", "component-update", "sync", "quic", "gpu"]
 
 

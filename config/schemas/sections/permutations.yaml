@@ -2,9 +2,5 @@ description: For each classifier, how often its whole CV is repeated on shuffled
 type: object
 additionalProperties: false
 properties:
-  panel: &count {type: integer, minimum: 0, maximum: 100000}
-  statbicrm: *count
-  dqb: *count
-  svm: *count
-  forest: *count
-  weka: *count
+  # Each classifier of rulomics/methods.py has a key like this one.
+  weka: {type: integer, minimum: 0, maximum: 100000}

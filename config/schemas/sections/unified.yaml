@@ -11,7 +11,7 @@ properties:
     exclusiveMinimum: 0
     exclusiveMaximum: 1
   permutations:
-    description: Shuffles of the labels behind the p-values.
+    description: Draws of each null distribution behind the p-values.
     type: integer
     minimum: 20
   levels:

@@ -82,12 +82,5 @@ def _votes_both_ways(model: RuleModel) -> bool:
 
 
 def _directions(model: RuleModel) -> Ints:
-    """+1, −1 or 0 per condition. An interval is raised if its middle is above the gene's typical value."""
-    table = model.conditions
-    open_above, open_below = np.isinf(table.high), np.isinf(table.low)
-    directions = open_above.astype(np.intp) - open_below
-    if model.fill is not None:
-        closed = np.flatnonzero(~open_above & ~open_below)
-        typical = table.take(closed).quantities(model.fill[None, :])[0]
-        directions[closed] = np.sign(np.nan_to_num((table.low[closed] + table.high[closed]) / 2 - typical))
-    return directions
+    """Per condition: +1 if it is open above, −1 if below, and 0 for an interval with two bounds."""
+    return np.isinf(model.conditions.high).astype(np.intp) - np.isinf(model.conditions.low)

@@ -42,7 +42,6 @@ class RuleModel:
     priors: Floats  #: each class's share of the training samples
     voting: str  #: a key of `VOTING`
     parameters: dict[str, Any] = field(default_factory=dict)  #: what that vote needs, as JSON values
-    fill: Floats | None = None  #: per gene, what replaces a missing value; None leaves it missing
     short: csr_array | None = None  #: for people: fewer conditions that cover the same training samples
 
     def __len__(self) -> int:
@@ -53,12 +52,9 @@ class RuleModel:
         """Rules × conditions as people are shown them."""
         return self.members if self.short is None else self.short
 
-    def imputed(self, values: Floats) -> Floats:
-        return values if self.fill is None else np.where(np.isnan(values), self.fill, values)
-
     def satisfied(self, values: Floats) -> Floats:
         """Samples × rules: the share of each rule's conditions that hold."""
-        counts = self.members @ self.conditions.hold(self.imputed(values)).T.astype(np.float32)
+        counts = self.members @ self.conditions.hold(values).T.astype(np.float32)
         return counts.T / np.diff(self.members.indptr).astype(np.float64)
 
     def fired(self, values: Floats) -> Bools:
@@ -69,7 +65,7 @@ class RuleModel:
         """Samples × classes. A row sums to 1, peaks at the prediction and depends on no other sample."""
         if not len(self):
             return np.tile(self.priors, (len(values), 1))
-        return VOTING[self.voting](self, self.imputed(values))
+        return VOTING[self.voting](self, values)
 
     def best(self, count: int) -> "RuleModel":
         """The first `count` rules of each class, to show or count; they no longer vote as all do."""
@@ -99,7 +95,6 @@ class RuleModel:
             self,
             conditions=conditions,
             members=self.members[:, used],
-            fill=None if self.fill is None else self.fill[genes],
             short=None if self.short is None else self.short[:, used],
         )
         return model, genes
