@@ -9,7 +9,7 @@ from rulomics.stats.demands import check_options
 class Options:
     p_values: str = "calibrated"  #: or "published": the paper's R-test and fusion, which are heuristic
     fdr: float = 0.05  #: calibrated: genes up to this q-value are selected
-    permutations: int = 200  #: calibrated: the shuffles behind the null distribution
+    permutations: int = 200  #: calibrated: the draws of each null distribution
     levels: int = 6  #: how often the gene clusters are halved
     stop_at_rise: bool = False  #: stop halving at the first rise of the Davies-Bouldin index
     free_theta1: bool = False  #: fit θ1 too, as the paper does; it can rank genes by low variance alone
