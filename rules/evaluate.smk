@@ -16,7 +16,7 @@ rule cross_validate:
         ENVIRONMENT
     resources:
         mem_mb=memory(3, base_mb=2000),
-        runtime=minutes(30),
+        runtime=minutes(5, base=30),
     params:
         settings=method_settings,
         weka=weka_settings,
@@ -69,7 +69,7 @@ rule challenge:
         ENVIRONMENT
     resources:
         mem_mb=memory(3, base_mb=2000),
-        runtime=minutes(60),
+        runtime=minutes(15, base=30),
     params:
         settings=method_settings,
         weka=weka_settings,

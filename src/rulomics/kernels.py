@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
@@ -16,7 +16,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use and keep the machine code for later runs."""
-    return _compile(function, inline="never")
+    return _compile(function)
 
 
 def inlined(function: Function) -> Function:
@@ -24,15 +24,18 @@ def inlined(function: Function) -> Function:
     return _compile(function, inline="always")
 
 
-def _compile(function: Function, inline: Literal["never", "always"]) -> Function:
+def allocation_free(function: Function) -> Function:
+    """A kernel that makes no arrays, and so need not count references to those it hands around."""
+    return _compile(function, _nrt=False)
+
+
+def _compile(function: Function, **options: Any) -> Function:
     # numba notices a change only in the function's own file, not in its callees', so the folder
     # is named after all the code that the file imports. It reads the setting while decorating.
     setting = numba.config.CACHE_DIR  # type: ignore[attr-defined]
     numba.config.CACHE_DIR = _cache_folder(function.__code__.co_filename)  # type: ignore[attr-defined]
     try:
-        return cast(
-            Function, numba.njit(cache=True, nogil=True, error_model="numpy", inline=inline)(function)
-        )
+        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
     finally:
         numba.config.CACHE_DIR = setting  # type: ignore[attr-defined]
 

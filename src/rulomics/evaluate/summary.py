@@ -12,6 +12,18 @@ from rulomics.methods import RULE_METHODS
 from rulomics.stats.compare import anova, corrected_t_test
 
 _RUN = ["protocol", "method"]
+_FOLD = ["method", "repeat", "fold"]
+_COMPARISON = [
+    *_RUN,
+    "against",
+    "accuracy_difference",
+    "anova_f",
+    "anova_p",
+    "corrected_t",
+    "corrected_p",
+    "balanced_difference",
+    "balanced_p",
+]
 
 
 def repeat_metrics(predictions: pd.DataFrame, data: Dataset) -> pd.DataFrame:
@@ -42,25 +54,41 @@ def summarise(predictions: pd.DataFrame, data: Dataset, seed: int = 0) -> pd.Dat
 
 
 def compare_methods(predictions: pd.DataFrame) -> pd.DataFrame:
-    """The table of `anova.tsv`: each rule method's accuracy against each other method's.
+    """The table of `anova.tsv`: each rule method against each other method.
 
     The ANOVA is the StatBicRM paper's, on the repeats' accuracies. It takes repeats for independent,
-    so its p is too small; the corrected resampled t-test, on the folds, is the one to quote.
+    so its p is too small. The corrected resampled t-test is on the folds' accuracies, and again on
+    their balanced accuracies.
     """
-    columns = ["protocol", "method", "against", "accuracy_difference"]
     rows = []
     for protocol, table in predictions.groupby("protocol", sort=False):
-        right = table["truth"] == table["predicted"]
-        by_repeat = right.groupby([table["method"], table["repeat"]]).mean()
-        by_fold = right.groupby([table["method"], table["repeat"], table["fold"]]).mean()
-        methods = table["method"].unique()
+        table = table.assign(right=table["truth"] == table["predicted"])
+        by_repeat = table.groupby(["method", "repeat"])["right"].mean()
+        by_fold = table.groupby(_FOLD)["right"].mean()
+        balanced = table.groupby([*_FOLD, "truth"])["right"].mean().groupby(_FOLD).mean()
+        methods, folds = table["method"].unique(), table["fold"].max()
         for method, other in product(methods, methods):
             if method in RULE_METHODS and method != other:
                 ours, theirs = by_repeat[method].to_numpy(), by_repeat[other].to_numpy()
-                differences = (by_fold[method] - by_fold[other]).to_numpy()
-                tests = *anova(ours, theirs), *corrected_t_test(differences, table["fold"].max())
-                rows.append((protocol, method, other, np.mean(ours - theirs).round(12), *tests))
-    return pd.DataFrame(rows, columns=[*columns, "anova_f", "anova_p", "corrected_t", "corrected_p"])
+                plain, fair = (
+                    (each[method] - each[other]).to_numpy().round(12) for each in (by_fold, balanced)
+                )
+                on_accuracy = (
+                    np.mean(ours - theirs).round(12),
+                    *anova(ours, theirs),
+                    *corrected_t_test(plain, folds),
+                )
+                rows.append(
+                    (
+                        protocol,
+                        method,
+                        other,
+                        *on_accuracy,
+                        fair.mean().round(12),
+                        corrected_t_test(fair, folds)[1],
+                    )
+                )
+    return pd.DataFrame(rows, columns=_COMPARISON)
 
 
 def confusion_table(predictions: pd.DataFrame, data: Dataset) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulomics.arrays import Ints, Words
-from rulomics.kernels import kernel
+from rulomics.kernels import allocation_free, kernel
 from rulomics.statbicrm import children as child
 from rulomics.statbicrm.adoption import BLOCK, adopt
 from rulomics.statbicrm.children import COLUMN, COPIES, MASK, ROWS, Scratch
@@ -77,7 +77,7 @@ def _with_room(stack: np.ndarray, need: int) -> np.ndarray:
     return larger
 
 
-@kernel
+@allocation_free
 def _descend(
     rows: Words,
     min_height: int,
@@ -146,11 +146,6 @@ def _descend(
             levels[depth, _WORDS], levels[depth, _MASKS_END] = words, free
             levels[depth, _MAP], levels[depth, _MAP_END], levels[depth, _NODE] = row_map, map_end, nodes - 1
     return depth, nodes, effort
-
-
-# The search allocates nothing, and counting references to the arrays it hands around doubles its time.
-# `_nrt` is the switch that numba documents for this, under `register_jitable`.
-_descend.targetoptions["_nrt"] = False  # type: ignore[attr-defined]
 
 
 @kernel

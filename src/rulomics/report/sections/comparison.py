@@ -92,8 +92,9 @@ def _evidence(results: Results) -> Iterator[Block]:
         yield results.table(
             "anova",
             _for_readers(tests.drop(columns=["anova_f", "corrected_t"])),
-            "Is one method more accurate than another? Quote the corrected p: the ANOVA of the StatBicRM "
-            "paper ignores that repeats share samples, so its p is too small.",
+            "Is one method better than another? Corrected p tests their accuracy, and balanced p their "
+            "balanced accuracy. The ANOVA of the StatBicRM paper ignores that repeats share samples, so "
+            "its p is too small.",
         )
 
 

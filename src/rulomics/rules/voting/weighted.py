@@ -19,8 +19,7 @@ def scores(model: "RuleModel", values: Floats) -> Floats:
     if model.parameters["vote"] == "paper":
         return _paper_scores(model, values)
     evidence = (_agreement(model, values) - model.parameters["centres"]) * model.parameters["slopes"]
-    profiles = model.parameters.get("profiles", 2 * np.eye(len(model.priors)) - 1)
-    distances = np.square(evidence[:, None] - profiles).sum(axis=2)
+    distances = np.square(evidence[:, None] - model.parameters["profiles"]).sum(axis=2)
     return softmax(_TIE_BREAK * model.priors - distances / 4, axis=1)
 
 
