@@ -15,6 +15,7 @@ dependencies:
   - openpyxl
   - pandas
   - pip
+  - platformdirs
   - pyarrow
   - pyyaml
   - requests

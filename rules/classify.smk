@@ -14,7 +14,7 @@ rule genes:
         mem_mb=memory(3),
         runtime=minutes(2),
     params:
-        settings=setting("statbicrm"),
+        settings=lambda wildcards: plan.selection(wildcards.dataset),
         seed=setting("seed"),
         code=code("genes"),
     script:

@@ -5,7 +5,7 @@ import sys
 import time
 
 from rulomics.errors import InputError
-from rulomics.methods import MODULES, RULE_METHODS
+from rulomics.methods import MODULES, RULE_METHODS, SIZE_REPEATS
 from rulomics.report.contents import PARTS
 from rulomics.source import PACKAGE, WORKFLOW, code_digest, module_file
 from rulomics.workflow.job import show_errors
@@ -22,6 +22,15 @@ try:
     plan = Plan(config, os.environ.setdefault("RULOMICS_STARTED_IN", workflow.rundir))
 except InputError as error:
     sys.exit(f"Error: {error}")
+for name in plan.errors:
+    print(
+        f"Warning: the settings of {name} are faulty, so its first job will fail and say why.",
+        file=sys.stderr,
+    )
+
+if WORKFLOW.parent != PACKAGE:
+    # A job in a conda environment finds an installed package through Snakemake, but not a checkout's.
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.getenv("PYTHONPATH")]))
 
 
 wildcard_constraints:
@@ -44,9 +53,7 @@ def setting(key, default=None):
 
 
 def method_settings(wildcards):
-    """Weka's learners take the genes that StatBicRM selects, and so its settings."""
-    section = "statbicrm" if wildcards.method == "weka" else wildcards.method
-    return plan.spec(wildcards.dataset).get(section, {})
+    return plan.method_settings(wildcards.dataset, wildcards.method)
 
 
 def code(script, *modules):
@@ -65,6 +72,11 @@ def weka_settings(wildcards):
 
 def cv_settings(wildcards):
     return plan.cv(wildcards.dataset)
+
+
+def challenge_settings(wildcards):
+    cv = cv_settings(wildcards)
+    return {"folds": cv["folds"], "jobs": cv["jobs"], "repeats": min(cv["repeats"], SIZE_REPEATS)}
 
 
 def report_code(wildcards):

@@ -73,7 +73,7 @@ rule challenge:
     params:
         settings=method_settings,
         weka=weka_settings,
-        cv=cv_settings,
+        cv=challenge_settings,
         shuffles=lambda wildcards: plan.spec(wildcards.dataset)["permutations"].get(wildcards.method, 0),
         seed=setting("seed"),
         code=code("challenge"),

@@ -16,7 +16,9 @@ rule loocv:
     params:
         settings=setting("loocv", {}),
         dqb=setting("dqb"),
-        weka=lambda wildcards: plan.spec(wildcards.dataset)["weka"] if plan.weka(wildcards.dataset) else None,
+        weka=lambda wildcards: (
+            plan.spec(wildcards.dataset)["weka"] if plan.has_weka(wildcards.dataset) else None
+        ),
         seed=setting("seed"),
         code=code("loocv"),
     script:

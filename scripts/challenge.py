@@ -1,5 +1,5 @@
 from rulomics.data.dataset import Dataset
-from rulomics.evaluate.evidence import SIZE_REPEATS, accuracy_by_size, shuffled_accuracy
+from rulomics.evaluate.evidence import accuracy_by_size, shuffled_accuracy
 from rulomics.evaluate.splits import make_folds, shuffled_folds
 from rulomics.methods import RULE_METHODS
 from rulomics.tables import write_table
@@ -13,6 +13,6 @@ with job() as snakemake:
     write_table(shuffled_accuracy(classifier, data, shuffled), snakemake.output.shuffled)
 
     sizes = RULE_METHODS[classifier.name].sizes if classifier.name in RULE_METHODS else ()
-    folds = make_folds(data, cv["folds"], min(cv["repeats"], SIZE_REPEATS), seed)
+    folds = make_folds(data, cv["folds"], cv["repeats"], seed)
     by_size = accuracy_by_size(classifier, data, folds, sizes[int(snakemake.wildcards.part) :: cv["jobs"]])
     write_table(by_size, snakemake.output.sizes)

@@ -1,7 +1,8 @@
 from pathlib import Path
 
+from rulomics.evaluate.weka_install import weka_or_reason
 from rulomics.papers.dqb.study import run_study
-from rulomics.papers.inputs import load_dataset, weka_or_reason
+from rulomics.papers.inputs import load_dataset
 from rulomics.workflow.job import job
 
 with job() as snakemake:

@@ -1,9 +1,5 @@
-from dataclasses import asdict
-
-from rulomics.stats.differential import differential_genes
-from rulomics.stats.selection import Selection
-
 from rulomics.data.dataset import Dataset
+from rulomics.stats.differential import differential_genes
 from rulomics.tables import write_table
 from rulomics.workflow.job import job
 
@@ -16,6 +12,6 @@ with job() as snakemake:
         groups=data.groups,
         symbols=data.symbols,
         random_state=snakemake.params.seed,
-        **asdict(Selection.from_settings(snakemake.params.settings)),
+        **snakemake.params.settings,
     )
     write_table(genes.reset_index(), snakemake.output.genes)

@@ -1,8 +1,9 @@
 from importlib import import_module
 from pathlib import Path
 
+from rulomics.evaluate.weka_install import weka_or_reason
 from rulomics.papers.dqb.study import Study
-from rulomics.papers.inputs import load_dataset, load_gene_sets, weka_or_reason
+from rulomics.papers.inputs import load_dataset, load_gene_sets
 from rulomics.papers.setup import Setup
 from rulomics.tables import read_table
 from rulomics.workflow.job import job

@@ -1,6 +1,5 @@
 """The `rulomics` command. Each command imports what it needs, so that `--help` is quick."""
 
-import json
 import os
 import sys
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from typing import Annotated
 import typer
 
 from rulomics.errors import InputError
-from rulomics.source import WORKFLOW
+from rulomics.workflow.command import snakemake_command
 
 app = typer.Typer(
     help="Short gene rules that classify samples, with an honest estimate of their accuracy.",
@@ -69,28 +68,9 @@ def run(
 
     Further options and targets go to Snakemake. Results go to results/ in the current folder.
     """
-    command = snakemake_command(arguments or [], mirror)
+    with _plain_errors():
+        command = snakemake_command(arguments or [], mirror)
     os.execv(command[0], command)
-
-
-def snakemake_command(arguments: list[str], mirror: str | None = None) -> list[str]:
-    """The leading arguments that name data sets become config; the rest go to Snakemake as they are."""
-    datasets, rest = [], list(arguments)
-    while rest and (dataset := _dataset(rest[0])):
-        datasets.append(dataset)
-        del rest[0]
-    settings = [f"datasets={json.dumps(datasets)}"] if datasets else []
-    settings += [f"mirror={mirror}"] if mirror else []
-    if settings:  # Snakemake keeps only the last --config
-        at = next((at for at, word in enumerate(rest) if word in ("--config", "-C")), len(rest))
-        rest[at : at + 1] = ["--config", *settings]
-    return [sys.executable, "-m", "snakemake", *rest, "--snakefile", str(WORKFLOW / "Snakefile")]
-
-
-def _dataset(word: str) -> str | None:
-    if word.lower().endswith((".yaml", ".yml")) and not word.startswith("-"):
-        return str(Path(word).absolute())
-    return word if (WORKFLOW / "config" / "datasets" / f"{word}.yaml").is_file() else None
 
 
 @app.command()

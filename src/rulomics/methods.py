@@ -27,6 +27,7 @@ METHODS = RULE_METHODS | {
     "svm": Method("Linear SVM", "rulomics.evaluate.comparators", "LinearSVM"),
     "forest": Method("Random forest", "rulomics.evaluate.comparators", "Forest"),
 }
+SIZE_REPEATS = 2  #: how many repeats of the CV each of a method's `sizes` gets
 WEKA_LEARNERS = ("ConjunctiveRule", "DecisionTable", "JRip", "OneR", "PART", "Ridor")
 #: Where the code of each classifier in the config starts.
 MODULES = {name: method.module for name, method in METHODS.items()} | {"weka": "rulomics.evaluate.weka_rules"}

@@ -10,6 +10,9 @@ PACKAGE = Path(__file__).parent
 WORKFLOW = PACKAGE / "_workflow" if (PACKAGE / "_workflow").is_dir() else PACKAGE.parents[1]
 
 _IMPORT = re.compile(r"^\s*from (rulomics[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_PROGRAM = re.compile(r'__file__\)\.with_name\("(\w+\.java)"\)')
+# What `config` decides reaches a job as its parameters, which Snakemake tracks by value.
+_NOT_FOLLOWED = {"rulomics", "rulomics.config"}
 
 
 def module_file(module: str) -> Path:
@@ -30,12 +33,13 @@ def code_digest(*files: Path) -> str:
 
 @cache
 def _scan(file: Path) -> tuple[bytes, frozenset[Path]]:
-    """A file's own digest, and the modules that it imports."""
+    """A file's own digest, and the modules that it imports and the programs that it runs."""
     text = file.read_text(encoding="utf-8")
     modules = {
         module
         for parent, names in _IMPORT.findall(text)
         for module in (parent, *(f"{parent}.{name}" for name in re.findall(r"\w+", names)))
     }
-    imported = frozenset(filter(Path.is_file, map(module_file, modules - {"rulomics"})))
-    return hashlib.sha256(text.encode()).digest(), imported
+    imported = frozenset(filter(Path.is_file, map(module_file, modules - _NOT_FOLLOWED)))
+    programs = frozenset(file.with_name(name) for name in _PROGRAM.findall(text))
+    return hashlib.sha256(text.encode()).digest(), imported | programs

@@ -7,7 +7,7 @@ from rulomics.papers.dqb.needs import DATASETS
 from rulomics.papers.dqb.regenerate import regenerate
 from rulomics.papers.dqb.study import Study, run_study
 from rulomics.papers.setup import Setup
-from rulomics.stats.compare import kruskal_wallis
+from rulomics.stats.between_methods import kruskal_wallis
 from rulomics.tables import read_table
 
 

@@ -9,7 +9,7 @@ from rulomics.evaluate.classifier import Classifier
 from rulomics.evaluate.splits import make_folds
 from rulomics.evaluate.stability import Choices, fold_shares
 from rulomics.evaluate.summary import compare_methods, confusion_table, summarise
-from rulomics.stats.compare import corrected_t_test
+from rulomics.stats.between_methods import corrected_t_test
 
 DATA = made_up((28, 12), shift=0.7)
 RUNS = {"nested": make_folds(DATA, 4, 3)}

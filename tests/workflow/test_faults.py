@@ -101,6 +101,7 @@ PANEL = {"mine/fit_panel", "mine/cv_panel.0", "mine/challenge_panel.0"} | AFTER_
         ("mine.yaml", "# a comment", set()),
         ("mine.yaml", "panel: {max_genes: 6}", PANEL),
         ("mine.yaml", "network: {alpha: 0.9}", REPORT - {"mine/report_classifiers"}),
+        ("mine.yaml", "statbicrm: {vote: paper}", REPORT - {"mine/report_classifiers"}),
         ("product/src/rulomics/panel/estimator.py", "# edited", PANEL),
         ("product/src/rulomics/evaluate/comparators.py", "# edited", {"mine/cv_svm.0"} | AFTER_CV),
         ("product/src/rulomics/dqb/colony.py", "# edited", set()),

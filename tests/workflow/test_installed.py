@@ -56,7 +56,7 @@ def test_slurm_gives_the_same_bytes_as_this_machine(rulomics, wheel, tmp_path):
     run(rulomics, "run", "mine.yaml", "--mirror", here, cwd=here)
 
     with_plugin = install(f"{wheel}[slurm]", tmp_path / "environment")
-    options = ["--profile", ROOT / "profiles/slurm", "--slurm-status-command", "squeue", "--slurm-no-account"]
+    options = ["--profile", "profiles/slurm", "--slurm-status-command", "squeue", "--slurm-no-account"]
     options += ["--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "1"]
     (there / "mine.yaml").write_text(
         (here / "mine.yaml").read_text().replace("repeats: 2", "repeats: 2\n  jobs: 2")

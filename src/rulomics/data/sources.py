@@ -22,4 +22,5 @@ def is_remote(spec: Mapping[str, Any]) -> bool:
 
 def source_spec(spec: Mapping[str, Any]) -> Spec:
     """Only the keys that reading uses, so that changing any other does not read the data again."""
-    return {key: spec[key] for key in ("name", "file", "mirror", "cache", *dataset_keys()) if key in spec}
+    own = {key: spec[key] for key in ("name", "file", *dataset_keys()) if key in spec}
+    return own | {key: spec[key] if is_remote(spec) else None for key in ("mirror", "cache")}

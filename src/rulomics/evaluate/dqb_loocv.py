@@ -28,7 +28,7 @@ from rulomics.evaluate.metrics import Predictions, measure
 from rulomics.evaluate.splits import leave_one_out
 from rulomics.evaluate.weka import Problem, weka_scores
 from rulomics.evaluate.weka_install import Weka
-from rulomics.stats.compare import kruskal_wallis
+from rulomics.stats.between_methods import kruskal_wallis
 
 PROTOCOLS = ("published", "loocv", "nested")
 SEARCHES = ("dynamic", "original")

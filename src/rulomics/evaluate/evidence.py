@@ -12,7 +12,6 @@ from rulomics.evaluate.splits import Fold
 from rulomics.evaluate.summary import repeat_metrics
 from rulomics.methods import METHODS
 
-SIZE_REPEATS = 2  #: how many repeats of the CV each size gets
 _SHUFFLED_COLUMNS = ["method", "repeat", "balanced_accuracy"]
 _SIZE_COLUMNS = ["method", "setting", "genes", "balanced_accuracy"]
 

@@ -9,7 +9,7 @@ from rulomics.data.dataset import Dataset
 from rulomics.evaluate.intervals import metric_intervals
 from rulomics.evaluate.metrics import METRICS, Predictions, measure
 from rulomics.methods import RULE_METHODS
-from rulomics.stats.compare import anova, corrected_t_test
+from rulomics.stats.between_methods import anova, corrected_t_test
 
 _RUN = ["protocol", "method"]
 _FOLD = ["method", "repeat", "fold"]

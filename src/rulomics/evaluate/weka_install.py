@@ -1,8 +1,10 @@
 """Finding Weka, which is optional."""
 
 import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from rulomics.errors import InputError
 from rulomics.source import WORKFLOW
@@ -30,3 +32,11 @@ def find_weka(jar: str | None = None, java: str = "java", **_others: object) -> 
     if program is None:
         raise InputError(f"Weka needs Java, and the program {java!r} was not found. {_REMEDY}")
     return Weka(str(found), program)
+
+
+def weka_or_reason(settings: Mapping[str, Any]) -> Weka | str:
+    """For the config's `weka` section: where Weka is, or why it cannot run."""
+    try:
+        return find_weka(**settings)
+    except InputError as error:
+        return str(error)

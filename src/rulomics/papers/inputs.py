@@ -12,7 +12,6 @@ from rulomics.config import Spec
 from rulomics.data.dataset import Dataset
 from rulomics.data.read import build_dataset
 from rulomics.errors import InputError
-from rulomics.evaluate.weka_install import Weka, find_weka
 
 
 def gather_datasets(specs: Mapping[str, Spec | str], folder: Path) -> None:
@@ -49,10 +48,3 @@ def load_dataset(folder: Path, name: str) -> Dataset | str:
 
 def load_gene_sets(folder: Path) -> list[Library]:
     return [read_gmt(file) for file in sorted(folder.glob("*.gmt"))]
-
-
-def weka_or_reason(settings: Mapping[str, Any]) -> Weka | str:
-    try:
-        return find_weka(**settings)
-    except InputError as error:
-        return str(error)

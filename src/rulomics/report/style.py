@@ -19,6 +19,8 @@ BLUE, VERMILION, GREEN, PINK, ORANGE, SKY, YELLOW, BLACK = PALETTE = (
     "#F0E442",
     "#000000",
 )
+# Paul Tol's muted colours, for classes past the eighth.
+_FURTHER = ("#332288", "#999933", "#882255", "#44AA99", "#DDCC77", "#AA4499", "#117733", "#CC6677")
 UP, DOWN, GREY = VERMILION, BLUE, "#9A9A9A"
 DIVERGING = "RdBu_r"
 DPI = 150
@@ -46,7 +48,7 @@ def new_figure(width: float = 6.4, height: float = 4.0, **grid: Any) -> tuple[Fi
 
 def class_colours(classes: Sequence[str]) -> dict[str, str]:
     """A colour per class, the same in every figure of a data set."""
-    return dict(zip(sorted(set(classes)), cycle(PALETTE)))
+    return dict(zip(sorted(set(classes)), cycle([*PALETTE, *_FURTHER])))
 
 
 def shortened(text: str, length: int = 24) -> str:

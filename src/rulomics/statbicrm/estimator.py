@@ -11,7 +11,6 @@ from sklearn.utils import check_random_state
 
 from rulomics.arrays import Bools, Floats, Ints, Words
 from rulomics.discretise.signs import sign_cuts, sign_items
-from rulomics.errors import InputError
 from rulomics.rules.conditions import Conditions
 from rulomics.rules.estimator import RuleClassifier
 from rulomics.rules.model import RuleModel
@@ -20,6 +19,7 @@ from rulomics.statbicrm.incidence import listed
 from rulomics.statbicrm.mining import ClassMiner, Mined
 from rulomics.statbicrm.notes import fit_notes
 from rulomics.statbicrm.ranking import ranked_rules
+from rulomics.stats.demands import check_options
 from rulomics.stats.moments import gene_blocks, gene_shapes
 from rulomics.stats.ranking import best_genes
 from rulomics.stats.selection import Selection, select_genes
@@ -115,12 +115,16 @@ class StatBicRM(RuleClassifier):
         return pure if len(pure.supports) or self.vote == "paper" else miner.purest(self.max_rules)
 
     def _check_options(self) -> None:
-        if self.vote not in ("graded", "paper"):
-            raise InputError(f"vote is {self.vote!r}; it must be 'graded' or 'paper'.")
-        for name in ("max_rules", "min_support", *(() if self.max_genes is None else ("max_genes",))):
-            value = getattr(self, name)
-            if not isinstance(value, int | np.integer) or value < 1:
-                raise InputError(f"{name} is {value!r}; it must be a whole number from 1 up.")
+        def whole(value: object) -> tuple[bool, str]:
+            return isinstance(value, int | np.integer) and value >= 1, "a whole number from 1 up"
+
+        check_options(
+            self,
+            vote=(self.vote in ("graded", "paper"), "'graded' or 'paper'"),
+            max_rules=whole(self.max_rules),
+            min_support=whole(self.min_support),
+            max_genes=whole(1 if self.max_genes is None else self.max_genes),
+        )
 
 
 def _discretised(values: Floats, genes: Ints) -> tuple[Conditions, Bools]:

@@ -7,8 +7,10 @@ from typing import Any
 from rulomics.config import Spec, check_config, find_dataset, load_spec
 from rulomics.data.sources import local_files
 from rulomics.errors import InputError
-from rulomics.evaluate.weka_install import Weka, find_weka
+from rulomics.evaluate.weka_install import Weka, weka_or_reason
 from rulomics.methods import METHODS, RULE_METHODS
+
+_MINING_KEYS = ("max_genes", "max_rules", "min_support", "vote")
 
 
 class Plan:
@@ -21,7 +23,12 @@ class Plan:
     def __init__(self, config: Mapping[str, Any], started_in: str | Path) -> None:
         config = check_config(config)
         self._started_in = Path(started_in)
-        self.config = {**config, "mirror": self._mirror(config["mirror"])}
+        jar = config["weka"]["jar"] and self.locate(config["weka"]["jar"])
+        self.config = {
+            **config,
+            "mirror": self._mirror(config["mirror"]),
+            "weka": config["weka"] | {"jar": jar},
+        }
         self._specs: dict[str, Spec] = {}
         self.errors: dict[str, str] = {}
         self.listed: list[str] = []
@@ -80,7 +87,7 @@ class Plan:
         if asked is not None:
             return asked
         usual = [method for method in METHODS if method not in RULE_METHODS]
-        return [*usual, *(["weka"] if self.weka(name) else [])] if self.rule_methods(name) else []
+        return [*usual, *(["weka"] if self.has_weka(name) else [])] if self.rule_methods(name) else []
 
     def classifiers(self, name: str) -> list[str]:
         return self.rule_methods(name) + self.comparators(name)
@@ -91,19 +98,25 @@ class Plan:
         protocols = list(dict.fromkeys(["nested", *cv["protocols"]]))
         return {**cv, "protocols": protocols, "jobs": min(cv["jobs"], cv["repeats"])}
 
-    def weka(self, name: str) -> Weka | None:
-        try:
-            return find_weka(**self.spec(name)["weka"])
-        except InputError:
-            return None
+    def selection(self, name: str) -> dict[str, Any]:
+        """Those of StatBicRM's settings that select genes."""
+        return {key: value for key, value in self.spec(name)["statbicrm"].items() if key not in _MINING_KEYS}
+
+    def method_settings(self, name: str, method: str) -> dict[str, Any]:
+        """Weka's learners take the genes that StatBicRM mines, and so those of its settings."""
+        spec = self.spec(name)
+        if method == "weka":
+            return self.selection(name) | {"max_genes": spec["statbicrm"]["max_genes"]}
+        return spec.get(method, {})
+
+    def has_weka(self, name: str) -> bool:
+        return isinstance(weka_or_reason(self.spec(name)["weka"]), Weka)
 
     def notes(self, name: str) -> list[str]:
         """What the run leaves out of its own accord."""
-        if self.spec(name)["comparators"] is None and self.rule_methods(name):
-            try:
-                find_weka(**self.spec(name)["weka"])
-            except InputError as error:
-                return [f"Weka was left out. {error}"]
+        spec = self.spec(name)
+        if spec["comparators"] is None and self.rule_methods(name) and not self.has_weka(name):
+            return [f"Weka was left out. {weka_or_reason(spec['weka'])}"]
         return []
 
 
@@ -114,8 +127,6 @@ def _check(spec: Spec) -> None:
     for file in local_files(spec):
         if not file.is_file():
             raise InputError(f"{spec['file']}: there is no file {file}. Paths count from the YAML file.")
-    if "weka" in (spec["comparators"] or []) or spec["weka"]["jar"]:
-        try:
-            find_weka(**spec["weka"])
-        except InputError as error:
-            raise InputError(f"{spec['file']}: {error}") from None
+    asked = "weka" in (spec["comparators"] or []) or spec["weka"]["jar"]
+    if asked and isinstance(reason := weka_or_reason(spec["weka"]), str):
+        raise InputError(f"{spec['file']}: {reason}")

@@ -6,6 +6,7 @@ from typing import Any
 
 from rulomics.config import load_defaults
 from rulomics.report.contents import PARTS
+from rulomics.workflow.inputs import evidence_parts
 from rulomics.workflow.plan import Plan
 
 #: What the report shows of each analysis that has a folder of its own.
@@ -30,8 +31,10 @@ def settings(plan: Plan, name: str, part: str) -> dict[str, Any]:
     """The settings that a part quotes. How the CV is split into jobs changes no result, so it is left out."""
     cv = {key: value for key, value in plan.cv(name).items() if key != "jobs"}
     spec = {**plan.spec(name), "cv": cv, "comparators": plan.comparators(name)}
+    if part == "data":
+        return {"selection": plan.selection(name)}
     everything = [key for key in load_defaults() if key not in _NOT_ANALYSIS_SETTINGS]
-    return {key: spec[key] for key in {"data": ["statbicrm"], "classifiers": ["cv"]}.get(part, everything)}
+    return {key: spec[key] for key in (["cv"] if part == "classifiers" else everything)}
 
 
 def parts(plan: Plan, names: list[str]) -> list[str]:
@@ -50,7 +53,8 @@ def _data(plan: Plan, name: str) -> dict[str, str]:
 def _classifiers(plan: Plan, name: str) -> dict[str, str]:
     methods = plan.rule_methods(name)
     tables = ["predictions", "summary", "anova", "confusion"] if plan.classifiers(name) else []
-    tables += ["permutation", "sizes", "gene_stability", "rule_stability"] if methods else []
+    tables += ["permutation", "sizes"] if evidence_parts(plan, name, "sizes") else []
+    tables += ["gene_stability", "rule_stability"] if methods else []
     found = {table: f"cv/{table}.tsv" for table in tables}
     for method in methods:
         found |= _in_folder(method, _OF_A_RULE_METHOD) | {"biomarkers": "biomarkers.tsv"}

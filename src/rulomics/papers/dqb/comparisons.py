@@ -9,7 +9,7 @@ import pandas as pd
 from rulomics.papers.dqb.study import Study
 from rulomics.papers.dqb.tables import ACCURACIES, matching, percentages
 from rulomics.papers.results import PaperResults
-from rulomics.stats.compare import kruskal_wallis
+from rulomics.stats.between_methods import kruskal_wallis
 
 _TITLES = {
     "dqb_published": "DQB",

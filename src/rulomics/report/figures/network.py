@@ -12,8 +12,8 @@ from matplotlib.lines import Line2D
 
 from rulomics.arrays import Floats
 from rulomics.report.style import BLUE, DIVERGING, DOWN, GREY, PINK, UP, VERMILION, new_figure, shortened
-from rulomics.report.words import directions
 from rulomics.rules.text import display_names
+from rulomics.words import directions
 
 _POSITIVE, _NEGATIVE = "#444444", PINK
 _MOST_LABELS = 100

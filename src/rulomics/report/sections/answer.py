@@ -7,8 +7,8 @@ import pandas as pd
 from rulomics.methods import RULE_METHODS, title
 from rulomics.report.blocks import Block, bullets, heading, paragraph, verdict, warning
 from rulomics.report.results import Results
-from rulomics.report.words import counted, listed
 from rulomics.rules.frozen import FrozenModel
+from rulomics.words import counted, joined
 
 _LEVEL = 0.05
 _RULES_SHOWN = 24
@@ -20,7 +20,7 @@ def blocks(results: Results) -> Iterator[Block]:
     if methods:
         yield _verdict(results, methods)
     yield from map(warning, [*data.warnings, *_fewer_folds(results)])
-    classes = listed(f"{count} {name}" for name, count in data.y.value_counts().sort_index().items())
+    classes = joined(f"{count} {name}" for name, count in data.y.value_counts().sort_index().items())
     patients = "" if data.groups is None else f" from {counted(len(set(data.groups)), 'patient')}"
     yield paragraph(
         f"{len(data.samples):,} samples{patients} ({classes}) and {counted(len(data.genes), 'gene')}."
@@ -50,8 +50,15 @@ def _verdict(results: Results, methods: list[str]) -> Block:
         return verdict(f"The classes can be told apart better than chance. {figures}", good=True)
     if others := [title(method) for method in methods if beats[method]]:
         return verdict(
-            f"{title(first)} does not beat chance. {figures} Only {listed(others)} did, which is weak "
+            f"{title(first)} does not beat chance. {figures} Only {joined(others)} did, which is weak "
             "evidence when several methods are tried.",
+            good=None,
+        )
+    if beats.get("svm"):
+        return verdict(
+            f"No rule method beats chance. {figures} The linear SVM reaches "
+            f"{rows['balanced_accuracy']['svm']:.0%}, so the classes may differ a little in many genes, "
+            "which short rules cannot use.",
             good=None,
         )
     return verdict(

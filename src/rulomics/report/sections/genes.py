@@ -8,8 +8,7 @@ from rulomics.data.dataset import Dataset
 from rulomics.report.blocks import Block, paragraph
 from rulomics.report.figures.genes import heat_map, overlap_of_tests, volcano
 from rulomics.report.results import Results
-from rulomics.report.words import counted, directions
-from rulomics.stats.selection import Selection
+from rulomics.words import counted, directions
 
 _IN_HEAT_MAP = 50
 _COLUMNS = ["gene", "symbol", "class", "direction", "log_fold_change", "p_value", "q_t"]
@@ -17,7 +16,7 @@ _COLUMNS = ["gene", "symbol", "class", "direction", "log_fold_change", "p_value"
 
 def blocks(results: Results) -> Iterator[Block]:
     data, genes = results.data, results["genes"]
-    level = Selection.from_settings(results.settings["statbicrm"]).p_value
+    level = results.settings["selection"]["p_value"]
     selected = genes[genes["selected"]].sort_values(["p_value", "p_t"], kind="stable")
     yield paragraph(_counts(genes, level, len(data.class_names)))
     yield results.figure("volcano", volcano(genes, words=directions(data.kind)), _volcano_caption(data))

@@ -12,7 +12,7 @@ from rulomics.data.scale import TRANSFORMS
 from rulomics.methods import RULE_METHODS, WEKA_LEARNERS, title
 from rulomics.report.blocks import Block, bullets, heading, paragraph, table
 from rulomics.report.results import Results
-from rulomics.report.words import listed
+from rulomics.words import joined
 
 _LIBRARIES = ("snakemake", "numpy", "scipy", "pandas", "scikit-learn", "statsmodels", "numba", "matplotlib")
 _STATBICRM = (
@@ -47,7 +47,7 @@ _SENTENCES = {
 _COMPARATORS = {
     "svm": "a linear SVM",
     "forest": "a random forest",
-    "weka": f"Weka's rule learners ({listed(WEKA_LEARNERS)})",
+    "weka": f"Weka's rule learners ({joined(WEKA_LEARNERS)})",
 }
 
 
@@ -57,7 +57,7 @@ def blocks(results: Results) -> Iterator[Block]:
     yield bullets([_STATBICRM, *(text for name, text in _REFERENCES.items() if name in settings["analyses"])])
     yield heading("To repeat this run")
     versions = [f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in _LIBRARIES)]
-    yield paragraph(f"Seed {settings['seed']}; rulomics {__version__} on {listed(versions)}.")
+    yield paragraph(f"Seed {settings['seed']}; rulomics {__version__} on {joined(versions)}.")
     sources = [*results.data.sources.items()]
     if "enrichment_libraries" in results:
         sources += results["enrichment_libraries"][["library", "sha256"]].itertuples(index=False, name=None)
@@ -89,7 +89,7 @@ def _sentences(results: Results) -> Iterator[str]:
             "fold. Intervals come from resampling patients."
         )
     if settings["comparators"]:
-        comparators = listed(_COMPARATORS.get(name, title(name)) for name in settings["comparators"])
+        comparators = joined(_COMPARATORS.get(name, title(name)) for name in settings["comparators"])
         yield f"On the same folds, the comparators were {comparators}."
     yield from (_SENTENCES[name].format(**settings[name]) for name in described if name not in RULE_METHODS)
     if "methylation_genes" in results:

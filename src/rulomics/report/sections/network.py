@@ -13,7 +13,7 @@ from rulomics.report.figures.network import (
     surest_first,
 )
 from rulomics.report.results import Results
-from rulomics.report.words import counted
+from rulomics.words import counted
 
 _DRAWN = 60
 _EDGE_COLUMNS = ["source", "target", "sign", "confidence", "stability"]

@@ -9,7 +9,7 @@ from rulomics.data.dataset import Dataset
 from rulomics.report.blocks import Block, bullets, paragraph, table
 from rulomics.report.figures.quality import VARIABLE_GENES, distributions, sample_structure
 from rulomics.report.results import Results
-from rulomics.report.words import counted
+from rulomics.words import counted
 
 _MOST_LEVELS = 8
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rulomics.report.blocks import Block, paragraph
 from rulomics.report.figures.unified import star_coordinates
 from rulomics.report.results import Results
-from rulomics.report.words import counted
+from rulomics.words import counted
 
 
 def blocks(results: Results) -> Iterator[Block]:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rulomics.stats.compare import anova, corrected_t_test, kruskal_wallis
+from rulomics.stats.between_methods import anova, corrected_t_test, kruskal_wallis
 
 
 def test_anova_of_two_groups_is_the_t_test_squared():
