@@ -1,6 +1,5 @@
 # The plan of the run, and the helpers that rules share.
 
-import os
 import sys
 import time
 
@@ -8,6 +7,7 @@ from rulomics.errors import InputError
 from rulomics.methods import MODULES, RULE_METHODS, SIZE_REPEATS
 from rulomics.report.contents import PARTS
 from rulomics.source import PACKAGE, WORKFLOW, code_digest, module_file
+from rulomics.workflow.environment import share_package, started_in
 from rulomics.workflow.job import show_errors
 from rulomics.workflow.lock import lock_folder
 from rulomics.workflow.plan import Plan
@@ -17,9 +17,9 @@ STARTED = time.time()
 DATA = "results/{dataset}/data"
 ENVIRONMENT = "../envs/rulomics.yaml"
 
+share_package()
 try:
-    # A cluster's jobs start elsewhere, and inherit the environment.
-    plan = Plan(config, os.environ.setdefault("RULOMICS_STARTED_IN", workflow.rundir))
+    plan = Plan(config, started_in(workflow.rundir))
 except InputError as error:
     sys.exit(f"Error: {error}")
 for name in plan.errors:
@@ -27,10 +27,6 @@ for name in plan.errors:
         f"Warning: the settings of {name} are faulty, so its first job will fail and say why.",
         file=sys.stderr,
     )
-
-if WORKFLOW.parent != PACKAGE:
-    # A job in a conda environment finds an installed package through Snakemake, but not a checkout's.
-    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.getenv("PYTHONPATH")]))
 
 
 wildcard_constraints:

@@ -116,7 +116,7 @@ class StatBicRM(RuleClassifier):
 
     def _check_options(self) -> None:
         def whole(value: object) -> tuple[bool, str]:
-            return isinstance(value, int | np.integer) and value >= 1, "a whole number from 1 up"
+            return isinstance(value, int | np.integer) and int(value) >= 1, "a whole number from 1 up"
 
         check_options(
             self,

@@ -37,7 +37,7 @@ def snakemake_command(arguments: list[str], mirror: str | None = None) -> list[s
 
 def _with_config_apart(arguments: list[str]) -> list[str]:
     """`--config=a=1` and `-Ca=1` as `--config a=1`."""
-    words = []
+    words: list[str] = []
     for word in arguments:
         joined = re.fullmatch(r"(?:--config=|-C)(.*)", word)
         words += ["--config", *filter(None, joined.groups())] if joined else [word]
