@@ -1,5 +1,4 @@
 from rulomics.data.read import build_dataset
-
 from rulomics.errors import InputError
 from rulomics.workflow.job import job
 
