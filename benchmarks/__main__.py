@@ -1,13 +1,35 @@
-"""Run the named speed benchmarks, or all of them, and print one Markdown table for each."""
+"""Run the named speed benchmarks and print their tables. With no name, run all and write docs/speed.md."""
 
+import os
 import pkgutil
+import platform
+import re
 import sys
+from collections.abc import Iterator
 from importlib import import_module
+from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
 from benchmarks import speed
 from benchmarks.harness import Timing
+from rulomics.source import WORKFLOW
+
+INTRODUCTION = """# Speed
+
+`uv run --group peers python -m benchmarks` wrote this page, on {cores} cores of {processor}, Python {python}.
+Each job is timed beside its peer in the same run, on one core, after a check that their answers agree.
+[Benchmarks](benchmarks.md) says what the figures amount to.
+"""
+
+
+def lines(name: str) -> Iterator[str]:
+    """A benchmark's part of the page."""
+    module = import_module(f"benchmarks.speed.{name}")
+    yield f"\n## {name}\n\n{(module.__doc__ or '').strip()}\n"
+    yield "| job | case | rulomics (s) | peer | peer (s) | ratio | note |\n|-|-|-:|-|-:|-:|-|"
+    with threadpool_limits(1):
+        yield from map(row, module.run())
 
 
 def row(timing: Timing) -> str:
@@ -17,11 +39,18 @@ def row(timing: Timing) -> str:
     return f"| {' | '.join(cells)} |"
 
 
+def processor() -> str:
+    described = Path("/proc/cpuinfo")
+    model = described.exists() and re.search(r"model name\s*: (.*)", described.read_text())
+    return model[1] if model else platform.machine()
+
+
+page = [INTRODUCTION.format(cores=os.cpu_count(), processor=processor(), python=platform.python_version())]
 for name in sys.argv[1:] or [module.name for module in pkgutil.iter_modules(speed.__path__)]:
-    module = import_module(f"benchmarks.speed.{name}")
-    print(
-        f"\n## {name}\n\n| job | case | rulomics (s) | peer | peer (s) | ratio | note |\n|-|-|-:|-|-:|-:|-|"
+    for line in lines(name):
+        print(line, flush=True)
+        page.append(line)
+if not sys.argv[1:]:
+    (WORKFLOW / "docs" / "speed.md").write_text(
+        "\n".join(page).replace("\n\n\n", "\n\n") + "\n", encoding="utf-8"
     )
-    with threadpool_limits(1):
-        for timing in module.run():
-            print(row(timing), flush=True)

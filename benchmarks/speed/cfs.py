@@ -1,6 +1,6 @@
 """CFS against Weka's, whose time includes starting Java and reading the file.
 
-Weka needs about eight minutes for the six sets. `RULOMICS_WEKA_SECONDS` can limit its time on each.
+Weka needs about six minutes for the six sets. `RULOMICS_WEKA_SECONDS` can limit its time on each.
 """
 
 import os
