@@ -1,4 +1,4 @@
-"""Run the named speed benchmarks and print their tables. With no name, run all and write docs/speed.md."""
+"""Run the named speed benchmarks, or all of them, and rewrite their parts of docs/speed.md."""
 
 import os
 import pkgutil
@@ -15,6 +15,7 @@ from benchmarks import speed
 from benchmarks.harness import Timing
 from rulomics.source import WORKFLOW
 
+PAGE = WORKFLOW / "docs" / "speed.md"
 INTRODUCTION = """# Speed
 
 `uv run --group peers python -m benchmarks` wrote this page, on {cores} cores of {processor}, Python {python}.
@@ -45,12 +46,13 @@ def processor() -> str:
     return model[1] if model else platform.machine()
 
 
-page = [INTRODUCTION.format(cores=os.cpu_count(), processor=processor(), python=platform.python_version())]
+parts = {part.split()[1]: part for part in re.split(r"(?=\n## )", PAGE.read_text(encoding="utf-8"))[1:]}
 for name in sys.argv[1:] or [module.name for module in pkgutil.iter_modules(speed.__path__)]:
+    parts[name] = ""
     for line in lines(name):
         print(line, flush=True)
-        page.append(line)
-if not sys.argv[1:]:
-    (WORKFLOW / "docs" / "speed.md").write_text(
-        "\n".join(page).replace("\n\n\n", "\n\n") + "\n", encoding="utf-8"
+        parts[name] += f"{line}\n"
+    opening = INTRODUCTION.format(
+        cores=os.cpu_count(), processor=processor(), python=platform.python_version()
     )
+    PAGE.write_text(opening + "".join(parts[key] for key in sorted(parts)), encoding="utf-8")

@@ -3,18 +3,12 @@
 The CV has one repeat and each rule method two shuffles; time grows in proportion to both.
 """
 
-import os
 import sys
 import tempfile
-import time
-from collections import defaultdict
-from contextlib import suppress
 from pathlib import Path
-from threading import Thread
 
 import numpy as np
 import pandas as pd
-import psutil
 import yaml
 from pyarrow import Table, csv
 
@@ -55,30 +49,11 @@ def write_cohort(folder: Path, kind: str) -> Path:
     return folder / f"{kind}.yaml"
 
 
-def watch_jobs(peaks: dict[str, tuple[float, float]]) -> None:
-    """Note each job's CPU seconds and peak memory, the mapped matrix included, under its log's name."""
-    while True:
-        for process in psutil.Process().children(recursive=True):
-            with suppress(psutil.Error, StopIteration, OSError):
-                log = next(file.path for file in process.open_files() if f"{os.sep}logs{os.sep}" in file.path)
-                name = Path(log).name.removesuffix(".log")
-                peaks[name] = (
-                    sum(process.cpu_times()[:4]),
-                    max(peaks[name][1], process.memory_info().rss / 1e6),
-                )
-        time.sleep(0.1)
-
-
 if __name__ == "__main__":
-    jobs: dict[str, tuple[float, float]] = defaultdict(lambda: (0, 0))
-    Thread(target=watch_jobs, args=(jobs,), daemon=True).start()
     for name in sys.argv[1:] or COHORTS:
         matrix_mb = 8e-6 * np.prod(COHORTS[name])
         with tempfile.TemporaryDirectory() as place:
             usage = workflow(Path(place), write_cohort(Path(place), name))
-        table = pd.DataFrame(dict(jobs), index=["CPU seconds", "MB"]).T.filter(
-            regex="^(?!.*snakemake)", axis=0
-        )
+        table = pd.DataFrame(usage.jobs, index=["CPU seconds", "MB"]).T
         print(f"\n{name}: a matrix of {matrix_mb:,.0f} MB; {usage.seconds:.0f} s; {usage.note}\n")
         print(table.assign(matrices=table["MB"] / matrix_mb).to_markdown(floatfmt=".1f"), flush=True)
-        jobs.clear()

@@ -27,12 +27,12 @@ class Timing:
 
 
 def timed(work: Callable[[], Result], repeats: int = 3) -> tuple[float, Result]:
-    """The shortest of `repeats` runs, and the result. Work that takes over 2 s is run once."""
+    """The shortest of `repeats` runs, and the result. Work that takes over 10 s is run once."""
     best = float("inf")
     for _ in range(repeats):
         start = time.perf_counter()
         result = work()
         best = min(best, time.perf_counter() - start)
-        if best > 2:
+        if best > 10:
             break
     return best, result

@@ -3,9 +3,13 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 from benchmarks.harness import MIRROR
 
@@ -16,22 +20,43 @@ RULOMICS = str(Path(sys.executable).with_name("rulomics"))
 class Usage:
     seconds: float
     busy_cores: float
-    peak_mb: float  #: of the largest single process, mapped files included
+    peak_mb: float  #: of all the command's processes together; a mapped file counts in each
+    jobs: dict[str, tuple[float, float]]  #: by the name of a job's log: its CPU seconds and its peak MB
 
     @property
     def note(self) -> str:
-        return f"{self.busy_cores:.1f} cores busy; largest process {self.peak_mb:,.0f} MB"
+        memory = f"; {self.peak_mb:,.0f} MB" if self.peak_mb else ""
+        return f"{self.busy_cores:.1f} cores busy{memory}"
 
 
 def measured(*command: str | Path, env: dict[str, str] | None = None) -> Usage:
-    start = time.perf_counter()
-    process = subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
-    printed = process.stderr.read() if process.stderr else ""
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    if status:
-        raise RuntimeError(printed[-3000:])
-    return Usage(seconds, (usage.ru_utime + usage.ru_stime) / seconds, usage.ru_maxrss / 1000)
+    """Memory is looked at five times a second, so a command that ends sooner has none."""
+    start, before = time.perf_counter(), sum(os.times()[2:4])
+    peak, jobs = 0.0, dict[str, tuple[float, float]]()
+    with tempfile.TemporaryFile("w+") as printed:
+        process = subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL, stderr=printed)
+        while process.returncode is None:
+            try:
+                process.wait(0.2)
+            except subprocess.TimeoutExpired:
+                peak = max(peak, _look(jobs))
+        seconds = time.perf_counter() - start
+        if process.returncode:
+            printed.seek(0)
+            raise RuntimeError(printed.read()[-3000:])
+    return Usage(seconds, (sum(os.times()[2:4]) - before) / seconds, peak, jobs)
+
+
+def _look(jobs: dict[str, tuple[float, float]]) -> float:
+    """Bring `jobs` up to date, and return the megabytes that all child processes hold."""
+    total = 0.0
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            total += (held := process.memory_info().rss / 1e6)
+            for log in (Path(file.path) for file in process.open_files()):
+                if log.parent.parent.name == "logs":
+                    jobs[log.stem] = sum(process.cpu_times()[:4]), max(held, jobs.get(log.stem, (0, 0))[1])
+    return total
 
 
 def workflow(folder: Path, *arguments: str | Path, env: dict[str, str] | None = None) -> Usage:

@@ -17,6 +17,7 @@ dependencies:
   - pip
   - platformdirs
   - pyarrow
+  - python-isal
   - pyyaml
   - requests
   - scikit-learn >=1.6

@@ -29,7 +29,9 @@ def run() -> Iterator[Timing]:
         assert matrix.values.shape == (samples, genes)
         np.testing.assert_allclose(matrix.values @ np.arange(1, genes + 1), sums, rtol=1e-10)
         case = f"{accession}, {genes:,.0f} probes × {samples:.0f} samples"
-        yield Timing("Read a series matrix", case, seconds, "GEOquery", peer_seconds)
+        yield Timing(
+            "Read a series matrix", case, seconds, "GEOquery", peer_seconds, "ours reads the symbols too"
+        )
 
 
 def _geoquery(file: Path) -> list[float]:

@@ -5,7 +5,6 @@ import logging
 import re
 import uuid
 import zipfile
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +13,7 @@ from urllib.parse import urlsplit
 
 import platformdirs
 
-from rulomics.data.files import open_bytes, sha256_of
+from rulomics.data.files import DAMAGED, open_bytes, sha256_of
 from rulomics.errors import InputError
 
 PAUSES = (1, 3, 10)  #: seconds before each further try
@@ -198,7 +197,7 @@ def _fault(path: Path, remote: Remote) -> str | None:
             while chunk:
                 digest.update(chunk)
                 tail, chunk = (tail + chunk)[-1000:], stream.read(_CHUNK)
-    except (EOFError, OSError, zlib.error):
+    except (*DAMAGED, OSError):
         return "is cut short or damaged"
     if _HTML.match(head) and not remote.is_page:
         return "is a web page, as for a private record or a proxy's notice, and not the data"

@@ -1,19 +1,22 @@
 """Opening input files as numbered lines, whether they are text, gzip or Excel workbooks."""
 
 import csv
-import gzip
 import hashlib
 import io
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
+from isal import igzip, isal_zlib
+
 from rulomics.errors import InputError
 
 Line = tuple[int, str]  #: a line's number in its file, and its text without the line end
+
+#: What unpacking a damaged file raises. isal unpacks three times as fast as the standard library.
+DAMAGED = (EOFError, isal_zlib.error, igzip.BadGzipFile)
 
 _LONGEST_LINE = 100_000_000
 _AS_TEXT = "Save it as UTF-8 text (in Excel: CSV UTF-8) or as an .xlsx workbook."
@@ -21,7 +24,7 @@ _AS_TEXT = "Save it as UTF-8 text (in Excel: CSV UTF-8) or as an .xlsx workbook.
 
 def open_bytes(path: Path) -> IO[bytes]:
     """The file's content, unpacked if it is gzip. Names don't tell: browsers unpack and keep the `.gz`."""
-    return cast(IO[bytes], gzip.open(path)) if _starts_with(path, b"\x1f\x8b") else path.open("rb")
+    return cast(IO[bytes], igzip.open(path)) if _starts_with(path, b"\x1f\x8b") else path.open("rb")
 
 
 def is_workbook(path: Path) -> bool:
@@ -44,7 +47,7 @@ def open_lines(path: Path, errors: str = "strict") -> Iterator[Iterator[Line]]:
                 yield _text_lines(stream, path)
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. {_AS_TEXT}") from None
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+    except DAMAGED as error:
         raise InputError(f"{path} is cut short or damaged ({error}). Copy or download it again.") from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None

@@ -25,7 +25,7 @@ SymbolMap = dict[str, str]  #: a probe's id in lower case, as GEO ignores case t
 
 def clean_symbols(cells: Iterable[str]) -> list[str]:
     """Each cell's symbols, without repeats, joined by ` /// `."""
-    return [cell if cell.isalnum() and cell not in _NO_SYMBOL else _cleaned(cell) for cell in cells]
+    return ["" if cell in _NO_SYMBOL else cell if cell.isalnum() else _cleaned(cell) for cell in cells]
 
 
 def _cleaned(cell: str) -> str:
