@@ -39,8 +39,9 @@ rule enrich:
         "logs/{dataset}/enrich.log",
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
-        mem_mb=2000,
+        mem_mb=memory(0, base_mb=2000),
         runtime=minutes(0),
     params:
         settings=lambda wildcards: biology.enrichment_settings(plan, wildcards.dataset),
@@ -60,6 +61,7 @@ rule biomarkers:
         "logs/{dataset}/biomarkers.log",
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(10),
         runtime=minutes(0),
@@ -83,6 +85,7 @@ rule methylation:
         "logs/{dataset}/methylation.log",
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(6, base_mb=2000),
         runtime=minutes(2),

@@ -10,6 +10,7 @@ rule genes:
         "logs/{dataset}/genes.log",
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(3),
         runtime=minutes(2),
@@ -34,6 +35,7 @@ rule fit:
         method="|".join(RULE_METHODS),
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(3),
         runtime=minutes(2),

@@ -30,6 +30,7 @@ rule read:
     priority: 1
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(8, base_mb=4000),
         runtime=minutes(2),

@@ -14,6 +14,7 @@ rule cross_validate:
         "logs/{dataset}/cv_{method}.{part}.log",
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(3, base_mb=2000),
         runtime=minutes(5, base=30),
@@ -46,6 +47,7 @@ rule summarise:
         "logs/{dataset}/summarise.log",
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(0.5, base_mb=2000),
         runtime=minutes(1),
@@ -67,6 +69,7 @@ rule challenge:
         "logs/{dataset}/challenge_{method}.{part}.log",
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(3, base_mb=2000),
         runtime=minutes(15, base=30),
@@ -94,6 +97,7 @@ rule evidence:
         "logs/{dataset}/evidence.log",
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(0),
         runtime=minutes(0),

@@ -10,6 +10,7 @@ rule loocv:
         "logs/{dataset}/loocv.log",
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(3),
         runtime=minutes(120),

@@ -18,6 +18,7 @@ rule network:
         "logs/{dataset}/network.log",
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(2, base_mb=2000),
         runtime=minutes(2),

@@ -43,6 +43,7 @@ rule dqb_study:
         "logs/papers/dqb_{name}.log",
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(0, base_mb=2000),
         runtime=minutes(0, base=120),
@@ -69,6 +70,7 @@ for paper, contents in PAPERS.items():
             f"logs/papers/{paper}.log",
         conda:
             ENVIRONMENT
+        threads: 1
         resources:
             mem_mb=memory(0, base_mb=4000),
             runtime=minutes(0, base=120),

@@ -18,6 +18,7 @@ rule report_part:
         topic="|".join(PARTS),
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(2, base_mb=2000),
         runtime=minutes(2),

@@ -14,6 +14,7 @@ rule unified:
         "logs/{dataset}/unified.log",
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(3, base_mb=2000),
         runtime=minutes(2),

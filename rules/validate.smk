@@ -20,6 +20,7 @@ rule validate:
         "logs/{dataset}/validate.log",
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(3),
         runtime=minutes(2),
