@@ -75,7 +75,7 @@ def sample_structure(data: Dataset, batch: str | None = None) -> Figure:
         left.scatter([], [], color=GREY, marker=marker, label=f" {shortened(level)}")
     if batch:
         left.legend(title=shortened(batch), fontsize=7)
-    left.set(xlabel=f"component 1 ({shares[0]:.0%})", ylabel=f"component 2 ({shares[1]:.0%})")
+    left.set(xlabel=f"component 1 ({shares[0]:.1%})", ylabel=f"component 2 ({shares[1]:.1%})")
 
     order = np.lexsort((points[:, 0], data.labels))
     lengths = np.sqrt(np.maximum(products.diagonal(), 1e-300))

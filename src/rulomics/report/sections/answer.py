@@ -19,6 +19,7 @@ def blocks(results: Results) -> Iterator[Block]:
     methods = [method for method in RULE_METHODS if f"{method}_rules" in results]
     if methods:
         yield _verdict(results, methods)
+        yield from map(paragraph, _outdone(results, methods[0]))
     yield from map(warning, [*data.warnings, *_fewer_folds(results)])
     classes = joined(f"{count} {name}" for name, count in data.y.value_counts().sort_index().items())
     patients = "" if data.groups is None else f" from {counted(len(set(data.groups)), 'patient')}"
@@ -66,6 +67,15 @@ def _verdict(results: Results, methods: list[str]) -> Block:
         "Do not use the rules below on new samples.",
         good=False,
     )
+
+
+def _outdone(results: Results, method: str) -> Iterator[str]:
+    """Say so where another method's whole interval lies above the first one's."""
+    rows = results["summary"].query("protocol == 'nested'").set_index("method")
+    better = rows[rows["balanced_accuracy_low"] > rows["balanced_accuracy_high"][method]]["balanced_accuracy"]
+    if len(better):
+        named = joined(f"{title(name)} ({accuracy:.0%})" for name, accuracy in better.nlargest(3).items())
+        yield f"Clearly more accurate here: {named}. The classes may differ in more genes than the rules use."
 
 
 def _accuracy(row: pd.Series) -> str:

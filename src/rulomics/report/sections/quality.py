@@ -9,20 +9,14 @@ from rulomics.data.dataset import Dataset
 from rulomics.report.blocks import Block, bullets, paragraph, table
 from rulomics.report.figures.quality import VARIABLE_GENES, distributions, sample_structure
 from rulomics.report.results import Results
-from rulomics.words import counted
 
 _MOST_LEVELS = 8
 
 
 def blocks(results: Results) -> Iterator[Block]:
     data = results.data
-    missing = sum(int(np.isnan(sample).sum()) for sample in data.values)
-    gaps = (
-        f"Missing: {counted(missing, 'value')} ({missing / data.values.size:.2%})."
-        if missing
-        else "No value is missing."
-    )
-    yield bullets([*data.notes, gaps])
+    is_complete = not any(np.isnan(sample).any() for sample in data.values)
+    yield bullets([*data.notes, *(["No value is missing."] if is_complete else [])])
     yield results.figure(
         "distributions",
         distributions(data),
