@@ -16,7 +16,7 @@ def class_effects(values: Floats, labels: Ints) -> Floats:
     varies = moments.squares.any(axis=0) | (np.abs(differences) > 1e-12 * np.abs(moments.means)).any(axis=0)
     variances = np.full(values.shape[1], np.nan)
     variances[varies] = moderated_variances(moments.pooled_variances[varies], moments.degrees[varies])[0]
-    return ratio(differences, np.sqrt(variances * ratio(counts + rest, counts * rest)))
+    return ratio(differences, np.sqrt(ratio(variances * (counts + rest), counts * rest)))
 
 
 def best_genes(values: Floats, labels: Ints, count: int) -> Ints:
