@@ -20,6 +20,7 @@ PAUSES = (1, 3, 10)  #: seconds before each further try
 TIMEOUT = 60  #: seconds of silence after which a try is given up
 QUIET_SECONDS = 2  #: a longer download shows its progress
 _LONGEST_PAUSE = 120
+_UNREADABLE: tuple[type[Exception], ...] = (*DAMAGED, OSError)
 _CHUNK = 1 << 20
 _HTML = re.compile(rb"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html|head|body)", re.IGNORECASE)
 
@@ -197,7 +198,7 @@ def _fault(path: Path, remote: Remote) -> str | None:
             while chunk:
                 digest.update(chunk)
                 tail, chunk = (tail + chunk)[-1000:], stream.read(_CHUNK)
-    except (*DAMAGED, OSError):
+    except _UNREADABLE:
         return "is cut short or damaged"
     if _HTML.match(head) and not remote.is_page:
         return "is a web page, as for a private record or a proxy's notice, and not the data"

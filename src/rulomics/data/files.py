@@ -16,7 +16,7 @@ from rulomics.errors import InputError
 Line = tuple[int, str]  #: a line's number in its file, and its text without the line end
 
 #: What unpacking a damaged file raises. isal unpacks three times as fast as the standard library.
-DAMAGED: tuple[type[Exception], ...] = (EOFError, isal_zlib.error, igzip.BadGzipFile)
+DAMAGED: tuple[type[Exception], ...] = (EOFError, isal_zlib.error, igzip.BadGzipFile)  # type: ignore[assignment]
 
 _LONGEST_LINE = 100_000_000
 _AS_TEXT = "Save it as UTF-8 text (in Excel: CSV UTF-8) or as an .xlsx workbook."
