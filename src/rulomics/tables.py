@@ -45,9 +45,9 @@ def read_table(path: str | Path, text: Iterable[str] = ()) -> pd.DataFrame:
     return table
 
 
-def join_tables(paths: Iterable[str | Path], order: list[str], text: Iterable[str] = ()) -> pd.DataFrame:
+def join_tables(paths: Iterable[str | Path], order: list[str]) -> pd.DataFrame:
     """Tables of the same columns as one: methods as they first appear, and their rows sorted by `order`."""
-    tables = [read_table(path, text) for path in paths]
+    tables = [read_table(path) for path in paths]
     joined = pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
     ranks = joined.assign(method=pd.factorize(joined["method"])[0])
     return joined.loc[ranks.sort_values(["method", *order], kind="stable").index].reset_index(drop=True)

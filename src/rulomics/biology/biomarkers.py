@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rulomics.arrays import Ints, Texts
+from rulomics.data.dataset import symbol_or_id
 from rulomics.rules.conditions import NO_GENE
 from rulomics.rules.model import RuleModel
 
@@ -55,7 +56,7 @@ def biomarkers(model: RuleModel, genes: Texts, symbols: Texts, classes: Sequence
             "frequency": signed["rules"] / totals,
         }
     )
-    names = np.where(symbols == "", genes, symbols)[gene].astype(str)
+    names = symbol_or_id(symbols, genes)[gene].astype(str)
     return _ranked(table.iloc[np.lexsort((names, -signed["rules"], label))])
 
 

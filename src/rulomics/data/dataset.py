@@ -14,6 +14,11 @@ from rulomics.arrays import Floats, Ints, Texts
 _TEXT_ARRAYS = ("genes", "symbols", "samples", "classes", "groups")
 
 
+def symbol_or_id(symbols: Texts | pd.Series, genes: Texts | pd.Series) -> Texts:
+    """What people call each gene: its symbol, or else its id."""
+    return np.where(symbols == "", genes, symbols)
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Labelled samples, on the scale on which they are analysed."""
@@ -62,8 +67,7 @@ class Dataset:
 
     @cached_property
     def gene_names(self) -> Texts:
-        """What people call each gene: its symbol, or else its id."""
-        return np.where(self.symbols == "", self.genes, self.symbols)
+        return symbol_or_id(self.symbols, self.genes)
 
     def save(self, folder: str | Path) -> None:
         folder = Path(folder)

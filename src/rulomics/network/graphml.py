@@ -6,6 +6,8 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
+from rulomics.data.dataset import symbol_or_id
+
 
 def one_network(edges: pd.DataFrame, nodes: pd.DataFrame, kind: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rows of edges.tsv and nodes.tsv that make up the network of Type `kind`."""
@@ -15,7 +17,7 @@ def one_network(edges: pd.DataFrame, nodes: pd.DataFrame, kind: int) -> tuple[pd
 
 def write_graphml(edges: pd.DataFrame, nodes: pd.DataFrame, path: str | Path) -> None:
     """Nodes are keyed by gene id. Cytoscape shows their `name`: the symbol, or else the id."""
-    nodes = nodes.assign(name=nodes["symbol"].where(nodes["symbol"] != "", nodes["gene"]))
+    nodes = nodes.assign(name=symbol_or_id(nodes["symbol"], nodes["gene"]))
     graph = nx.DiGraph()
     graph.add_nodes_from((row["gene"], row) for row in _records(nodes.drop(columns=["type", "alpha"])))
     links = _records(edges.drop(columns=["source_symbol", "target_symbol"]))

@@ -1,7 +1,7 @@
 """One data set's results, as the sections of the report see them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +22,16 @@ class Results:
     folder: Path  #: where links count from
     figures: Path  #: where figures are saved for print
     left_out: Iterable[str] = ()  #: what the run skipped of its own accord
+    _tables: dict[str, pd.DataFrame] = field(default_factory=dict, init=False, repr=False)
 
     def __contains__(self, name: str) -> bool:
         return name in self.files
 
     def __getitem__(self, name: str) -> pd.DataFrame:
-        return read_table(self.files[name])
+        """The table of a file, which is read once however many sections show it."""
+        if name not in self._tables:
+            self._tables[name] = read_table(self.files[name])
+        return self._tables[name].copy()
 
     def notes(self, name: str) -> list[str]:
         return Path(self.files[name]).read_text(encoding="utf-8").splitlines()

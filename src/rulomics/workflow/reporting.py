@@ -29,10 +29,10 @@ def files(plan: Plan, name: str, part: str) -> dict[str, str]:
 
 def settings(plan: Plan, name: str, part: str) -> dict[str, Any]:
     """The settings that a part quotes. How the CV is split into jobs changes no result, so it is left out."""
-    cv = {key: value for key, value in plan.cv(name).items() if key != "jobs"}
-    spec = {**plan.spec(name), "cv": cv, "comparators": plan.comparators(name)}
     if part == "data":
         return {"selection": plan.selection(name)}
+    cv = {key: value for key, value in plan.cv(name).items() if key != "jobs"}
+    spec = {**plan.spec(name), "cv": cv, "comparators": plan.comparators(name)}
     everything = [key for key in load_defaults() if key not in _NOT_ANALYSIS_SETTINGS]
     return {key: spec[key] for key in (["cv"] if part == "classifiers" else everything)}
 

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 from rulomics.arrays import Floats, Ints
-from rulomics.data.dataset import Dataset
+from rulomics.data.dataset import Dataset, symbol_or_id
 from rulomics.report.figures.samples import class_legend, class_strip
 from rulomics.report.style import DIVERGING, DOWN, GREY, UP, new_figure, shortened
 from rulomics.stats.selection import TESTS
@@ -31,7 +31,7 @@ def volcano(genes: pd.DataFrame, p: str = "p_value", words: tuple[str, str] = ("
         left.plot(change[shown], height[shown], ".", color=colour, markersize=3, label=label, rasterized=True)
     reach = 1.6 * np.max(abs(change.to_numpy()), initial=0.1)
     left.set(xlabel="log2 fold change", ylabel="−log10 p", xlim=(-reach, reach), ylim=(0, None))
-    names = genes["symbol"].where(genes["symbol"] != "", genes["gene"])
+    names = symbol_or_id(genes["symbol"], genes["gene"])
     for shown, side in ((down, -1), (up, 1)):
         _name_points(left, pd.DataFrame({"x": change, "y": height, "name": names})[shown], side)
     figure.legend(loc="outside upper left", ncols=3, markerscale=3)

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from rulomics.arrays import Floats
+from rulomics.data.dataset import symbol_or_id
 from rulomics.report.style import BLUE, DIVERGING, DOWN, GREY, PINK, UP, VERMILION, new_figure, shortened
 from rulomics.rules.text import display_names
 from rulomics.words import directions
@@ -107,7 +108,7 @@ def false_edges_figure(summary: pd.DataFrame) -> Figure:
 
 def _names(nodes: pd.DataFrame) -> pd.Series:
     """By gene id. A symbol that the network's targets share gets its id too."""
-    names = nodes["symbol"].where(nodes["symbol"] != "", nodes["gene"])
+    names = pd.Series(symbol_or_id(nodes["symbol"], nodes["gene"]), nodes.index)
     targets = nodes[nodes["role"] == "target"]
     names.loc[targets.index] = display_names(targets["gene"], targets["symbol"])
     return pd.Series([shortened(name, 20) for name in names], nodes["gene"])
