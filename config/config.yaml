@@ -79,6 +79,7 @@ loocv:
   runs: 30
   protocols: [published, loocv, nested]
   searches: [dynamic, original]
+  jobs: 1  # jobs that share the held-out samples
 
 network:
   targets: 20  # how many of the best genes, or a list of ids and symbols

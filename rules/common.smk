@@ -70,9 +70,13 @@ def cv_settings(wildcards):
     return plan.cv(wildcards.dataset)
 
 
+def fold_settings(wildcards):
+    return {key: cv_settings(wildcards)[key] for key in ("folds", "repeats", "jobs")}
+
+
 def challenge_settings(wildcards):
-    cv = cv_settings(wildcards)
-    return {"folds": cv["folds"], "jobs": cv["jobs"], "repeats": min(cv["repeats"], SIZE_REPEATS)}
+    cv = fold_settings(wildcards)
+    return cv | {"repeats": min(cv["repeats"], SIZE_REPEATS)}
 
 
 def report_code(wildcards):

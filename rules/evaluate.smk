@@ -3,9 +3,34 @@
 from rulomics.workflow import inputs
 
 
+rule select_genes:
+    """StatBicRM's tests on each training fold, once for all the jobs that start from them."""
+    input:
+        data=DATA,
+    output:
+        selections="results/{dataset}/cv/parts/selected.{part}.npz",
+    log:
+        "logs/{dataset}/select_genes.{part}.log",
+    priority: 1
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(3, base_mb=2000),
+        runtime=minutes(5, base=30),
+    params:
+        settings=lambda wildcards: plan.selection(wildcards.dataset),
+        cv=fold_settings,
+        seed=setting("seed"),
+        code=code("select_genes"),
+    script:
+        "../scripts/select_genes.py"
+
+
 rule cross_validate:
     input:
         data=DATA,
+        selections=lambda wildcards: inputs.selections(wildcards.dataset, wildcards.method, [wildcards.part]),
     output:
         predictions="results/{dataset}/cv/parts/{method}.{part}.predictions.tsv",
         genes="results/{dataset}/cv/parts/{method}.{part}.genes.tsv",
@@ -62,6 +87,7 @@ rule challenge:
     """Repeat a classifier's CV on shuffled labels, and with fewer or more genes."""
     input:
         data=DATA,
+        selections=lambda wildcards: inputs.size_selections(plan, wildcards.dataset, wildcards.method),
     output:
         shuffled="results/{dataset}/cv/parts/{method}.{part}.shuffled.tsv",
         sizes="results/{dataset}/cv/parts/{method}.{part}.sizes.tsv",

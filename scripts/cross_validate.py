@@ -6,12 +6,12 @@ from rulomics.evaluate.splits import make_folds
 from rulomics.evaluate.stability import Choices
 from rulomics.tables import write_table
 from rulomics.workflow.job import job
-from rulomics.workflow.parts import job_classifier, job_folds
+from rulomics.workflow.parts import job_classifier, job_folds, with_selections
 
 with job() as snakemake:
     data, cv = Dataset.load(snakemake.input.data), snakemake.params.cv
     folds = job_folds(snakemake, make_folds(data, cv["folds"], cv["repeats"], snakemake.params.seed))
-    choices = Choices(data)
+    folds, choices = with_selections(snakemake, folds), Choices(data)
     results = job_classifier(snakemake).outcomes(data, dict.fromkeys(cv["protocols"], folds))
     tables = [
         predictions_table(

@@ -9,7 +9,7 @@ from rulomics import DQB, RulePanel, StatBicRM
 from rulomics.biology.analysis import analyse_enrichment
 from rulomics.config import CONFIG, load_defaults
 from rulomics.evaluate.comparators import Forest, LinearSVM
-from rulomics.evaluate.dqb_loocv import loocv_table
+from rulomics.evaluate.dqb_loocv import loocv_runs
 from rulomics.network.analysis import analyse_networks
 from rulomics.unified.options import Options
 
@@ -19,12 +19,12 @@ TAKERS = {
     "dqb": DQB,
     "svm": LinearSVM,
     "forest": Forest,
-    "loocv": loocv_table,
+    "loocv": loocv_runs,
     "network": analyse_networks,
     "unified": Options,
     "enrichment": analyse_enrichment,
 }
-WORKFLOW_ONLY = {"enabled", "gene_sets", "hosts"}
+WORKFLOW_ONLY = {"enabled", "jobs", "gene_sets", "hosts"}
 
 
 @pytest.mark.parametrize("section", TAKERS)

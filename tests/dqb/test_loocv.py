@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -6,13 +7,15 @@ from support import made_up, needs_mirror, needs_weka
 
 from rulomics.dqb.cfs import cfs_genes
 from rulomics.dqb.estimator import DQB
-from rulomics.evaluate.dqb_loocv import cfs_splits, loocv_table, run_comparators, run_dqb
+from rulomics.evaluate.dqb_loocv import cfs_splits, loocv_runs, run_comparators, run_dqb
+from rulomics.evaluate.loocv_table import joined_runs, loocv_table, save_runs
 from rulomics.evaluate.weka_install import find_weka
 
 
 def test_only_the_nested_protocol_finds_nothing_in_noise():
     data = made_up(sizes=(15, 15), genes=3000, shifted=0)
-    table = loocv_table(data, DQB(), None, items=[3], effort={"cycles": 50}, runs=2, searches=["dynamic"])
+    found = loocv_runs(data, DQB(), None, items=[3], effort={"cycles": 50}, runs=2, searches=["dynamic"])
+    table = loocv_table(data, found)
     accuracy = table[table["measure"] == "multi-class"].set_index(["protocol", "method"])["mean"]
     assert accuracy["published"].min() > 0.9
     assert accuracy["loocv", "cfs_svm"] > 0.9
@@ -34,12 +37,24 @@ def test_a_whole_patient_is_left_out_of_selection_too():
 def test_each_class_loses_its_two_extremes_when_they_are_held_out():
     data = made_up(sizes=(10, 10, 10), genes=1, shifted=0)
     data.values[:, 0] += 100 * data.labels
-    table = loocv_table(data, DQB(), None, items=[1], runs=3, protocols=["published", "nested"])
+    found = loocv_runs(data, DQB(), None, items=[1], runs=3, protocols=["published", "nested"])
+    table = loocv_table(data, found)
     assert set(table["protocol"]) == {"published", "nested"}
     rows = table.query("method == 'dqb_published' and search == 'dynamic'").set_index("protocol")
     assert rows.loc["published", "mean"].tolist() == [1, 1, 1, 1]
     assert rows.loc["nested", "mean"].tolist() == pytest.approx([1, 28 / 30, 28 / 30, 28 / 30])
     assert rows["uncovered"].dropna().tolist() == [0, 6]
+
+
+@pytest.mark.parametrize("jobs", [3, 14])
+def test_shares_add_up_to_the_whole_study_even_with_more_jobs_than_samples(tmp_path, jobs):
+    data = made_up(sizes=(4, 4, 4), shift=1.2)
+    study = partial(loocv_runs, data, DQB(), None, items=[2], runs=2, effort={"cycles": 3}, seed=5)
+    for part in range(jobs):
+        save_runs(study(share=slice(part, None, jobs)), tmp_path / f"{part}.npz")
+    joined = loocv_table(data, joined_runs(tmp_path / f"{part}.npz" for part in range(jobs)))
+    assert joined.equals(loocv_table(data, study()))
+    assert joined["search_p"].notna().sum() == 6
 
 
 def test_a_claim_is_that_of_the_best_rule_of_its_class():

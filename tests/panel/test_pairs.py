@@ -1,5 +1,6 @@
 """The panel's steps against plain, slow versions of them."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -11,19 +12,25 @@ from support import made_up
 
 from rulomics.panel.calibration import FOLDS, LEAST_SCALE, best_scale, deal_folds
 from rulomics.panel.contrasts import class_weights, contrasts
+from rulomics.panel.gaps import gaps_and_spreads
 from rulomics.panel.pairs import _forward_search, _moments, find_pairs
-from rulomics.panel.shortlist import Shortlist, sample_levels, shortlists
+from rulomics.panel.shortlist import Shortlist, shortlists
+from rulomics.samples import Samples
 
 
 def plain_weights(labels):
     return class_weights(labels, np.arange(len(labels)), np.ones(len(labels), dtype=bool))
 
 
+def unlevelled(values):
+    return replace(Samples.of(values), _all_levels=lambda: np.zeros(len(values)))
+
+
 def one_pair(values, labels, noise=1.0):
     """The best rule for class 0, from genes that are all believed."""
     weights, genes = plain_weights(labels), values.shape[1]
     shortlist = Shortlist(np.arange(genes), noise, np.ones(genes))
-    return find_pairs(values, np.zeros((len(values), 1)), contrasts(weights)[0], weights[1:], shortlist, 1)
+    return find_pairs(unlevelled(values), contrasts(weights)[0], weights[1:], shortlist, 1)
 
 
 def test_classes_weigh_the_same_and_so_do_their_patients():
@@ -38,7 +45,7 @@ def test_the_shortlist_holds_both_ends_of_the_ranking(missing):
     data, rng = made_up((25, 10), genes=5000, shift=1), np.random.default_rng(0)
     values = data.values * rng.uniform(0.5, 2, 5000) + rng.normal(0, 3, (35, 1))
     values[rng.random(values.shape) < missing] = np.nan
-    (found,) = shortlists(values, sample_levels(values), contrasts(plain_weights(data.labels)), 20)
+    (found,) = shortlists(Samples.of(values), contrasts(plain_weights(data.labels)), 20)
 
     relative = values - np.nanmean(values, axis=1, keepdims=True)
     relative = np.where(np.isnan(relative), np.nanmean(relative, axis=0), relative)
@@ -49,9 +56,24 @@ def test_the_shortlist_holds_both_ends_of_the_ranking(missing):
     assert found.noise == pytest.approx(np.median(spreads), rel=1e-3)
 
 
+def test_contrasts_that_share_a_pass_get_the_gaps_and_spreads_of_their_own_weights():
+    rng = np.random.default_rng(0)
+    labels, patients = np.repeat([0, 1, 2], 12), np.sort(rng.integers(25, size=36))
+    sides = np.concatenate([contrasts(class_weights(labels, patients, patients % 3 != k)) for k in range(4)])
+    values = rng.normal(5, 2, (36, 1030))
+    values[rng.random(values.shape) < 0.2] = np.nan
+    gaps, spreads = gaps_and_spreads(Samples.of(values), sides)
+
+    relative = values - np.nanmean(values, axis=1, keepdims=True)
+    relative = np.nan_to_num(relative - np.nanmean(relative, axis=0))
+    means, squares = sides @ relative, sides @ relative**2
+    np.testing.assert_allclose(gaps, means[:, 0] - means[:, 1], atol=1e-6)
+    np.testing.assert_allclose(spreads**2, (squares - means**2).mean(axis=1), rtol=1e-6)
+
+
 def test_a_gene_loses_credit_by_the_number_of_genes_that_luck_would_make_as_good():
     data = made_up((15, 15), genes=400, shift=1.5)
-    (found,) = shortlists(data.values, np.zeros((30, 1)), contrasts(plain_weights(data.labels)), 20)
+    (found,) = shortlists(unlevelled(data.values), contrasts(plain_weights(data.labels)), 20)
     own, rest = np.split(data.values[:, found.columns], 2)
     variances = (14 * own.var(axis=0, ddof=1) + 14 * rest.var(axis=0, ddof=1) + 10 * found.noise**2) / 38
     one_sided = t.sf(np.abs(own.mean(axis=0) - rest.mean(axis=0)) / np.sqrt(variances * 2 / 15), 38)

@@ -34,6 +34,14 @@ def test_a_missing_gene_is_named(fitted):
         fitted.predict(DATA.X.drop(columns=fitted.genes_[0]))
 
 
+@pytest.mark.parametrize("row", [[np.inf], [np.nan, -np.inf], [np.inf, -np.inf]])
+def test_infinite_values_are_refused(fitted, row):
+    values = DATA.values.copy()
+    values[4, : len(row)] = row
+    with pytest.raises(ValueError, match="infinite values"):
+        fitted.fit(values, DATA.y)
+
+
 def test_it_works_in_a_pipeline_and_prints_its_rules(fitted):
     expected = fitted.predict(DATA.X)
     pipeline = make_pipeline(FunctionTransformer(np.log2), fitted).fit(2**DATA.X, DATA.y)

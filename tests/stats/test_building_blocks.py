@@ -9,13 +9,13 @@ from rulomics.stats.differential import differential_genes
 from rulomics.stats.fdr import benjamini_hochberg
 from rulomics.stats.moments import class_moments, gene_shapes
 from rulomics.stats.permutations import share_unchanged, shuffled_labels
-from rulomics.stats.ranking import best_genes, class_effects
+from rulomics.stats.ranking import best_genes, class_effects, least
 from rulomics.stats.ranks import mean_ranks
 
 
 def test_moments_survive_gaps_blocks_and_a_large_offset():
     rng = np.random.default_rng(0)
-    values, labels = rng.exponential(size=(600, 300)) + 1e6, rng.integers(3, size=600)
+    values, labels = rng.exponential(size=(201, 1100)) + 1e6, rng.integers(3, size=201)
     values[rng.random(values.shape) < 0.1] = np.nan
     normality = stats.jarque_bera(values[:30], axis=0, nan_policy="omit").pvalue
     assert_allclose(gene_shapes(values[:30]).normality, normality, rtol=1e-5)
@@ -25,6 +25,22 @@ def test_moments_survive_gaps_blocks_and_a_large_offset():
     assert_allclose(moments.means, by_class.mean())
     assert_allclose(moments.variances, by_class.var(), rtol=1e-6)
     assert_allclose(gene_shapes(values).variances, np.nanvar(values, axis=0, ddof=1))
+
+
+@pytest.mark.parametrize("samples", range(5, 9))
+def test_moments_survive_a_wild_or_missing_first_value(samples):
+    values = np.random.default_rng(samples).normal(size=(samples, 6))
+    values[0, :3], values[:3, 3] = [1e8, -50, np.nan], np.nan
+    shapes = gene_shapes(np.asfortranarray(values))
+    assert_allclose(shapes.means, np.nanmean(values, axis=0))
+    assert_allclose(shapes.variances, np.nanvar(values, axis=0, ddof=1))
+    assert_allclose(shapes.normality, stats.jarque_bera(values, axis=0, nan_policy="omit").pvalue)
+
+
+def test_the_least_values_are_those_of_a_stable_sort():
+    values = np.random.default_rng(0).integers(5, size=40).astype(float)
+    for count in (1, 7, 39, 40, 50):
+        assert_array_equal(least(values, count), np.argsort(values, kind="stable")[:count])
 
 
 def test_rounding_does_not_make_a_constant_vary():

@@ -1,5 +1,6 @@
 """The wheel, in an environment of its own outside the checkout: on this machine and on Slurm."""
 
+import re
 import shutil
 import subprocess
 
@@ -51,18 +52,19 @@ def test_the_default_analysis_runs_anywhere_and_leaves_the_package_alone(rulomic
 
 def test_slurm_gives_the_same_bytes_as_this_machine(rulomics, wheel, tmp_path):
     here, there = tmp_path / "here", tmp_path / "there"
-    write_dataset(here, made_up(), analyses=["panel", "statbicrm", "dqb", "unified", "network"])
+    loocv = {"enabled": True, "items": [1], "runs": 2}
+    write_dataset(here, made_up(), analyses=["panel", "statbicrm", "dqb", "unified", "network"], loocv=loocv)
     shutil.copytree(here, there)
     run(rulomics, "run", "mine.yaml", "--mirror", here, cwd=here)
 
     with_plugin = install(f"{wheel}[slurm]", tmp_path / "environment")
     options = ["--profile", "profiles/slurm", "--slurm-status-command", "squeue", "--slurm-no-account"]
     options += ["--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "1"]
-    (there / "mine.yaml").write_text(
-        (here / "mine.yaml").read_text().replace("repeats: 2", "repeats: 2\n  jobs: 2")
-    )
+    settings = (here / "mine.yaml").read_text()
+    (there / "mine.yaml").write_text(re.sub(r"(?m)^(cv|loocv):$", r"\1:\n  jobs: 2", settings))
     printed = run(
         ROOT / ".ci/with-slurm", with_plugin, "run", "mine.yaml", "--mirror", there, *options, cwd=there
     )
     assert printed.count("has been submitted with SLURM jobid") > 20
+    assert {"selected.1.npz", "loocv.1.npz"} <= {file.name for file in there.rglob("*.npz")}
     assert differing(results(here), results(there)) == []

@@ -21,3 +21,4 @@ properties:
     minItems: 1
     uniqueItems: true
     items: {enum: [dynamic, original]}
+  jobs: {description: How many jobs share the held-out samples., type: integer, minimum: 1, maximum: 1000}

@@ -11,7 +11,7 @@ from rulomics.arrays import Floats, Ints, Texts
 from rulomics.data.dataset import Dataset
 from rulomics.data.scale import beta_values
 from rulomics.errors import InputError
-from rulomics.stats.moments import ratio
+from rulomics.stats.blocks import ratio
 
 
 @dataclass(frozen=True, eq=False)

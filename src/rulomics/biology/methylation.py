@@ -11,8 +11,9 @@ from rulomics.arrays import Floats
 from rulomics.biology.matching import Matched
 from rulomics.rules.table import rules_table
 from rulomics.statbicrm.estimator import StatBicRM
+from rulomics.stats.blocks import centred, column_dots, gene_blocks, ratio
 from rulomics.stats.differential import differential_genes
-from rulomics.stats.moments import centred, class_moments, column_dots, gene_blocks, ratio
+from rulomics.stats.moments import class_moments
 from rulomics.stats.selection import Selection
 
 PATTERNS = {("up", "hypo"): "up and hypo", ("down", "hyper"): "down and hyper"}

@@ -12,8 +12,10 @@ from rulomics.dqb.cfs import cfs_genes
 from rulomics.dqb.colony import Colony
 from rulomics.dqb.space import Found, Space
 from rulomics.rules.model import RuleModel
-from rulomics.stats.moments import Moments, class_moments, ratio
-from rulomics.stats.ranking import best_genes
+from rulomics.samples import Matrix
+from rulomics.stats.blocks import ratio
+from rulomics.stats.moments import Moments, class_moments
+from rulomics.stats.ranking import best_by_moments, least
 
 _SHORTLIST_PER_CLASS = 100
 _UNEVEN_PER_CLASS = 10
@@ -24,15 +26,16 @@ _CLASS_WEIGHT = 2.0  # of all of a class's rules together; two classes' scores t
 _GRID = np.linspace(0, 1, 41)
 
 
-def committee_genes(values: Floats, labels: Ints, items: int) -> tuple[Ints, int]:
+def committee_genes(values: Matrix, labels: Ints, items: int) -> tuple[Ints, int]:
     """The columns for `items` items a class, and how many of them CFS chose.
 
     CFS chooses within a shortlist by effect size and by uneven spread. The best others make up the number.
     """
     classes = labels.max() + 1
     wanted = _CANDIDATES_PER_ITEM * items * classes
-    shortlist = best_genes(values, labels, max(_SHORTLIST_PER_CLASS * classes, wanted))
-    shortlist = np.append(shortlist, _uneven_genes(class_moments(values, labels), shortlist))
+    moments = class_moments(values, labels)
+    shortlist = best_by_moments(moments, max(_SHORTLIST_PER_CLASS * classes, wanted))
+    shortlist = np.append(shortlist, _uneven_genes(moments, shortlist))
     chosen, merit = cfs_genes(values[:, shortlist], labels) if len(shortlist) else (shortlist, 0.0)
     chosen = chosen if merit else chosen[:0]
     others = np.delete(shortlist, chosen)[: max(wanted - len(chosen), 0)]
@@ -43,8 +46,9 @@ def _uneven_genes(moments: Moments, listed: Ints) -> Ints:
     """The unlisted genes in which one class is narrowest beside the others. An interval can tell it
     from a class that is sometimes higher and sometimes lower, although their means are equal."""
     shares = ratio(np.fmin.reduce(_most_variances(moments)), moments.pooled_variances)
-    uneven = np.setdiff1d(np.flatnonzero(shares < 1), listed)
-    return uneven[np.argsort(shares[uneven], kind="stable")[: _UNEVEN_PER_CLASS * len(moments.means)]]
+    shares[listed] = 1
+    uneven = np.flatnonzero(shares < 1)
+    return uneven[least(shares[uneven], _UNEVEN_PER_CLASS * len(moments.means))]
 
 
 def _most_variances(moments: Moments) -> Floats:

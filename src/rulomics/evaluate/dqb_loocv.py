@@ -9,12 +9,11 @@ Only `nested` estimates the accuracy on new samples.
 """
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import islice
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice, product
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
@@ -24,19 +23,17 @@ from rulomics.arrays import Bools, Floats, Ints
 from rulomics.data.dataset import Dataset
 from rulomics.dqb.cfs import cfs_genes
 from rulomics.dqb.estimator import DQB
-from rulomics.evaluate.metrics import Predictions, measure
 from rulomics.evaluate.splits import leave_one_out
 from rulomics.evaluate.weka import Problem, weka_scores
 from rulomics.evaluate.weka_install import Weka
-from rulomics.stats.between_methods import kruskal_wallis
+from rulomics.progress import progress
+from rulomics.samples import Matrix, Samples
 
 PROTOCOLS = ("published", "loocv", "nested")
 SEARCHES = ("dynamic", "original")
 WEKA_LEARNERS = ("OneR", "PART")
-COLUMNS = ["protocol", "method", "search", "items", "measure", "class", "runs", "genes"]
-COLUMNS += ["best", "worst", "mean", "balanced_accuracy", "uncovered", "search_p"]
+_ALL = slice(None)
 
-Row = dict[str, Any]
 log = logging.getLogger(__name__)
 
 
@@ -46,18 +43,35 @@ class Split(NamedTuple):
     train: Ints
     test: Ints
     genes: Ints
+    number: int  #: its place among all of the protocol's splits, which seeds its runs
 
     def problem(self, data: Dataset) -> Problem:
         values = data.values[:, self.genes]
         return Problem(values[self.train], data.labels[self.train], values[self.test])
 
 
+class Trial(NamedTuple):
+    """A method under a protocol."""
+
+    protocol: str
+    method: str
+    search: str | None = None
+    items: int | None = None
+
+
 class Runs(NamedTuple):
-    """What each run made of each sample."""
+    """What each run made of each sample. Those that the splits do not test have zeros, so parts add up."""
 
     scores: Floats  #: runs × samples × classes
     claims: Bools  #: the same: whether the class's best rule covers the sample
     uncovered: Bools  #: runs × samples: whether no rule does
+    genes: Ints  #: the number of splits, and that of their genes together
+
+    @classmethod
+    def blank(cls, data: Dataset, splits: Sequence[Split], runs: int) -> "Runs":
+        shape = (runs, len(data.labels), len(data.class_names))
+        genes = np.array([len(splits), sum(len(split.genes) for split in splits)])
+        return cls(np.zeros(shape), np.zeros(shape, dtype=bool), np.zeros(shape[:2], dtype=bool), genes)
 
     def rule_accuracies(self, labels: Ints) -> Floats:
         """Runs × classes: the paper's accuracy, of one rule against all other classes."""
@@ -67,7 +81,7 @@ class Runs(NamedTuple):
         return (self.scores.argmax(axis=2) == labels).mean(axis=1)
 
 
-def loocv_table(
+def loocv_runs(
     data: Dataset,
     estimator: DQB,
     weka: Weka | None,
@@ -78,67 +92,63 @@ def loocv_table(
     searches: Sequence[str] = SEARCHES,
     effort: Mapping[str, int] | None = None,
     seed: int = 0,
-) -> pd.DataFrame:
-    """The table of `loocv.tsv`: `estimator` run once, the published form for each of `items` and
-    `searches`, and the comparators. The last two share the genes that CFS selects for each fold.
+    share: slice = _ALL,
+) -> dict[Trial, Runs]:
+    """The published form for each of `items` and `searches`, the comparators, and `estimator` run once.
+    The first two share the genes that CFS selects for each fold.
 
-    `effort` replaces the paper's `bees`, `cycles` or `limit`.
+    `effort` replaces the paper's `bees`, `cycles` or `limit`. `share` picks this job's splits.
     """
     if not weka:
         log.warning("Weka was not found, so OneR and PART are left out.")
-    rows: list[Row] = []
-    for protocol, splits in cfs_splits(data, protocols).items():
-        for size in items:
-            log.info("%s: %d runs with %d items a rule", protocol, runs, size)
-            found = {}
-            for search in searches:
-                published = DQB(size, form="published", search=search).set_params(**(effort or {}))
-                found[search] = run_dqb(published, data, splits, runs, seed)
-            groups = [result.accuracies(data.labels) for result in found.values()]
-            search_p = kruskal_wallis(*groups)[1] if len(groups) > 1 else np.nan
-            for search, result in found.items():
-                head = {"protocol": protocol, "method": "dqb_published", "search": search, "items": size}
-                rows += _rows(head, result, data, splits, search_p)
+    found = {}
+    for protocol, splits in cfs_splits(data, protocols, share).items():
+        for size, search in progress(list(product(items, searches)), f"{data.name}, {protocol}"):
+            published = DQB(size, form="published", search=search).set_params(**(effort or {}))
+            found[Trial(protocol, "dqb_published", search, size)] = run_dqb(
+                published, data, splits, runs, seed
+            )
         for method, result in run_comparators(data, splits, weka).items():
-            rows += _rows({"protocol": protocol, "method": method}, result, data, splits)
+            found[Trial(protocol, method)] = result
 
-    own = _splits(data, protocols, lambda values, labels: estimator.preselect(values, labels, None)[0])
+    own = _splits(data, protocols, lambda values, labels: estimator.preselect(values, labels, None)[0], share)
     for protocol, splits in own.items():
-        head = {"protocol": protocol, "method": "dqb", "search": estimator.search, "items": estimator.items}
-        rows += _rows(head, run_dqb(estimator, data, splits, 1, seed), data, splits)
-    return pd.DataFrame(rows, columns=COLUMNS).astype({"items": "Int64"})
+        found[Trial(protocol, "dqb", estimator.search, estimator.items)] = run_dqb(
+            estimator, data, splits, 1, seed
+        )
+    return found
 
 
-def cfs_splits(data: Dataset, protocols: Sequence[str]) -> dict[str, list[Split]]:
+def cfs_splits(data: Dataset, protocols: Sequence[str], share: slice = _ALL) -> dict[str, list[Split]]:
     """Each protocol's splits, with the genes of CFS."""
-    return _splits(data, protocols, lambda values, labels: cfs_genes(values, labels)[0])
+    return _splits(data, protocols, lambda values, labels: cfs_genes(values, labels)[0], share)
 
 
 def _splits(
-    data: Dataset, protocols: Sequence[str], select: Callable[[Floats, Ints], Ints]
+    data: Dataset, protocols: Sequence[str], select: Callable[[Matrix, Ints], Ints], share: slice
 ) -> dict[str, list[Split]]:
-    """A whole patient is left out at a time."""
-    folds, everyone = leave_one_out(data), np.arange(len(data.labels))
-    genes = select(data.values, data.labels)
+    """A whole patient is left out at a time. A protocol with no split in the share is left out."""
+    folds, everyone = list(enumerate(leave_one_out(data)))[share], np.arange(len(data.labels))
+    samples = Samples.of(data.values)
+    genes = select(samples, data.labels)
     splits = {
-        "published": [Split(everyone, everyone, genes)],
-        "loocv": [Split(fold.train, fold.test, genes) for fold in folds],
+        "published": [Split(everyone, everyone, genes, 0)][share],
+        "loocv": [Split(fold.train, fold.test, genes, at) for at, fold in folds],
     }
     if "nested" in protocols:
         splits["nested"] = [
-            Split(fold.train, fold.test, select(data.values[fold.train], data.labels[fold.train]))
-            for fold in folds
+            Split(fold.train, fold.test, select(samples.take(fold.train), data.labels[fold.train]), at)
+            for at, fold in progress(folds, f"{data.name}, selecting genes")
         ]
-    return {protocol: splits[protocol] for protocol in protocols}
+    return {protocol: splits[protocol] for protocol in protocols if splits[protocol]}
 
 
 def run_dqb(estimator: DQB, data: Dataset, splits: Sequence[Split], runs: int, seed: int) -> Runs:
     """Independent runs of the colony on every split."""
-    shape = (runs, len(data.labels), len(data.class_names))
-    result = Runs(np.zeros(shape), np.zeros(shape, dtype=bool), np.zeros(shape[:2], dtype=bool))
-    for at, split in enumerate(splits):
+    result = Runs.blank(data, splits, runs)
+    for split in progress(splits, f"{data.name}, DQB with {estimator.items} items"):
         problem = split.problem(data)
-        models = estimator.runs(problem.train, problem.labels, np.random.default_rng([seed, at]))
+        models = estimator.runs(problem.train, problem.labels, np.random.default_rng([seed, split.number]))
         for run, model in enumerate(islice(models, runs)):
             fired = model.fired(problem.test)
             classes, best_rules = np.unique(model.labels, return_index=True)
@@ -155,33 +165,14 @@ def run_comparators(data: Dataset, splits: Sequence[Split], weka: Weka | None) -
     if weka:
         learnt = weka_scores(weka, WEKA_LEARNERS, (split.problem(data) for split in splits), len(classes))
         scores |= {f"cfs_{learner}": parts for learner, parts in learnt.items()}
-    order = np.argsort(np.concatenate([split.test for split in splits]))
-    pooled = {method: np.concatenate(parts)[None, order] for method, parts in scores.items()}
-    nobody = np.zeros((1, len(order)), dtype=bool)
-    return {method: Runs(part, classes[part.argmax(axis=2)] > 0, nobody) for method, part in pooled.items()}
+    tested = np.concatenate([split.test for split in splits])
+    results = {method: Runs.blank(data, splits, 1) for method in scores}
+    for method, result in results.items():
+        result.scores[0, tested] = pooled = np.concatenate(scores[method])
+        result.claims[0, tested, pooled.argmax(axis=1)] = True
+    return results
 
 
 def _svm_predictions(problem: Problem) -> Ints:
     svm = make_pipeline(SimpleImputer(keep_empty_features=True), MinMaxScaler(), SVC(kernel="linear"))
     return svm.fit(problem.train, problem.labels).predict(problem.test)
-
-
-def _rows(
-    head: Row, runs: Runs, data: Dataset, splits: Sequence[Split], search_p: float = np.nan
-) -> Iterator[Row]:
-    """One row for choosing among all classes, then one for each class against the rest."""
-    head = head | {"runs": len(runs.scores), "genes": np.mean([len(split.genes) for split in splits])}
-    case = data.class_names.index(data.case)
-    measured = [measure(Predictions(data.labels, run.argmax(axis=1), run, case)) for run in runs.scores]
-    yield head | _spread(runs.accuracies(data.labels)) | {
-        "measure": "multi-class",
-        "balanced_accuracy": np.mean([run["balanced_accuracy"] for run in measured]),
-        "uncovered": runs.uncovered.sum(axis=1).mean(),
-        "search_p": search_p,
-    }  # fmt: skip
-    for name, accuracies in zip(data.class_names, runs.rule_accuracies(data.labels).T, strict=True):
-        yield head | _spread(accuracies) | {"measure": "rule", "class": name}
-
-
-def _spread(accuracies: Floats) -> Row:
-    return {"best": accuracies.max(), "worst": accuracies.min(), "mean": accuracies.mean()}

@@ -6,7 +6,7 @@ import numpy as np
 
 from rulomics.arrays import Bools, Floats
 from rulomics.data.dataset import Dataset
-from rulomics.stats.moments import centred, ratio
+from rulomics.stats.blocks import centred, ratio
 
 _ACCESSION = re.compile(r"GSM\d+|[SED]R[RSX]\d{6,}|TCGA-\w\w-\w{4}.*")  # unlike `s1`, the same everywhere
 _FEWEST_GENES, _MOST_GENES = 20, 3000

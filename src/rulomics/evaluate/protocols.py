@@ -11,6 +11,7 @@ from sklearn.base import clone
 from rulomics.arrays import Floats, Ints
 from rulomics.data.dataset import Dataset
 from rulomics.evaluate.splits import Fold
+from rulomics.samples import Samples
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,13 +36,18 @@ def run_folds(
         columns, estimator = estimator.preselect(values, data.labels, data.patients)
         # With no gene selected, a constant one leaves the estimator nothing to learn.
         values = values[:, columns] if len(columns) else np.zeros((len(values), 1))
+    take = Samples.of(values).take if getattr(estimator, "reads_in_place", False) else values.__getitem__
     for fold in folds:
-        fitted = clone(estimator).fit(
-            values[fold.train], fold.labels[fold.train], training_patients(data, fold)
-        )
+        unfitted = for_fold(estimator, fold) if protocol == "nested" else clone(estimator)
+        fitted = unfitted.fit(take(fold.train), fold.labels[fold.train], training_patients(data, fold))
         scores = np.zeros((len(fold.test), len(data.class_names)))
-        scores[:, fitted.classes_] = fitted.predict_proba(values[fold.test])
+        scores[:, fitted.classes_] = fitted.predict_proba(take(fold.test))
         yield Outcome(fold, scores, fitted)
+
+
+def for_fold(estimator: Any, fold: Fold) -> Any:
+    """An unfitted copy, which does not select the fold's genes again."""
+    return clone(estimator) if fold.selected is None else clone(estimator).set_params(select=fold.selected)
 
 
 def training_patients(data: Dataset, fold: Fold) -> Ints | None:

@@ -20,6 +20,11 @@ class Fold:
     train: Ints
     test: Ints
     labels: Ints  #: of all samples: the true classes, or shuffled ones
+    selected: Ints | None = None  #: the columns that StatBicRM's tests select on `train`, if already known
+
+    @property
+    def name(self) -> str:
+        return f"{self.repeat}.{self.fold}"
 
 
 def make_folds(data: Dataset, folds: int = 4, repeats: int = 10, seed: int = 0) -> list[Fold]:

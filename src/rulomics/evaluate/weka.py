@@ -4,7 +4,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from io import StringIO
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from rulomics.arrays import Floats, Ints
 from rulomics.errors import InputError
 from rulomics.evaluate.weka_install import Weka
+from rulomics.progress import progress
 
 _DRIVER = Path(__file__).with_name("Learners.java")
 # The quick compiler and the serial collector start fastest, and stay on the job's own cores.
@@ -42,13 +43,22 @@ def weka_scores(
             sizes.append(len(problem.test))
         arguments = [folder, str(len(sizes)), *learners]
         command = [weka.java, *_JAVA_OPTIONS, "-cp", weka.jar, str(_DRIVER), *arguments]
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
-    if done.returncode or done.stdout.count("\n") != sum(sizes) * len(learners):
+        said = Path(folder, "errors")
+        with (
+            said.open("wb") as errors,
+            subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors) as java,
+        ):
+            printed, lines = java.stdout or (), list[bytes]()
+            for size in progress(sizes, "Weka"):
+                lines += islice(printed, size * len(learners))
+            lines += printed
+        complaint = said.read_text(errors="replace")[:2000]
+    if java.returncode or len(lines) != sum(sizes) * len(learners):
         raise InputError(
             f"Weka ({weka.jar}) did not predict every test sample. It must be a version that has "
-            f"{', '.join(learners)}, such as 3.6, on Java 11 or later. It said:\n{done.stderr[:2000]}"
+            f"{', '.join(learners)}, such as 3.6, on Java 11 or later. It said:\n{complaint}"
         )
-    rows = np.loadtxt(StringIO(done.stdout), ndmin=2)
+    rows = np.loadtxt(lines, ndmin=2)
     return {
         learner: np.split(rows[rows[:, 0] == at, 1:], np.cumsum(sizes)[:-1])
         for at, learner in enumerate(learners)

@@ -9,11 +9,13 @@ import numpy as np
 from rulomics.data.dataset import Dataset
 from rulomics.discretise.signs import sign_cuts
 from rulomics.evaluate.classifier import Classifier, Runs
-from rulomics.evaluate.protocols import Outcome, training_patients
+from rulomics.evaluate.protocols import Outcome, for_fold, training_patients
 from rulomics.evaluate.splits import Fold
 from rulomics.evaluate.weka import Problem, weka_scores
 from rulomics.evaluate.weka_install import Weka
 from rulomics.methods import WEKA_LEARNERS
+from rulomics.progress import progress
+from rulomics.samples import Samples
 from rulomics.statbicrm.estimator import StatBicRM
 
 
@@ -42,10 +44,11 @@ def _problems(selector: StatBicRM, data: Dataset, folds: Iterable[Fold], protoco
     """One nominal attribute per selected gene: whether it is above its training mean."""
     if protocol == "published":
         columns = selector.preselect(data.values, data.labels, data.patients)[0]
-    for fold in folds:
+    for fold in progress(folds, f"{data.name}, preparing Weka's folds"):
         labels = fold.labels[fold.train]
         if protocol == "nested":
-            columns = selector.preselect(data.values[fold.train], labels, training_patients(data, fold))[0]
+            training = Samples.of(data.values).take(fold.train)
+            columns = for_fold(selector, fold).preselect(training, labels, training_patients(data, fold))[0]
         values = data.values[:, columns]
         signs = np.sign(values - sign_cuts(values[fold.train]))
         yield Problem(signs[fold.train], labels, signs[fold.test], binary=True)

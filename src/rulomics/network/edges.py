@@ -11,7 +11,7 @@ from rulomics.discretise.mdl import discretise, sort_genes
 from rulomics.network.pairs import Scorer, Scores
 from rulomics.network.screen import Screen
 from rulomics.progress import progress
-from rulomics.stats.moments import gene_blocks
+from rulomics.stats.blocks import gene_blocks
 
 ALPHAS = (1.0, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7)
 TREATMENTS = ("corrected", "published")

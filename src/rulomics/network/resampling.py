@@ -10,8 +10,8 @@ from rulomics.discretise.mdl import sort_genes
 from rulomics.network.edges import Targets, cuts_once, edge_blocks, holds
 from rulomics.network.pairs import Scorer
 from rulomics.progress import progress
+from rulomics.stats.blocks import gene_blocks
 from rulomics.stats.labelled import Labelled
-from rulomics.stats.moments import gene_blocks
 from rulomics.stats.permutations import shuffled_labels
 
 _MOST_VALUES = 2_000_000  # in a larger matrix, evenly spaced genes stand for the rest when shuffling

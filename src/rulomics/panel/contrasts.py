@@ -7,7 +7,7 @@ sums to 1. Balancing classes, counting a patient once and holding samples out ar
 import numpy as np
 
 from rulomics.arrays import Bools, Floats, Ints
-from rulomics.stats.moments import ratio
+from rulomics.stats.blocks import ratio
 
 _HALF_TRUST = 60  # samples
 

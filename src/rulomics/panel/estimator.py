@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.utils import Tags
 
-from rulomics.arrays import Floats, Ints
+from rulomics.arrays import Ints
 from rulomics.errors import InputError
 from rulomics.panel.calibration import FOLDS, LEAST_SCALE, best_scale, deal_folds
 from rulomics.panel.contrasts import class_weights
@@ -17,6 +17,7 @@ from rulomics.panel.learn import candidate_genes, learn_panels
 from rulomics.rules.estimator import RuleClassifier
 from rulomics.rules.model import RuleModel
 from rulomics.rules.voting.soft import votes
+from rulomics.samples import Matrix
 
 _TWO_CLASS_GENES = 10
 _GENES_PER_CLASS = 8
@@ -34,11 +35,13 @@ class RulePanel(RuleClassifier):
     After `fit`, `notes_` holds sentences on how the rules vote and on anything unusual.
     """
 
+    reads_in_place = True
+
     def __init__(self, max_genes: int | None = None, random_state: int | None = 0) -> None:
         self.max_genes = max_genes
         self.random_state = random_state
 
-    def preselect(self, values: Floats, labels: Ints, groups: Ints | None) -> tuple[Ints, Self]:
+    def preselect(self, values: Matrix, labels: Ints, groups: Ints | None) -> tuple[Ints, Self]:
         patients = np.arange(len(labels)) if groups is None else groups
         weights = class_weights(labels, patients, np.ones(len(labels), dtype=bool))
         return candidate_genes(values, weights, self._budget(len(weights))), clone(self)
@@ -47,7 +50,7 @@ class RulePanel(RuleClassifier):
         """How far from its cut a difference must lie for the rule to cast its whole weight."""
         return pd.DataFrame({"full_vote_at": self.model_.members @ self.model_.conditions.unit})
 
-    def _learn(self, values: Floats, labels: Ints, groups: Ints | None) -> RuleModel:
+    def _learn(self, values: Matrix, labels: Ints, groups: Ints | None) -> RuleModel:
         patients = np.arange(len(labels)) if groups is None else groups
         folds = deal_folds(labels, patients, np.random.default_rng(self.random_state))
         weights = class_weights(labels, patients, folds >= 0)
@@ -69,7 +72,7 @@ class RulePanel(RuleClassifier):
             raise InputError(f"max_genes is {self.max_genes!r}. A rule reads two genes, so give 2 or more.")
         return int(self.max_genes)
 
-    def _notes(self, model: RuleModel, values: Floats, scale: float) -> list[str]:
+    def _notes(self, model: RuleModel, values: Matrix, scale: float) -> list[str]:
         if not len(model):
             return ["The panel has no rules, as no difference between two genes tells the classes apart."]
         notes = [

@@ -7,31 +7,30 @@ import numpy as np
 from rulomics.arrays import Floats, Ints
 from rulomics.panel.contrasts import contrasts
 from rulomics.panel.pairs import Pairs, find_pairs
-from rulomics.panel.shortlist import sample_levels, shortlists
+from rulomics.panel.shortlist import shortlists
 from rulomics.rules.conditions import Conditions
 from rulomics.rules.model import RuleModel, membership
+from rulomics.samples import Matrix, Samples
 
 _SHORTLIST = 50  # genes from either end of the ranking
 
 
-def candidate_genes(values: Floats, weights: Floats, max_genes: int) -> Ints:
+def candidate_genes(values: Matrix, weights: Floats, max_genes: int) -> Ints:
     """The columns from which a panel would take its pairs."""
-    lists = shortlists(values, sample_levels(values), contrasts(weights), max(_SHORTLIST, max_genes))
+    lists = shortlists(Samples.of(values), contrasts(weights), max(_SHORTLIST, max_genes))
     return np.unique([shortlist.columns for shortlist in lists])
 
 
-def learn_panels(values: Floats, weightings: Sequence[Floats], max_genes: int) -> list[RuleModel]:
+def learn_panels(values: Matrix, weightings: Sequence[Floats], max_genes: int) -> list[RuleModel]:
     """A panel for each set of `class_weights`. They share one pass over the matrix, and nothing else."""
-    levels = sample_levels(values)
+    samples = Samples.of(values)
     by_panel = np.stack([contrasts(weights) for weights in weightings])
-    lists = iter(shortlists(values, levels, np.concatenate(by_panel), max(_SHORTLIST, max_genes)))
+    lists = iter(shortlists(samples, np.concatenate(by_panel), max(_SHORTLIST, max_genes)))
     counts = np.bincount(np.arange(max_genes // 2) % by_panel.shape[1], minlength=by_panel.shape[1])
     panels = []
     for weights, own in zip(weightings, by_panel, strict=True):
         by_class = [
-            find_pairs(
-                values, levels, contrast, np.delete(weights, label, axis=0), next(lists), counts[label]
-            )
+            find_pairs(samples, contrast, np.delete(weights, label, axis=0), next(lists), counts[label])
             for label, contrast in enumerate(own)
         ]
         panels.append(_panel(by_class))

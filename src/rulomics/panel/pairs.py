@@ -10,6 +10,7 @@ import numpy as np
 from rulomics.arrays import Floats, Ints
 from rulomics.panel.contrasts import residuals, side_means, trust
 from rulomics.panel.shortlist import Shortlist
+from rulomics.samples import Samples
 
 _RIDGE = 0.3  # this share of the typical gene's variance is added to each gene's
 _LUCK = 3  # standard errors that picking the best of many adds to an effect size
@@ -28,12 +29,10 @@ class Pairs(NamedTuple):
     weight: Floats
 
 
-def find_pairs(
-    values: Floats, levels: Floats, contrast: Floats, rivals: Floats, shortlist: Shortlist, count: int
-) -> Pairs:
+def find_pairs(values: Samples, contrast: Floats, rivals: Floats, shortlist: Shortlist, count: int) -> Pairs:
     """Up to `count` rules that share no gene. `rivals` weighs each class of the contrast's second side."""
     ridge = _RIDGE * shortlist.noise**2
-    candidates = values[:, shortlist.columns] - levels
+    candidates = values[:, shortlist.columns] - values.levels[:, None]
     means = side_means(candidates, contrast)
     candidates -= means.mean(axis=0)
     if len(rivals) == 1:

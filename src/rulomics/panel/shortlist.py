@@ -7,7 +7,8 @@ from scipy.special import stdtr
 
 from rulomics.arrays import Floats, Ints
 from rulomics.panel.contrasts import sample_size
-from rulomics.stats.moments import centred, gene_blocks
+from rulomics.panel.gaps import gaps_and_spreads
+from rulomics.samples import Samples
 
 _DAMPING = 0.3  # this share of the typical spread is added to each gene's, so that tiny changes lose
 _LEAST_CREDIT = 0.2
@@ -22,43 +23,11 @@ class Shortlist(NamedTuple):
     credit: Floats  #: for each of `columns`, the share of its gap that is believed
 
 
-def sample_levels(values: Floats) -> Floats:
-    """Samples × 1: each sample's mean, which stands for its overall intensity."""
-    levels = np.einsum("ij->i", values)[:, None] / values.shape[1]  # twice as fast as `mean`
-    for row in np.flatnonzero(np.isnan(levels)):
-        known = values[row, ~np.isnan(values[row])]
-        levels[row] = known.mean() if len(known) else 0
-    return levels
-
-
-def shortlists(values: Floats, levels: Floats, contrasts: Floats, length: int) -> list[Shortlist]:
+def shortlists(samples: Samples, contrasts: Floats, length: int) -> list[Shortlist]:
     """For each contrast, up to `length` genes from either end of the ranking by damped effect size."""
-    length = min(length, values.shape[1] // 2)
-    gaps, spreads = _gaps_and_spreads(values, levels, contrasts)
+    length = min(length, samples.shape[1] // 2)
+    gaps, spreads = gaps_and_spreads(samples, contrasts)
     return [_ends(*row, length) for row in zip(gaps, spreads, contrasts, strict=True)]
-
-
-def _gaps_and_spreads(values: Floats, levels: Floats, contrasts: Floats) -> tuple[np.ndarray, np.ndarray]:
-    """Contrasts × genes, in one pass over the matrix. A missing value counts as the gene's mean."""
-    own, rest = contrasts.astype(np.float32).transpose(1, 0, 2)
-    sides, both = np.concatenate([own, rest]), (own + rest) / 2
-    gaps, variances = np.empty((2, len(contrasts), values.shape[1]), dtype=np.float32)
-    for block in gene_blocks(values.shape[1], len(values) // 3):  # one temporary, at half the size
-        deviations = _deviations(values[:, block], levels)
-        inside, outside = (sides @ deviations).reshape(2, len(contrasts), -1)
-        gaps[:, block] = inside - outside
-        variances[:, block] = both @ np.square(deviations, out=deviations) - (inside**2 + outside**2) / 2
-    return gaps, np.sqrt(np.maximum(variances, 0, out=variances), out=variances)
-
-
-def _deviations(block: Floats, levels: Floats) -> Floats:
-    """From each sample's level and each gene's mean. Single precision is enough to rank genes, and faster."""
-    deviations: np.ndarray = block.astype(np.float32)
-    deviations -= levels.astype(np.float32)
-    means = np.full(len(block), 1 / len(block), dtype=np.float32) @ deviations
-    if np.isnan(means).any():
-        return centred(deviations)[2].astype(np.float32)
-    return np.subtract(deviations, means, out=deviations)
 
 
 def _ends(gaps: Floats, spreads: Floats, contrast: Floats, length: int) -> Shortlist:

@@ -14,6 +14,7 @@ from rulomics.arrays import Floats, Ints
 from rulomics.errors import InputError
 from rulomics.rules.model import RuleModel
 from rulomics.rules.text import Rule, named_rules
+from rulomics.samples import Matrix, Samples
 
 _CHECKS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 _RULES_PRINTED = 20
@@ -26,7 +27,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     `columns_`, their positions; `rules_`, best first; `model_`, the `RuleModel`.
     """
 
-    def _learn(self, values: Floats, labels: Ints, groups: Ints | None) -> RuleModel:
+    #: Whether `_learn` takes `Samples` in place of an array, which spares a copy of each fold.
+    reads_in_place = False
+
+    def _learn(self, values: Any, labels: Ints, groups: Ints | None) -> RuleModel:
         """Rules over the columns of `values`, which may be read-only. Labels and groups count from 0."""
         raise NotImplementedError
 
@@ -39,11 +43,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         """The method's own columns of `rules.tsv`, one row per rule."""
         return pd.DataFrame(index=range(len(self.model_)))
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+    def fit(self, X: ArrayLike | Samples, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Learn rules from samples × genes. `groups` names each sample's patient."""
-        values, classes = check_X_y(plain_array(X), y, estimator=self, **_CHECKS)
-        check_classification_targets(classes)
-        check_consistent_length(values, groups)
+        values, classes = self._training(X, y)
+        check_consistent_length(classes, groups)
         self.classes_, labels = np.unique(classes, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError(f"Rules need two classes or more, and y has only one class: {self.classes_[0]}.")
@@ -57,6 +60,19 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         ).tolist()
         return self
 
+    def _training(self, X: ArrayLike | Samples, y: ArrayLike) -> tuple[Matrix, np.ndarray]:
+        """`Samples` are a fold of a data set, which was checked when it was read."""
+        if isinstance(X, Samples):
+            return X if self.reads_in_place else X[:, :], np.asarray(y)
+        values, classes = check_X_y(
+            plain_array(X), y, estimator=self, dtype=np.float64, ensure_all_finite=False
+        )
+        check_classification_targets(classes)
+        samples = Samples.of(values)
+        if not np.isfinite(samples.levels).all():
+            raise InputError("X holds infinite values; replace them with NaN, which counts as missing.")
+        return samples if self.reads_in_place else values, classes
+
     @property
     def feature_names_in_(self) -> np.ndarray:
         if self._columns_in is None or self._columns_in.inferred_type != "string":
@@ -68,7 +84,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         names = self.genes_ if self._columns_in is not None else [f"x{column}" for column in self.columns_]
         return named_rules(self.model_, names, self.classes_.tolist())
 
-    def predict_proba(self, X: ArrayLike) -> Floats:
+    def predict_proba(self, X: ArrayLike | Samples) -> Floats:
         """Samples × `classes_`: each class's score."""
         values = self._read_genes(X)
         return self.model_.scores(values)
@@ -77,9 +93,11 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         winners = self.predict_proba(X).argmax(axis=1)
         return self.classes_[winners]
 
-    def _read_genes(self, X: ArrayLike) -> Floats:
+    def _read_genes(self, X: ArrayLike | Samples) -> Floats:
         """The columns of `genes_`: by label if both tables have labels, else by position."""
         check_is_fitted(self)
+        if isinstance(X, Samples):
+            return X[:, self.columns_]
         named = self._columns_in is not None and isinstance(X, pd.DataFrame)
         if named and not X.columns.equals(self._columns_in):  # type: ignore[union-attr]
             return check_array(plain_array(_by_label(X, self.genes_)), ensure_min_features=0, **_CHECKS)

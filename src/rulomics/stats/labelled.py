@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from rulomics.arrays import Floats, Ints
 from rulomics.errors import InputError
-from rulomics.stats.moments import gene_blocks
+from rulomics.stats.blocks import gene_blocks
 
 
 class Labelled(NamedTuple):

@@ -1,46 +1,26 @@
-"""Per-gene moments that skip missing values, computed in blocks that fit the processor's cache."""
+"""Per-gene moments that skip missing values, each from one pass over the matrix."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from rulomics.arrays import Floats, Ints
+from rulomics.kernels import allocation_free, inlined
+from rulomics.samples import Matrix, Samples
+from rulomics.stats.blocks import ratio
+from rulomics.stats.power_sums import (
+    COUNT,
+    FIRST,
+    FOURTH,
+    SECOND,
+    SIZE,
+    THIRD,
+    WIDTH,
+    mean_and_squares,
+    sum_powers,
+)
 
-_BLOCK_CELLS = 1 << 16
-_LEAST_GENES = 128  # narrower blocks spend their time starting rows
 _ROUNDING = 1e-26  # a sum of squared deviations below this share of the raw one is rounding error
-
-
-def gene_blocks(genes: int, height: int) -> Iterator[slice]:
-    """Slices of the genes, each small enough for temporaries of `height` rows."""
-    width = max(_BLOCK_CELLS // max(height, 1), _LEAST_GENES)
-    return (slice(start, start + width) for start in range(0, genes, width))
-
-
-def centred(block: Floats) -> tuple[Floats, Floats, Floats]:
-    """Each column's count and mean, and the deviations from that mean, which are 0 where missing."""
-    counts = np.full(block.shape[1], len(block), np.result_type(block, 1.0))
-    sums = block.sum(axis=0)
-    missing = np.isnan(block) if np.isnan(sums).any() else None
-    if missing is not None:
-        counts -= missing.sum(axis=0)
-        sums = np.where(missing, 0, block).sum(axis=0)
-    means = ratio(sums, counts)
-    deviations = block - means
-    if missing is not None:
-        deviations[missing] = 0
-    return counts, means, deviations
-
-
-def ratio(top: Floats, bottom: Floats | float) -> Floats:
-    """`top / bottom`, quietly NaN for 0/0 and infinite for x/0."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return top / bottom
-
-
-def column_dots(left: Floats, right: Floats) -> Floats:
-    return np.einsum("ij,ij->j", left, right)
 
 
 class Moments(NamedTuple):
@@ -65,15 +45,13 @@ class Moments(NamedTuple):
         return ratio(self.squares.sum(axis=0), self.degrees)
 
 
-def class_moments(values: Floats, labels: Ints) -> Moments:
+def class_moments(values: Matrix, labels: Ints) -> Moments:
     """The moments of samples × genes within each class. Labels count from 0."""
-    members = [np.flatnonzero(labels == label) for label in range(int(labels.max()) + 1)]
-    counts, means, squares = np.empty((3, len(members), values.shape[1]))
-    for block in gene_blocks(values.shape[1], len(values)):
-        for label, rows in enumerate(members):
-            counts[label, block], means[label, block], deviations = centred(values[rows, block])
-            squares[label, block] = column_dots(deviations, deviations)
-    squares[squares <= _ROUNDING * counts * means**2] = 0
+    samples, sums = Samples.of(values), np.empty(SIZE)
+    counts, means, squares = np.empty((3, int(labels.max()) + 1, samples.shape[1]))
+    for label in range(len(counts)):
+        rows = samples.rows[labels == label]
+        _moments(samples.matrix, rows, np.zeros(len(rows)), sums, counts[label], means[label], squares[label])
     return Moments(counts, means, squares)
 
 
@@ -85,17 +63,45 @@ class Shapes(NamedTuple):
     normality: Floats  #: Jarque and Bera's p-value; NaN where the variance is 0
 
 
-def gene_shapes(values: Floats) -> Shapes:
-    counts, means, second, third, fourth = np.empty((5, values.shape[1]))
-    for block in gene_blocks(values.shape[1], len(values)):
-        counts[block], means[block], deviations = centred(values[:, block])
-        squared = deviations * deviations
-        second[block] = squared.sum(axis=0)
-        third[block] = column_dots(squared, deviations)
-        fourth[block] = column_dots(squared, squared)
-    varies = second > _ROUNDING * counts * means**2
-    second[~varies] = np.nan
-    skew_squared = counts * (third / second) ** 2 / second
-    excess = counts * fourth / second**2 - 3
-    jarque_bera = counts / 6 * (skew_squared + excess**2 / 4)
-    return Shapes(means, np.where(varies, second / (counts - 1), 0), np.exp(-jarque_bera / 2))
+def gene_shapes(values: Matrix) -> Shapes:
+    samples = Samples.of(values)
+    means, variances, jarque_bera = np.empty((3, samples.shape[1]))
+    _shapes(
+        samples.matrix, samples.rows, np.zeros(len(samples)), np.empty(SIZE), means, variances, jarque_bera
+    )
+    return Shapes(means, variances, np.exp(-jarque_bera / 2))
+
+
+@inlined
+def _unless_rounding(squares: float, count: float, mean: float) -> float:
+    return squares if squares > _ROUNDING * count * mean * mean else 0.0
+
+
+@allocation_free
+def _moments(
+    matrix: Floats, rows: Ints, levels: Floats, sums: Floats, counts: Floats, means: Floats, squares: Floats
+) -> None:
+    for start in range(0, matrix.shape[1], WIDTH):
+        for gene in range(sum_powers(matrix, rows, levels, start, False, sums)):
+            at, count = np.uint64(start + gene), sums[np.uint64(COUNT + gene)]
+            mean, second = mean_and_squares(sums, gene)
+            counts[at], means[at], squares[at] = count, mean, _unless_rounding(second, count, mean)
+
+
+@allocation_free
+def _shapes(
+    matrix: Floats, rows: Ints, levels: Floats, sums: Floats, means: Floats, variances: Floats, scores: Floats
+) -> None:
+    for start in range(0, matrix.shape[1], WIDTH):
+        for gene in range(sum_powers(matrix, rows, levels, start, True, sums)):
+            count, first, raw = sums[COUNT + gene], sums[FIRST + gene], sums[SECOND + gene]
+            mean, second = mean_and_squares(sums, gene)
+            second, shift = _unless_rounding(second, count, mean), first / count
+            third = sums[THIRD + gene] - shift * (3 * raw - 2 * shift * first)
+            fourth = sums[FOURTH + gene] - shift * (
+                4 * sums[THIRD + gene] - shift * (6 * raw - 3 * shift * first)
+            )
+            skew_squared, excess = count * (third / second) ** 2 / second, count * fourth / second**2 - 3
+            means[start + gene] = mean
+            variances[start + gene] = second / (count - 1) if second else 0.0
+            scores[start + gene] = count / 6 * (skew_squared + excess**2 / 4) if second else np.nan

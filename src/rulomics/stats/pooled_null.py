@@ -9,8 +9,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from rulomics.arrays import Floats, Ints
+from rulomics.samples import Matrix
+from rulomics.stats.blocks import column_dots, gene_blocks
 from rulomics.stats.designs import Design
-from rulomics.stats.moments import column_dots, gene_blocks
 
 _TIED = 1 - 1e-5  # a null value this near to an observed one equals it, in single precision
 _SORTED_AT_ONCE = 1 << 20
@@ -36,7 +37,7 @@ def fudge_factor(differences: Floats, errors: Floats) -> float:
 
 
 def pooled_p(
-    values: Floats,
+    values: Matrix,
     columns: Ints,
     wanted: Ints,
     design: Design,

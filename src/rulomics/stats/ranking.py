@@ -3,29 +3,46 @@
 import numpy as np
 
 from rulomics.arrays import Floats, Ints
+from rulomics.samples import Matrix
+from rulomics.stats.blocks import ratio
 from rulomics.stats.moderated import moderated_variances
-from rulomics.stats.moments import class_moments, ratio
+from rulomics.stats.moments import Moments, class_moments
 
 
-def class_effects(values: Floats, labels: Ints) -> Floats:
+def class_effects(values: Matrix, labels: Ints) -> Floats:
     """Classes × genes: limma's moderated t of each class against the rest; NaN where there is none."""
-    moments = class_moments(values, labels)
-    counts, sums = moments.counts, np.nan_to_num(moments.counts * moments.means)
-    rest = counts.sum(axis=0) - counts
-    differences = moments.means - ratio(sums.sum(axis=0) - sums, rest)
-    varies = moments.squares.any(axis=0) | (np.abs(differences) > 1e-12 * np.abs(moments.means)).any(axis=0)
-    variances = np.full(values.shape[1], np.nan)
-    variances[varies] = moderated_variances(moments.pooled_variances[varies], moments.degrees[varies])[0]
-    return ratio(differences, np.sqrt(ratio(variances * (counts + rest), counts * rest)))
+    return _effects(class_moments(values, labels), slice(None))
 
 
-def best_genes(values: Floats, labels: Ints, count: int) -> Ints:
+def best_genes(values: Matrix, labels: Ints, count: int) -> Ints:
     """Up to `count` columns, best first. Classes take turns, so that an easy one cannot fill the list.
 
     Constant genes are left out.
     """
-    effects = np.abs(class_effects(values, labels))
-    effects = effects[:1] if len(effects) == 2 else effects
-    orders = np.argsort(-np.nan_to_num(effects, nan=-1), axis=1, kind="stable")[:, :count]
+    return best_by_moments(class_moments(values, labels), count)
+
+
+def best_by_moments(moments: Moments, count: int) -> Ints:
+    """`best_genes`, for a caller that has the moments."""
+    effects = np.abs(_effects(moments, slice(1 if len(moments.counts) == 2 else None)))
+    orders = np.stack([least(-row, count) for row in np.nan_to_num(effects, nan=-1)])
     turns = orders.T[~np.isnan(np.take_along_axis(effects, orders, axis=1)).T]
     return turns[np.sort(np.unique(turns, return_index=True)[1])][:count]
+
+
+def least(values: Floats, count: int) -> Ints:
+    """The positions of the `count` least values, rising. Ties go by position, on any processor."""
+    bound = np.partition(values, count - 1)[count - 1] if count < len(values) else np.inf
+    within = np.flatnonzero(values <= bound)
+    return within[np.argsort(values[within], kind="stable")[:count]]
+
+
+def _effects(moments: Moments, classes: slice) -> Floats:
+    counts, means = moments.counts[classes], moments.means[classes]
+    sums = np.where(moments.counts > 0, moments.counts * moments.means, 0)
+    rest = moments.counts.sum(axis=0) - counts
+    differences = means - ratio(sums.sum(axis=0) - sums[classes], rest)
+    varies = moments.squares.any(axis=0) | (np.abs(differences) > 1e-12 * np.abs(means)).any(axis=0)
+    variances = np.full(means.shape[1], np.nan)
+    variances[varies] = moderated_variances(moments.pooled_variances[varies], moments.degrees[varies])[0]
+    return ratio(differences, np.sqrt(ratio(variances * (counts + rest), counts * rest)))

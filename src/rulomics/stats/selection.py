@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulomics.arrays import Bools, Floats, Ints
+from rulomics.samples import Matrix, Samples
+from rulomics.stats.blocks import centred, column_dots, ratio
 from rulomics.stats.comparison import Comparison, Tester
 from rulomics.stats.demands import check_options
 from rulomics.stats.gene_tests import student_p
-from rulomics.stats.moments import centred, column_dots, gene_shapes, ratio
+from rulomics.stats.moments import gene_shapes
 
 NORMAL_TESTS = ("t", "welch", "bayes", "pearson")
 OTHER_TESTS = ("limma", "sam", "wilcoxon", "permutation")
@@ -52,9 +54,9 @@ class Selection:
 class Screen:
     """What selection knows of the genes before it sees a label: which are `tested`, and which `normal`."""
 
-    def __init__(self, values: Floats, selection: Selection) -> None:
-        self.values, self.selection = values, selection
-        self.means, variances, normality = gene_shapes(values)
+    def __init__(self, values: Matrix, selection: Selection) -> None:
+        self.values, self.selection = Samples.of(values), selection
+        self.means, variances, normality = gene_shapes(self.values)
         self.normal = normality >= selection.normality
         dropped = int(selection.variance_filter * len(variances))
         self.tested = (variances > 0) & (variances >= np.partition(variances, dropped)[dropped])
@@ -95,7 +97,7 @@ class Screen:
 
 
 def select_genes(
-    values: Floats, labels: Ints, selection: Selection, groups: Ints | None = None, seed: int = 0
+    values: Matrix, labels: Ints, selection: Selection, groups: Ints | None = None, seed: int = 0
 ) -> NDArray[np.int8]:
     """Classes × genes: +1 where a gene is up in the class against the rest, -1 where down, else 0.
 
@@ -104,7 +106,7 @@ def select_genes(
     screen = Screen(values, selection)
     signs = np.zeros((int(labels.max()) + 1, values.shape[1]), np.int8)
     for label in range(1 if len(signs) == 2 else len(signs)):
-        comparison = Comparison(values, labels == label, groups)
+        comparison = Comparison(screen.values, labels == label, groups)
         for columns, tests, tester in screen.branches(comparison, labels == label, seed, selection.p_value):
             left = np.flatnonzero(screen.large(comparison.differences[columns]))
             for test in tests:
@@ -113,6 +115,13 @@ def select_genes(
     if len(signs) == 2:
         signs[1] = -signs[0]
     return signs
+
+
+def selected_columns(
+    values: Matrix, labels: Ints, selection: Selection, groups: Ints | None = None, seed: int = 0
+) -> Ints:
+    """The genes that set any class apart from the rest."""
+    return np.flatnonzero(select_genes(values, labels, selection, groups, seed).any(axis=0))
 
 
 def _class_correlation(values: Floats, is_case: Bools) -> Floats:

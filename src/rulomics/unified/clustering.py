@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse.linalg import svds
 
 from rulomics.arrays import Floats, Ints
-from rulomics.stats.moments import ratio
+from rulomics.stats.blocks import ratio
 
 _MOST_ITERATIONS = 50
 _SMALL_SIDE = 100  # up to here a Gram matrix is cheaper than Lanczos iterations

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from rulomics.arrays import Floats, Ints
-from rulomics.stats.moments import centred, column_dots, ratio
+from rulomics.stats.blocks import centred, column_dots, ratio
 from rulomics.unified.nearest import nearest_distances
 
 _HAUSDORFF_QUANTILE = 0.75

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from rulomics.arrays import Floats, Ints
-from rulomics.stats.moments import centred
+from rulomics.stats.blocks import centred
 from rulomics.stats.permutations import shuffled_orders
 from rulomics.unified.profiles import Profiles
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rulomics.arrays import Bools, Floats, Ints
+from rulomics.stats.blocks import centred, gene_blocks
 from rulomics.stats.designs import cell_means
 from rulomics.stats.labelled import Labelled
-from rulomics.stats.moments import centred, gene_blocks
 from rulomics.stats.permutations import exchange_blocks, patient_cells
 
 

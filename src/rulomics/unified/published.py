@@ -6,7 +6,7 @@ from scipy.special import chdtrc
 
 from rulomics.arrays import Bools, Floats
 from rulomics.progress import progress
-from rulomics.stats.moments import centred
+from rulomics.stats.blocks import centred
 from rulomics.stats.ranks import mean_ranks
 from rulomics.unified.adaptive import candidate_thetas, consistencies, most_consistent, resample
 from rulomics.unified.distances import class_distances

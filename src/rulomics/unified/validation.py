@@ -3,7 +3,7 @@
 import numpy as np
 
 from rulomics.arrays import Floats, Ints
-from rulomics.stats.moments import centred, ratio
+from rulomics.stats.blocks import centred, ratio
 from rulomics.unified.clustering import asi, literal_asi, placed_correctly
 
 

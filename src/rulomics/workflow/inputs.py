@@ -1,9 +1,10 @@
 """The inputs of rules/data.smk and rules/evaluate.smk."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from rulomics.data.sources import is_remote, local_files, source_spec
-from rulomics.methods import RULE_METHODS
+from rulomics.methods import RULE_METHODS, SIZE_REPEATS
 from rulomics.workflow.plan import Plan
 
 
@@ -17,6 +18,17 @@ def source_files(plan: Plan, name: str) -> list[str]:
         return []
     spec = plan.spec(name)
     return [*map(str, local_files(spec)), *([f"results/{name}/.fetched"] if is_remote(spec) else [])]
+
+
+def selections(name: str, method: str, parts: Iterable[int | str]) -> list[str]:
+    """The genes selected in the folds of some parts, for the classifiers that start from them."""
+    shares = method in ("statbicrm", "weka")
+    return [f"results/{name}/cv/parts/selected.{part}.npz" for part in parts] if shares else []
+
+
+def size_selections(plan: Plan, name: str, method: str) -> list[str]:
+    """Those of the first repeats, which the runs at other sizes use."""
+    return selections(name, method, range(min(plan.cv(name)["jobs"], SIZE_REPEATS)))
 
 
 def cv_parts(plan: Plan, name: str, kind: str) -> list[str]:

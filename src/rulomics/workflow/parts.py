@@ -1,8 +1,12 @@
 """Sharing a classifier's folds among jobs."""
 
+from collections import ChainMap
 from collections.abc import Iterable
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
+
+import numpy as np
 
 from rulomics.evaluate.classifier import Classifier
 from rulomics.evaluate.splits import Fold
@@ -26,3 +30,11 @@ def job_folds(snakemake: Any, folds: Iterable[Fold]) -> list[Fold]:
     """The job's share of whole repeats."""
     jobs, part = snakemake.params.cv["jobs"], int(snakemake.wildcards.part)
     return [fold for fold in folds if (fold.repeat - 1) % jobs == part]
+
+
+def with_selections(snakemake: Any, folds: list[Fold]) -> list[Fold]:
+    """Folds of the true labels, with the genes selected for them if the classifier starts from those."""
+    if not snakemake.input.selections:
+        return folds
+    saved = ChainMap(*map(np.load, snakemake.input.selections))
+    return [replace(fold, selected=saved[fold.name]) for fold in folds]

@@ -12,7 +12,8 @@ import pandas as pd
 from rulomics.data.dataset import Dataset
 from rulomics.dqb.cfs import cfs_genes
 from rulomics.dqb.estimator import DQB
-from rulomics.evaluate.dqb_loocv import PROTOCOLS, WEKA_LEARNERS, cfs_splits, loocv_table, run_dqb
+from rulomics.evaluate.dqb_loocv import PROTOCOLS, WEKA_LEARNERS, cfs_splits, loocv_runs, run_dqb
+from rulomics.evaluate.loocv_table import loocv_table
 from rulomics.evaluate.weka import weka_scores
 from rulomics.evaluate.weka_install import Weka
 from rulomics.papers.dqb.needs import MOST_ITEMS
@@ -49,7 +50,7 @@ def run_study(data: Dataset, *, reduced: bool = False, seed: int = 0, weka: Weka
     runs, items = settings.pop("runs"), range(1, MOST_ITEMS[data.name] + 1)
     estimators = [DQB(size, form="published").set_params(**settings) for size in items]
     protocols = PROTOCOLS[:1] if reduced and data.name != "colon" else PROTOCOLS
-    accuracy = loocv_table(
+    found = loocv_runs(
         data, DQB(), weka, items=items, runs=runs, protocols=protocols, effort=settings, seed=seed
     )
     classes = pd.DataFrame(
@@ -58,7 +59,10 @@ def run_study(data: Dataset, *, reduced: bool = False, seed: int = 0, weka: Weka
     rules = pd.concat(_best_rules(estimator, data, runs, seed) for estimator in estimators)
     timed = _times(estimators, data, weka, seed) if "loocv" in protocols else []
     return Study(
-        classes, accuracy, rules, pd.DataFrame(timed, columns=["method", "selection", "classification"])
+        classes,
+        loocv_table(data, found),
+        rules,
+        pd.DataFrame(timed, columns=["method", "selection", "classification"]),
     )
 
 

@@ -1,0 +1,63 @@
+"""Some samples of a matrix, read where they lie, since copying a fold can take longer than its fit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import numpy as np
+
+from rulomics.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Stands for `matrix[rows]`. Indexing it as `[:, columns]` gives an array."""
+
+    matrix: Floats  #: read-only and in C order, so that a kernel is compiled only once
+    rows: Ints
+    _all_levels: Callable[[], Floats]
+
+    @classmethod
+    def of(cls, values: "Floats | Samples") -> "Samples":
+        if isinstance(values, Samples):
+            return values
+        matrix = np.ascontiguousarray(values, np.float64).view()
+        matrix.flags.writeable = False
+        return cls(matrix, np.arange(len(matrix)), cache(partial(_row_means, matrix)))
+
+    def take(self, rows: Ints) -> "Samples":
+        return replace(self, rows=self.rows[rows])
+
+    @property
+    def levels(self) -> Floats:
+        """Each sample's mean, which stands for its overall intensity; not finite if one of its values is not.
+
+        It owes nothing to other samples, so all folds share it.
+        """
+        return self._all_levels()[self.rows]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), self.matrix.shape[1]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, key: tuple[slice, slice | Ints]) -> Floats:
+        rows, columns = self.rows[key[0]], key[1]
+        if isinstance(columns, slice):
+            return self.matrix[rows, columns]
+        return self.matrix.take(rows[:, None] * self.shape[1] + columns)
+
+
+Matrix = Floats | Samples
+
+
+def _row_means(matrix: Floats) -> Floats:
+    """Missing values are skipped."""
+    means = np.einsum("ij->i", matrix) / matrix.shape[1]  # twice as fast as `mean`
+    for row in np.flatnonzero(np.isnan(means)):
+        known = matrix[row, ~np.isnan(matrix[row])]
+        with np.errstate(invalid="ignore"):
+            means[row] = known.mean() if len(known) else 0
+    return means

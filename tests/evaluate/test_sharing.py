@@ -1,0 +1,53 @@
+"""What folds and classifiers share changes no result."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import made_up, needs_weka
+
+from rulomics.evaluate.classifier import Classifier
+from rulomics.evaluate.protocols import run_folds, training_patients
+from rulomics.evaluate.selections import save_selections
+from rulomics.evaluate.splits import make_folds
+from rulomics.evaluate.weka_install import find_weka
+from rulomics.evaluate.weka_rules import WekaRules
+from rulomics.methods import METHODS, make_estimator
+from rulomics.stats.selection import Selection
+
+
+@pytest.fixture(scope="module")
+def data():
+    data = made_up((12, 10, 10), genes=1200, shift=1.5)
+    data.values[np.random.default_rng(0).random(data.values.shape) < 0.03] = np.nan
+    return replace(data, groups=(np.arange(32) // 2).astype(str).astype(object))
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"), [*((name, {}) for name in METHODS), ("dqb", {"form": "published"})]
+)
+def test_a_fold_that_is_read_in_place_gives_what_its_copy_gives(data, name, settings):
+    estimator, fold = make_estimator(name, settings, 0), make_folds(data, 4, 1)[1]
+    (outcome,) = run_folds(estimator, data, [fold])
+    estimator.fit(data.values[fold.train], data.labels[fold.train], training_patients(data, fold))
+    np.testing.assert_allclose(outcome.scores, estimator.predict_proba(data.values[fold.test]), atol=1e-12)
+
+
+@pytest.mark.parametrize("name", ["statbicrm", pytest.param("weka", marks=needs_weka)])
+def test_saved_selections_stand_in_for_the_tests(data, tmp_path, name):
+    folds, settings = make_folds(data, 2, 1), {"p_value": 0.02, "max_genes": 15}
+    save_selections(data, folds, Selection(p_value=0.02), 3, tmp_path / "selected.npz")
+    saved = np.load(tmp_path / "selected.npz")
+    classifier = (
+        WekaRules(name, settings, 3, weka=find_weka()) if name == "weka" else Classifier(name, settings, 3)
+    )
+
+    def predictions(protocol, selected):
+        return classifier.predictions(data, {protocol: [replace(f, selected=selected(f)) for f in folds]})
+
+    alone = predictions("nested", lambda fold: None)
+    assert predictions("nested", lambda fold: saved[fold.name]).equals(alone)
+    assert not predictions("nested", lambda fold: np.arange(100, 130)).equals(alone)
+    assert predictions("published", lambda fold: saved[fold.name]).equals(
+        predictions("published", lambda fold: None)
+    )
