@@ -25,6 +25,7 @@ MINERS = ("eclat", "fpgrowth", "ista", "carpenter")
 PATIENCE = 8.0  # seconds for a peer, until one has finished
 #: Name, samples, items, density, support.
 RANDOM = [
+    ("toy", 10, 10, 0.5, 2),
     ("small", 30, 40, 0.5, 4),
     ("ArDS5", 60, 100, 0.5, 8),
     ("ArDS6", 60, 200, 0.5, 10),

@@ -5,6 +5,7 @@ from support import needs_peers
 from rulomics import InputError, closed_itemsets
 from rulomics.discretise.bitsets import pack, unpack
 from rulomics.statbicrm import itemsets
+from rulomics.statbicrm.incidence import packed_columns
 
 
 def brute_force(matrix, min_support, min_items):
@@ -19,7 +20,8 @@ def brute_force(matrix, min_support, min_items):
 
 @pytest.fixture(params=[False, True], ids=["by_item", "by_sample"])
 def either_way(request, monkeypatch):
-    monkeypatch.setattr(itemsets, "_enumerate_samples", lambda *_: request.param)
+    prepare = itemsets._prepare
+    monkeypatch.setattr(itemsets, "_prepare", lambda *arguments: (*prepare(*arguments)[:3], request.param))
 
 
 @pytest.mark.usefixtures("either_way")
@@ -86,6 +88,25 @@ def test_items_that_nearly_all_samples_have_do_not_start_an_endless_walk_over_sa
     supports = np.repeat([99, 55], 2000)
     assert not itemsets._enumerate_samples(supports, 100, 50)
     assert itemsets._enumerate_samples(supports, 100, 2)
+
+
+@pytest.mark.parametrize("width", [1, 63, 64, 65, 130])
+def test_columns_are_packed_as_numpy_packs_them(width):
+    matrix = np.random.default_rng(width).random((70, width)) < 0.5
+    assert np.array_equal(packed_columns(matrix), pack(matrix.T))
+
+
+def test_any_layout_of_the_matrix_and_any_large_count_will_do():
+    matrix = np.random.default_rng(5).random((9, 140)) < 0.3
+    for view in (np.asfortranarray(matrix), matrix[::-1, ::2], np.broadcast_to(matrix[0], (3, 140))):
+        assert sorted(closed_itemsets(view, 2.0)) == brute_force(view, 2, 1)
+    assert not closed_itemsets(matrix, 10**30)
+
+
+def test_a_search_that_outgrows_its_first_stacks_loses_nothing():
+    """Without one sample each, the items close every proper subset of the samples."""
+    found = closed_itemsets(~np.eye(16, dtype=bool))
+    assert len(found) == len(np.unique(found.sample_sets())) == 2**16 - 2
 
 
 def test_is_a_sequence():

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import extending, types
 
 from rulomics.arrays import Bools, Words
@@ -38,3 +39,16 @@ def lowest_bit(_context: Any, _word: Any) -> Any:
         return builder.cttz(arguments[0], context.get_constant(types.boolean, False))
 
     return types.int64(types.uint64), generate
+
+
+@intrinsic
+def packed_word(_context: Any, cells: Any, _start: Any) -> Any:
+    """Inside a kernel: as a word, the 64 booleans from position `start` of an array in C order."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        octets = ir.VectorType(ir.IntType(8), 64)
+        first = builder.gep(context.make_array(cells)(context, builder, arguments[0]).data, [arguments[1]])
+        loaded = builder.load(builder.bitcast(first, octets.as_pointer()), align=1)
+        return builder.bitcast(builder.icmp_unsigned("!=", loaded, ir.Constant(octets, None)), ir.IntType(64))
+
+    return types.uint64(cells, types.intp), generate

@@ -28,12 +28,11 @@ class Scratch(NamedTuple):
     tallies: Ints  #: per column, its rows; 0 between calls
     targets: Ints  #: per column, its new mask; 0 between calls
 
-    @classmethod
-    def of(cls, rows: Words, width: int) -> "Scratch":
-        queue = np.empty(2 * (_QUEUE + rows.shape[1]), np.uint64)
-        return cls(
-            queue, np.empty(total_size(rows), np.intp), np.zeros(width, np.intp), np.zeros(width, np.intp)
-        )
+
+@inlined
+def scratch(rows: Words, width: int) -> Scratch:
+    queue, ones = np.empty(2 * (_QUEUE + rows.shape[1]), np.uint64), total_size(rows)
+    return Scratch(queue, np.empty(ones, np.intp), np.zeros(width, np.intp), np.zeros(width, np.intp))
 
 
 @inlined

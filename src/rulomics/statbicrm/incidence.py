@@ -3,24 +3,34 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rulomics.arrays import Ints, Words
-from rulomics.discretise.bitsets import lowest_bit, popcount
-from rulomics.kernels import inlined, kernel
+from rulomics.arrays import Bools, Ints, Words
+from rulomics.discretise.bitsets import lowest_bit, packed_word, popcount
+from rulomics.kernels import allocation_free, inlined, kernel
 
 Positions = NDArray[np.int32]
 ONE = np.uint64(1)
 _EAGER = 3  # members of a word that are written whether or not it has them; a list needs this much slack
 
 
+@kernel
 def sizes(sets: Words) -> Ints:
     """The number of members of each set."""
-    counts = np.zeros(len(sets), np.intp)
-    _count(sets, counts)
+    counts = np.empty(len(sets), np.intp)
+    for at in range(len(sets)):
+        count = 0
+        for word in range(sets.shape[1]):
+            count += popcount(sets[at, word])
+        counts[at] = count
     return counts
 
 
+@allocation_free
 def total_size(sets: Words) -> int:
-    return int(sizes(sets.reshape(1, -1))[0])
+    total = 0
+    for at in range(len(sets)):
+        for word in range(sets.shape[1]):
+            total += popcount(sets[at, word])
+    return total
 
 
 def listed(sets: Words) -> tuple[Ints, Positions]:
@@ -38,15 +48,40 @@ def distinct(sets: Words) -> Ints:
 
 def everything(size: int) -> Words:
     """The set of all `size` members."""
-    words = np.full(max(1, -(-size // 64)), ~np.uint64(0))
-    words[-1] >>= np.uint64(64 * len(words) - size)
+    words = np.empty(max(1, -(-size // 64)), np.uint64)
+    fill(words, size)
     return words
 
 
+@allocation_free
+def fill(words: Words, size: int) -> None:
+    for word in range(len(words)):
+        words[word] = ~np.uint64(0) if size >= 64 * (word + 1) else bit(size) - ONE
+
+
+@kernel
 def transposed(rows: Words, width: int) -> Words:
     """For each of the `width` columns, the set of rows that have it."""
-    columns = np.zeros((width, max(1, -(-len(rows) // 64))), dtype=np.uint64)
-    _transpose(rows, np.empty(width + _EAGER, np.int32), columns)
+    columns = np.zeros((width, max(1, -(-len(rows) // 64))), np.uint64)
+    for row in range(len(rows)):
+        for word in range(rows.shape[1]):
+            _deal(rows[row, word], row, 64 * word, columns)
+    return columns
+
+
+@kernel
+def packed_columns(cells: Bools) -> Words:
+    """For each column of a matrix in C order, the set of rows that have it."""
+    height, width = cells.shape
+    columns, whole = np.zeros((width, max(1, -(-height // 64))), np.uint64), width & ~63
+    for row in range(height):
+        for start in range(0, whole, 64):
+            _deal(packed_word(cells, row * width + start), row, start, columns)
+        if row * width + whole + 64 <= cells.size:
+            _deal(packed_word(cells, row * width + whole) & (bit(width) - ONE), row, whole, columns)
+        else:
+            for column in range(whole, width):
+                columns[column, row >> 6] |= bit(row) * np.uint64(cells[row, column])
     return columns
 
 
@@ -61,15 +96,6 @@ def shared(sets: Words, rows: Words, width: int) -> Words:
 def bit(position: int) -> np.uint64:
     """The word in which only `position`, modulo 64, is set."""
     return ONE << np.uint64(position & 63)
-
-
-@kernel
-def _count(sets: Words, counts: Ints) -> None:
-    for at in range(len(sets)):
-        count = 0
-        for word in range(sets.shape[1]):
-            count += popcount(sets[at, word])
-        counts[at] = count
 
 
 @inlined
@@ -93,11 +119,12 @@ def _list(sets: Words, starts: Ints, members: Positions) -> None:
         starts[at + 1] = _append(sets, at, members, starts[at])
 
 
-@kernel
-def _transpose(rows: Words, members: Positions, columns: Words) -> None:
-    for row in range(len(rows)):
-        for at in range(_append(rows, row, members, 0)):
-            columns[np.uint64(members[at]), row >> 6] |= bit(row)
+@inlined
+def _deal(bits: np.uint64, row: int, start: int, columns: Words) -> None:
+    """Add `row` to those of the columns from `start` on that `bits` names."""
+    while bits:
+        columns[np.uint64(start + lowest_bit(bits)), np.uint64(row >> 6)] |= bit(row)
+        bits &= bits - ONE
 
 
 @kernel

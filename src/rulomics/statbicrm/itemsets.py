@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from math import comb
+from math import lgamma, log
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -10,10 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rulomics.arrays import Ints, Words
-from rulomics.discretise.bitsets import pack, unpack
+from rulomics.discretise.bitsets import unpack
 from rulomics.errors import InputError
+from rulomics.kernels import kernel
 from rulomics.statbicrm import bimax
-from rulomics.statbicrm.incidence import everything, shared, sizes, transposed
+from rulomics.statbicrm.incidence import everything, packed_columns, shared, sizes, transposed
+
+_NUMBERS = (int, Real)  # the first is quicker to check
+_MOST = 1 << 40  # no matrix has as many samples or items, and a kernel takes no larger integer than 64 bits
 
 
 class Itemset(NamedTuple):
@@ -32,11 +36,17 @@ def closed_itemsets(matrix: ArrayLike, min_support: int = 1, min_items: int = 1)
     cells = np.asarray(matrix)
     if cells.ndim != 2 or (cells.dtype != np.bool_ and not np.isin(cells, (0, 1)).all()):
         raise InputError("The matrix must be samples × items and hold only True and False, or 1 and 0.")
-    for name, count in (("min_support", min_support), ("min_items", min_items)):
-        if not (isinstance(count, Real) and float(count) >= 1 and float(count).is_integer()):
-            raise InputError(f"{name} is a count, so it must be a whole number from 1 up, not {count!r}.")
-    columns = transposed(pack(cells.astype(np.bool_, copy=False)), cells.shape[1])
-    return ClosedItemsets(columns, len(cells), int(min_support), int(min_items))
+    columns = packed_columns(np.ascontiguousarray(cells, np.bool_))
+    return ClosedItemsets(
+        columns, len(cells), _count("min_support", min_support), _count("min_items", min_items)
+    )
+
+
+def _count(name: str, count: Any) -> int:
+    number: Any = count if isinstance(count, _NUMBERS) else 0
+    if number < 1 or not float(number).is_integer():
+        raise InputError(f"{name} is a count, so it must be a whole number from 1 up, not {count!r}.")
+    return int(number) if number < _MOST else _MOST
 
 
 class ClosedItemsets(Sequence[Itemset]):
@@ -48,19 +58,14 @@ class ClosedItemsets(Sequence[Itemset]):
     def __init__(
         self, columns: Words, samples: int, min_support: int, min_items: int, budget: float = np.inf
     ) -> None:
-        supports = sizes(columns)
-        order = np.argsort(supports, kind="stable")
-        self._items = order[supports[order] >= min_support]
-        self._samples, self._columns = samples, columns[self._items]
-        self._rows = transposed(self._columns, samples)
-        self._by_sample = _enumerate_samples(supports[self._items], samples, min_support)
+        self._samples = samples
+        self._items, self._columns, self._rows, self._by_sample = _prepare(columns, samples, min_support)
         if self._by_sample:
-            self._tree, self.effort = bimax.search(self._columns, self._rows, min_items, min_support, budget)
+            started = bimax.start(self._columns, self._rows, min_items, min_support, float(budget))
         else:
-            self._tree, self.effort = bimax.search(self._rows, self._columns, min_support, min_items, budget)
-        self.complete = self.effort < budget
-        self._wide_enough = self._tree[:, bimax.WIDTH] >= (min_support if self._by_sample else min_items)
-        self._length = int(np.count_nonzero(self._wide_enough))
+            started = bimax.start(self._rows, self._columns, min_support, min_items, float(budget))
+        self._tree, self._length, self.effort = bimax.finish(started[3]) if started[3] else started[:3]
+        self._min_width, self.complete = min_support if self._by_sample else min_items, self.effort < budget
 
     @property
     def supports(self) -> Ints:
@@ -102,19 +107,45 @@ class ClosedItemsets(Sequence[Itemset]):
 
     @cached_property
     def _nodes(self) -> Ints:
-        return np.flatnonzero(self._wide_enough)
+        return np.flatnonzero(self._tree[:, bimax.WIDTH] >= self._min_width)
 
     def _searched(self) -> tuple[Words, int]:
         """The sets that the search intersected, and the size of their universe."""
         return (self._rows, len(self._items)) if self._by_sample else (self._columns, self._samples)
 
 
+@kernel
+def _prepare(columns: Words, samples: int, min_support: int) -> tuple[Ints, Words, Words, bool]:
+    """The items with enough samples, the rarest first; each one's samples; each sample's such items; and
+    whether to enumerate samples."""
+    supports = sizes(columns)
+    places = np.zeros(samples + 2, np.intp)  # a counting sort
+    for support in supports:
+        places[support + 1] += support >= min_support
+    for support in range(samples + 1):
+        places[support + 1] += places[support]
+    items, chosen = np.empty(places[-1], np.intp), np.empty((places[-1], columns.shape[1]), np.uint64)
+    for item, support in enumerate(supports):
+        if support >= min_support:
+            place, places[support] = places[support], places[support] + 1
+            items[place] = item
+            for word in range(columns.shape[1]):
+                chosen[place, word] = columns[item, word]
+    return items, chosen, transposed(chosen, samples), _enumerate_samples(supports, samples, min_support)
+
+
+@kernel
 def _enumerate_samples(supports: Ints, samples: int, min_support: int) -> bool:
     """Whether to add samples rather than items, which wastes time on sets that are still too small.
 
     That pays if most sets of `min_support` samples are closed: they share items that any other lacks.
     """
-    if len(supports) <= 2 * samples or min_support > 0.65 * samples or comb(samples, min_support - 1) > 10**8:
+    if len(supports) <= 2 * samples or min_support > 0.65 * samples:
         return False
-    shares = supports / samples
-    return bool((shares**min_support * (1 - shares)).sum() >= min(2, min_support / 4))
+    frequent, telling = 0, 0.0
+    for support in supports:
+        if support >= min_support:
+            share = support / samples
+            frequent, telling = frequent + 1, telling + share**min_support * (1 - share)
+    log_smaller_sets = lgamma(samples + 1) - lgamma(min_support) - lgamma(samples - min_support + 2)
+    return frequent > 2 * samples and log_smaller_sets <= log(1e8) and telling >= min(2, min_support / 4)
