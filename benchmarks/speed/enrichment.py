@@ -22,7 +22,11 @@ def run() -> Iterator[Timing]:
     with tempfile.TemporaryDirectory() as folder:
         for name in gather_libraries(["reactome", "go_bp"], Path(folder), mirror=MIRROR)[0]["library"]:
             file = Path(folder) / f"{name}.gmt"
-            measured = pd.Index(data.symbols).intersection(read_gmt(file).symbols).drop("", errors="ignore")
+            measured = (
+                pd.Index(data.symbols)
+                .intersection(read_gmt(file).symbols.to_pylist())
+                .drop("", errors="ignore")
+            )
             genes = pd.Index(best).intersection(measured, sort=False)
             yield _compare(file, measured, [genes[:30]], "30 genes")
             yield _compare(file, measured, [genes[:500]], "500 genes")

@@ -50,7 +50,8 @@ class Samples:
         return self.matrix.take(rows[:, None] * self.shape[1] + columns)
 
 
-Matrix = Floats | Samples
+#: Samples × genes.
+Values = Floats | Samples
 
 
 def _row_means(matrix: Floats) -> Floats:

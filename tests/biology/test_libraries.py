@@ -1,15 +1,16 @@
 import gzip
 
+import numpy as np
 import pytest
 
 from rulomics import InputError
-from rulomics.biology.gene_sets import read_gmt
+from rulomics.biology.gene_sets import read_gmt, write_gmt
 from rulomics.biology.libraries import TRY_AGAIN, gather_libraries
 
 
 def contents(path):
     library = read_gmt(path)
-    genes = [set(library.symbols[row]) - {""} for row in library.members.toarray()]
+    genes = [set(library.symbols.filter(row).to_pylist()) - {""} for row in library.members.toarray()]
     return list(zip(library.terms, library.names, genes, strict=True))
 
 
@@ -33,6 +34,16 @@ def test_gmt_dialects(tmp_path):
         ("MINE", "MINE", {"NA"}),
         ("EMPTY", "EMPTY", set()),
     ]
+
+
+def test_symbols_of_any_length_and_script_are_told_apart(tmp_path):
+    rng = np.random.default_rng(0)
+    # Thue and Morse's word and its complement have the same polynomial hash, whatever the odd base.
+    twins = ["".join(letters[at.bit_count() % 2] for at in range(1024)) for letters in ("AB", "BA")]
+    pool = [*twins, *("".join(rng.choice([*"Aβ1"], size)) for size in rng.integers(1, 20, 3000))]
+    sets = [(f"set{at}", "", {*rng.choice(pool, at).tolist(), twins[at % 2]}) for at in range(200)]
+    write_gmt(sets, tmp_path / "many.gmt")
+    assert contents(tmp_path / "many.gmt") == [(term, term, genes) for term, _, genes in sets]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 from scipy.sparse import csc_array, csr_array
 from scipy.special import bdtrc, gammaln
@@ -26,7 +28,7 @@ class Background:
 
     terms: Texts  #: those of an eligible size
     names: Texts
-    symbols: Texts
+    symbols: pa.StringArray
     members: csc_array  #: terms × symbols, true where the term holds the gene
     sizes: Ints  #: each term's number of genes
     gene_of: Ints  #: each measured column's position in `symbols`, or `UNKNOWN`
@@ -47,11 +49,13 @@ class Background:
         A probe of several genes counts as the first that the library knows, so that it cannot fill a
         gene family's term alone. `by_probes` allows for genes with many probes being listed more often.
         """
-        codes, distinct = pd.factorize(np.asarray(measured, dtype=object), use_na_sentinel=False)
+        coded = pa.chunked_array([measured]).cast(pa.string()).combine_chunks().dictionary_encode()
+        codes, distinct = coded.indices.to_numpy(), coded.dictionary
         known = _first_known(distinct, library.symbols)
-        mapped = int(np.sum(known != UNKNOWN)) / max(int(np.sum(distinct != "")), 1)
+        mapped = int(np.sum(known != UNKNOWN)) / max(len(distinct) - (distinct.index("").as_py() >= 0), 1)
         if mapped < LOW_MAPPING:
-            library = library.widened({entry.split(" /// ")[0] for entry in distinct[known == UNKNOWN]})
+            lacking = distinct.filter(known == UNKNOWN).to_pylist()
+            library = library.widened({entry.split(" /// ")[0] for entry in lacking})
             known = _first_known(distinct, library.symbols)
         is_measured = np.bincount(known[known != UNKNOWN], minlength=len(library.symbols)) > 0
         genes = np.flatnonzero(is_measured)
@@ -65,7 +69,7 @@ class Background:
         return cls(
             library.terms[eligible],
             library.names[eligible],
-            library.symbols.to_numpy()[genes],
+            library.symbols.take(genes),
             members,
             sizes[eligible],
             gene_of,
@@ -83,13 +87,13 @@ class Background:
         The index is the position in `terms`. The q-values correct for all of `terms`, hit or not.
         """
         genes = self.genes(columns)
-        genes = genes[np.argsort(self.symbols[genes])]
+        genes = genes[pc.sort_indices(self.symbols.take(genes)).to_numpy()]
         held = self.members[:, genes].tocsr()
         hits, sizes = np.diff(held.indptr), self.sizes
         p_value = self._tail(hits, len(genes))
         p_ease = self._tail(hits - 1, len(genes) - 1)
         shares = sizes / len(self.symbols) if self.shares is None else self.shares
-        symbols = self.symbols[genes][held.indices].tolist()
+        symbols = self.symbols.take(genes).to_numpy(zero_copy_only=False)[held.indices].tolist()
         fields = {
             "term": self.terms,
             "name": self.names,
@@ -108,7 +112,7 @@ class Background:
         spans = zip(held.indptr[rows].tolist(), held.indptr[rows + 1].tolist(), strict=True)
         table = {name: field[rows] for name, field in fields.items()}
         table["genes"] = np.array([", ".join(symbols[start:end]) for start, end in spans], dtype=object)
-        return pd.DataFrame(table, index=rows)
+        return pd.DataFrame(table, index=rows, copy=False)
 
     def satisfied(self, terms: ArrayLike, rules: csr_array) -> csr_array:
         """Terms × rules: whether a term holds all of a rule's genes. `rules` is rules × measured columns."""
@@ -149,11 +153,19 @@ def hypergeometric_tail(hits: Ints, total: int, sizes: Ints, listed: int) -> Flo
     return np.minimum(tails[rows, hits], 1)
 
 
-def _first_known(entries: Texts, symbols: pd.Index) -> Ints:
+def _first_known(entries: pa.Array, symbols: pa.Array) -> Ints:
     """For entries such as `A /// B`: the position in `symbols` of the first that is there."""
-    found = symbols.get_indexer(pd.Index(entries, object))
-    found[entries == ""] = UNKNOWN
-    for at in np.flatnonzero(found == UNKNOWN).tolist():
-        if len(parts := entries[at].split(" /// ")) > 1:
-            found[at] = next((symbols.get_loc(part) for part in parts if part in symbols), UNKNOWN)
+    found = _positions(entries, symbols)
+    lacking = np.flatnonzero(found == UNKNOWN)
+    parts = pc.split_pattern(entries.take(lacking), " /// ")
+    places, owners = _positions(parts.flatten(), symbols), lacking[parts.value_parent_indices().to_numpy()]
+    owners, first = np.unique(owners[places != UNKNOWN], return_index=True)
+    found[owners] = places[places != UNKNOWN][first]
     return found
+
+
+def _positions(entries: pa.Array, symbols: pa.Array) -> Ints:
+    if not len(entries):
+        return np.arange(0)
+    places = pc.index_in(entries, symbols).fill_null(UNKNOWN).to_numpy().astype(np.intp)
+    return np.where(pc.binary_length(entries).to_numpy() > 0, places, UNKNOWN)

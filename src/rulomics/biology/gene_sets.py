@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csc_array, csr_array
 
-from rulomics.arrays import Ints, Texts
+from rulomics.arrays import Texts
+from rulomics.biology.symbol_lists import numbered_symbols
 from rulomics.data.files import open_lines
 from rulomics.errors import InputError
 
@@ -28,14 +28,18 @@ class Library:
     name: str
     terms: Texts
     names: Texts  #: each term in words
-    symbols: pd.Index
+    symbols: pa.StringArray
     members: csc_array  #: terms × symbols, true where the term holds the gene
 
     def widened(self, symbols: set[str]) -> "Library":
         """The same terms, with further genes that none of them holds."""
         members = self.members.copy()
         members.resize(len(self.terms), len(self.symbols) + len(symbols))
-        return replace(self, symbols=self.symbols.append(pd.Index(sorted(symbols), object)), members=members)
+        return replace(
+            self,
+            symbols=pa.concat_arrays([self.symbols, pa.array(sorted(symbols), pa.string())]),
+            members=members,
+        )
 
 
 def read_gmt(path: str | Path) -> Library:
@@ -43,19 +47,24 @@ def read_gmt(path: str | Path) -> Library:
     path = Path(path)
     with open_lines(path) as lines:
         numbered = dict(lines)
-    rows = pc.split_pattern(pa.array(numbered.values(), pa.string()), "\t")
-    lengths = rows.value_lengths().to_numpy()
-    if (lengths == 1).any():
+    # The added tab gives every line with a tab three parts, and ends the last symbol as the others end.
+    texts = pc.binary_join_element_wise(pa.array(numbered.values(), pa.string()), "", "\t")
+    rows = pc.split_pattern(texts, "\t", max_splits=2)
+    if (short := rows.value_lengths().to_numpy() < 3).any():
         raise InputError(
-            f"{path}, line {list(numbered)[lengths.argmin()]} has no tabs. A GMT line holds a term, a "
+            f"{path}, line {list(numbered)[short.argmax()]} has no tabs. A GMT line holds a term, a "
             "description and symbols, separated by tabs."
         )
-    if not (lengths > 2).any():
+    first, second, lists = (pc.list_element(rows, at) for at in range(3))
+    spelt, codes, starts = numbered_symbols(lists)
+    if not len(codes):
         raise InputError(f"{path} holds no gene sets. Give a GMT file with one set on each line.")
 
-    starts = rows.offsets.to_numpy()[:-1]
-    terms, names = _terms_and_names(rows.values.take(starts), rows.values.take(starts + 1))
-    return Library(library_name(path), terms, names, *_members(rows, starts))
+    trimmed = pc.ascii_trim_whitespace(spelt).dictionary_encode()
+    genes = trimmed.indices.to_numpy().take(codes)
+    members = csr_array((np.ones(len(genes), dtype=bool), genes, starts.astype(np.int32))).tocsc()
+    members.sum_duplicates()
+    return Library(library_name(path), *_terms_and_names(first, second), trimmed.dictionary, members)
 
 
 def write_gmt(sets: Iterable[GeneSet], path: str | Path) -> None:
@@ -65,19 +74,6 @@ def write_gmt(sets: Iterable[GeneSet], path: str | Path) -> None:
 
 def library_name(path: str | Path) -> str:
     return Path(path).name.removesuffix(".gz").removesuffix(".gmt")
-
-
-def _members(rows: pa.ListArray, starts: Ints) -> tuple[pd.Index, csc_array]:
-    """The symbols in the cells of `rows`, from the third on, and rows × those symbols."""
-    is_gene = np.ones(len(rows.values), dtype=bool)
-    is_gene[starts] = is_gene[starts + 1] = False
-    coded = rows.values.filter(is_gene).dictionary_encode()
-    trimmed = pc.ascii_trim_whitespace(coded.dictionary).dictionary_encode()
-    genes = trimmed.indices.to_numpy()[coded.indices.to_numpy()]
-    offsets = rows.offsets.to_numpy() - 2 * np.arange(len(rows) + 1, dtype=np.int32)
-    members = csr_array((np.ones(len(genes), dtype=bool), genes, offsets)).tocsc()
-    members.sum_duplicates()
-    return pd.Index(trimmed.dictionary.to_numpy(zero_copy_only=False), object), members
 
 
 def _terms_and_names(first: pa.Array, second: pa.Array) -> tuple[Texts, Texts]:

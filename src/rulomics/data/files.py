@@ -6,6 +6,7 @@ import io
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, cast
 
@@ -19,6 +20,7 @@ Line = tuple[int, str]  #: a line's number in its file, and its text without the
 DAMAGED: tuple[type[Exception], ...] = (EOFError, isal_zlib.error, igzip.BadGzipFile)  # type: ignore[assignment]
 
 _LONGEST_LINE = 100_000_000
+_BLANK = ' \t\n\f\u00a0,;"'  # spreadsheets write an empty row as its delimiters
 _AS_TEXT = "Save it as UTF-8 text (in Excel: CSV UTF-8) or as an .xlsx workbook."
 
 
@@ -63,14 +65,14 @@ def _starts_with(path: Path, magic: bytes) -> bool:
 
 
 def _text_lines(stream: IO[str], path: Path) -> Iterator[Line]:
-    for number, text in enumerate(iter(lambda: stream.readline(_LONGEST_LINE), ""), 1):
+    for number, text in enumerate(iter(partial(stream.readline, _LONGEST_LINE), ""), 1):
         if "\0" in text:
             raise InputError(f"{path} is not UTF-8 text. {_AS_TEXT}")
         if len(text) == _LONGEST_LINE:
             raise InputError(
                 f"{path}, line {number} is over {_LONGEST_LINE:,} characters, too long for a row."
             )
-        if text.lstrip(' \t\n\f\u00a0,;"'):  # spreadsheets write an empty row as its delimiters
+        if text[0] not in _BLANK or text.lstrip(_BLANK):
             yield number, text.rstrip("\n")
 
 

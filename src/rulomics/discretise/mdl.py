@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from rulomics.arrays import Floats, Ints
 from rulomics.kernels import inlined, kernel
-from rulomics.samples import Matrix
+from rulomics.samples import Values
 
 uint64: Any = np.uint64  # unsigned indices spare numba its check for negative ones
 _LN2 = math.log(2)
@@ -55,7 +55,7 @@ def cut_points(gene: Floats, labels: Ints, by_candidates: bool = False) -> Float
     return (ordered[ends - 1] + ordered[ends]) / 2
 
 
-def discretise(values: Matrix, labels: Ints, by_candidates: bool = False) -> tuple[Ints, NDArray[np.int16]]:
+def discretise(values: Values, labels: Ints, by_candidates: bool = False) -> tuple[Ints, NDArray[np.int16]]:
     """The columns that have a cut and, for those, genes × samples of intervals: 0 is the lowest,
     and −1 a missing value."""
     labels = np.array(labels, np.intp)

@@ -19,7 +19,7 @@ from rulomics.discretise.mdl import discretise
 from rulomics.dqb.uncertainty import Uncertainty
 from rulomics.kernels import kernel
 from rulomics.rules.estimator import plain_array
-from rulomics.samples import Matrix
+from rulomics.samples import Values
 
 _PATIENCE = 5  # both the length of the open list and the expansions allowed without a new best
 _IMPROVEMENT = 1e-5
@@ -53,7 +53,7 @@ class CFS(SelectorMixin, BaseEstimator):
         return tags
 
 
-def cfs_genes(values: Matrix, labels: Ints) -> tuple[Ints, float]:
+def cfs_genes(values: Values, labels: Ints) -> tuple[Ints, float]:
     """The selected columns, rising, and the merit of the search's best subset.
 
     A merit of 0 means that no gene has a cut; Weka then selects the first column, and so does this.

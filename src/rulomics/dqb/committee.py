@@ -12,7 +12,7 @@ from rulomics.dqb.cfs import cfs_genes
 from rulomics.dqb.colony import Colony
 from rulomics.dqb.space import Found, Space
 from rulomics.rules.model import RuleModel
-from rulomics.samples import Matrix
+from rulomics.samples import Values
 from rulomics.stats.blocks import ratio
 from rulomics.stats.moments import Moments, class_moments
 from rulomics.stats.ranking import best_by_moments, least
@@ -26,7 +26,7 @@ _CLASS_WEIGHT = 2.0  # of all of a class's rules together; two classes' scores t
 _GRID = np.linspace(0, 1, 41)
 
 
-def committee_genes(values: Matrix, labels: Ints, items: int) -> tuple[Ints, int]:
+def committee_genes(values: Values, labels: Ints, items: int) -> tuple[Ints, int]:
     """The columns for `items` items a class, and how many of them CFS chose.
 
     CFS chooses within a shortlist by effect size and by uneven spread. The best others make up the number.

@@ -18,7 +18,7 @@ from rulomics.dqb.published import published_models
 from rulomics.errors import InputError
 from rulomics.rules.estimator import RuleClassifier
 from rulomics.rules.model import RuleModel
-from rulomics.samples import Matrix
+from rulomics.samples import Values
 
 _EFFORT = {"committee": Colony(bees=40, cycles=20), "published": Colony(bees=200, cycles=2500)}
 _LEAST = {"items": 1, "rules": 1, "bees": 4, "cycles": 1, "limit": 1}
@@ -71,7 +71,7 @@ class DQB(RuleClassifier):
         self.select = select
         self.random_state = random_state
 
-    def preselect(self, values: Matrix, labels: Ints, groups: Ints | None) -> tuple[Ints, Self]:
+    def preselect(self, values: Values, labels: Ints, groups: Ints | None) -> tuple[Ints, Self]:
         return self._select(values, labels)[0], clone(self).set_params(select=False)
 
     def runs(self, values: Floats, labels: Ints, rng: np.random.Generator) -> Iterator[RuleModel]:
@@ -90,7 +90,7 @@ class DQB(RuleClassifier):
     def rule_details(self) -> pd.DataFrame:
         return self._details
 
-    def _learn(self, values: Matrix, labels: Ints, groups: Ints | None) -> RuleModel:
+    def _learn(self, values: Values, labels: Ints, groups: Ints | None) -> RuleModel:
         self._check_parameters()
         columns, self.notes_ = (
             self._select(values, labels) if self.select else (np.arange(values.shape[1]), [])
@@ -119,7 +119,7 @@ class DQB(RuleClassifier):
         if self.mix is not None and not 0 <= self.mix <= 1:
             raise InputError(f"DQB's mix is {self.mix!r}, and must be from 0 to 1.")
 
-    def _select(self, values: Matrix, labels: Ints) -> tuple[Ints, list[str]]:
+    def _select(self, values: Values, labels: Ints) -> tuple[Ints, list[str]]:
         """The columns for the colony, and a note if CFS found none."""
         if self.form == "published":
             columns, found = cfs_genes(values, labels)

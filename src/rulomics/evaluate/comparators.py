@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from rulomics.arrays import Floats, Ints
-from rulomics.samples import Matrix
+from rulomics.samples import Values
 from rulomics.stats.ranking import best_genes
 
 
@@ -25,10 +25,10 @@ class _OnBestGenes(ClassifierMixin, BaseEstimator):
     def _learner(self) -> Any:
         raise NotImplementedError
 
-    def preselect(self, values: Matrix, labels: Ints, groups: Ints | None) -> tuple[Ints, Self]:
+    def preselect(self, values: Values, labels: Ints, groups: Ints | None) -> tuple[Ints, Self]:
         return best_genes(values, labels, self.genes), self
 
-    def fit(self, X: Matrix, y: np.ndarray, groups: Ints | None = None) -> Self:
+    def fit(self, X: Values, y: np.ndarray, groups: Ints | None = None) -> Self:
         self.classes_, labels = np.unique(y, return_inverse=True)
         self.columns_ = best_genes(X, labels, self.genes)
         imputer = SimpleImputer(keep_empty_features=True)
@@ -47,7 +47,7 @@ class LinearSVM(_OnBestGenes):
     def _learner(self) -> SVC:
         return SVC(kernel="linear", class_weight="balanced", random_state=self.random_state)
 
-    def predict_proba(self, X: Matrix) -> Floats:
+    def predict_proba(self, X: Values) -> Floats:
         """Scores in the order of the SVM's margins; they are not calibrated."""
         margins = self.pipeline_.decision_function(X[:, self.columns_])
         return softmax(np.column_stack([-margins, margins]) if margins.ndim == 1 else margins, axis=1)
@@ -64,5 +64,5 @@ class Forest(_OnBestGenes):
     def _learner(self) -> RandomForestClassifier:
         return RandomForestClassifier(self.trees, class_weight="balanced", random_state=self.random_state)
 
-    def predict_proba(self, X: Matrix) -> Floats:
+    def predict_proba(self, X: Values) -> Floats:
         return self.pipeline_.predict_proba(X[:, self.columns_])

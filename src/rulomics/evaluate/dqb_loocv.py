@@ -27,7 +27,7 @@ from rulomics.evaluate.splits import leave_one_out
 from rulomics.evaluate.weka import Problem, weka_scores
 from rulomics.evaluate.weka_install import Weka
 from rulomics.progress import progress
-from rulomics.samples import Matrix, Samples
+from rulomics.samples import Samples, Values
 
 PROTOCOLS = ("published", "loocv", "nested")
 SEARCHES = ("dynamic", "original")
@@ -125,7 +125,7 @@ def cfs_splits(data: Dataset, protocols: Sequence[str], share: slice = _ALL) -> 
 
 
 def _splits(
-    data: Dataset, protocols: Sequence[str], select: Callable[[Matrix, Ints], Ints], share: slice
+    data: Dataset, protocols: Sequence[str], select: Callable[[Values, Ints], Ints], share: slice
 ) -> dict[str, list[Split]]:
     """A whole patient is left out at a time. A protocol with no split in the share is left out."""
     folds, everyone = list(enumerate(leave_one_out(data)))[share], np.arange(len(data.labels))

@@ -17,7 +17,7 @@ from rulomics.panel.learn import candidate_genes, learn_panels
 from rulomics.rules.estimator import RuleClassifier
 from rulomics.rules.model import RuleModel
 from rulomics.rules.voting.soft import votes
-from rulomics.samples import Matrix
+from rulomics.samples import Values
 
 _TWO_CLASS_GENES = 10
 _GENES_PER_CLASS = 8
@@ -41,7 +41,7 @@ class RulePanel(RuleClassifier):
         self.max_genes = max_genes
         self.random_state = random_state
 
-    def preselect(self, values: Matrix, labels: Ints, groups: Ints | None) -> tuple[Ints, Self]:
+    def preselect(self, values: Values, labels: Ints, groups: Ints | None) -> tuple[Ints, Self]:
         patients = np.arange(len(labels)) if groups is None else groups
         weights = class_weights(labels, patients, np.ones(len(labels), dtype=bool))
         return candidate_genes(values, weights, self._budget(len(weights))), clone(self)
@@ -50,7 +50,7 @@ class RulePanel(RuleClassifier):
         """How far from its cut a difference must lie for the rule to cast its whole weight."""
         return pd.DataFrame({"full_vote_at": self.model_.members @ self.model_.conditions.unit})
 
-    def _learn(self, values: Matrix, labels: Ints, groups: Ints | None) -> RuleModel:
+    def _learn(self, values: Values, labels: Ints, groups: Ints | None) -> RuleModel:
         patients = np.arange(len(labels)) if groups is None else groups
         folds = deal_folds(labels, patients, np.random.default_rng(self.random_state))
         weights = class_weights(labels, patients, folds >= 0)
@@ -72,7 +72,7 @@ class RulePanel(RuleClassifier):
             raise InputError(f"max_genes is {self.max_genes!r}. A rule reads two genes, so give 2 or more.")
         return int(self.max_genes)
 
-    def _notes(self, model: RuleModel, values: Matrix, scale: float) -> list[str]:
+    def _notes(self, model: RuleModel, values: Values, scale: float) -> list[str]:
         if not len(model):
             return ["The panel has no rules, as no difference between two genes tells the classes apart."]
         notes = [

@@ -10,18 +10,18 @@ from rulomics.panel.pairs import Pairs, find_pairs
 from rulomics.panel.shortlist import shortlists
 from rulomics.rules.conditions import Conditions
 from rulomics.rules.model import RuleModel, membership
-from rulomics.samples import Matrix, Samples
+from rulomics.samples import Samples, Values
 
 _SHORTLIST = 50  # genes from either end of the ranking
 
 
-def candidate_genes(values: Matrix, weights: Floats, max_genes: int) -> Ints:
+def candidate_genes(values: Values, weights: Floats, max_genes: int) -> Ints:
     """The columns from which a panel would take its pairs."""
     lists = shortlists(Samples.of(values), contrasts(weights), max(_SHORTLIST, max_genes))
     return np.unique([shortlist.columns for shortlist in lists])
 
 
-def learn_panels(values: Matrix, weightings: Sequence[Floats], max_genes: int) -> list[RuleModel]:
+def learn_panels(values: Values, weightings: Sequence[Floats], max_genes: int) -> list[RuleModel]:
     """A panel for each set of `class_weights`. They share one pass over the matrix, and nothing else."""
     samples = Samples.of(values)
     by_panel = np.stack([contrasts(weights) for weights in weightings])

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rulomics.arrays import Bools, Floats, Ints
-from rulomics.samples import Matrix
+from rulomics.samples import Values
 
 NO_GENE = -1
 
@@ -50,7 +50,7 @@ class Conditions:
     def take(self, positions: Ints) -> "Conditions":
         return Conditions(*(getattr(self, item.name)[positions] for item in fields(self)))
 
-    def quantities(self, values: Matrix) -> Floats:
+    def quantities(self, values: Values) -> Floats:
         """Samples × conditions: the gene's value or the two genes' difference."""
         quantities = values[:, self.gene]
         paired = self.minus != NO_GENE
@@ -64,7 +64,7 @@ class Conditions:
             quantities <= self.high
         )
 
-    def margins(self, values: Matrix) -> Floats:
+    def margins(self, values: Values) -> Floats:
         """Samples × conditions: units to the nearer bound; negative outside, NaN if missing."""
         quantities = self.quantities(values)
         return np.minimum(quantities - self.low, self.high - quantities) / self.unit

@@ -14,7 +14,7 @@ from rulomics.arrays import Floats, Ints
 from rulomics.errors import InputError
 from rulomics.rules.model import RuleModel
 from rulomics.rules.text import Rule, named_rules
-from rulomics.samples import Matrix, Samples
+from rulomics.samples import Samples, Values
 
 _CHECKS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 _RULES_PRINTED = 20
@@ -60,7 +60,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         ).tolist()
         return self
 
-    def _training(self, X: ArrayLike | Samples, y: ArrayLike) -> tuple[Matrix, np.ndarray]:
+    def _training(self, X: ArrayLike | Samples, y: ArrayLike) -> tuple[Values, np.ndarray]:
         """`Samples` are a fold of a data set, which was checked when it was read."""
         if isinstance(X, Samples):
             return X if self.reads_in_place else X[:, :], np.asarray(y)

@@ -15,7 +15,7 @@ from rulomics.rules.conditions import Conditions
 from rulomics.rules.estimator import RuleClassifier
 from rulomics.rules.model import RuleModel
 from rulomics.rules.voting.weighted import calibrated
-from rulomics.samples import Matrix
+from rulomics.samples import Values
 from rulomics.statbicrm.incidence import listed
 from rulomics.statbicrm.mining import ClassMiner, Mined
 from rulomics.statbicrm.notes import fit_notes
@@ -70,14 +70,14 @@ class StatBicRM(RuleClassifier):
         self.vote = vote
         self.random_state = random_state
 
-    def preselect(self, values: Matrix, labels: Ints, groups: Ints | None) -> tuple[Ints, Self]:
+    def preselect(self, values: Values, labels: Ints, groups: Ints | None) -> tuple[Ints, Self]:
         selected = self._selected(values, labels, groups)
         return selected[self._ranked(values[:, selected], labels)], clone(self).set_params(select=False)
 
     def rule_details(self) -> pd.DataFrame:
         return pd.DataFrame(self._details)
 
-    def _selected(self, values: Matrix, labels: Ints, groups: Ints | None) -> Ints:
+    def _selected(self, values: Values, labels: Ints, groups: Ints | None) -> Ints:
         self._check_options()
         if isinstance(self.select, np.ndarray):
             return self.select
@@ -91,7 +91,7 @@ class StatBicRM(RuleClassifier):
         """The columns that are mined, best first."""
         return best_genes(values, labels, self.max_genes or values.shape[1]) if values.size else np.arange(0)
 
-    def _discretise(self, values: Matrix, labels: Ints, selected: Ints) -> tuple[Conditions, Bools]:
+    def _discretise(self, values: Values, labels: Ints, selected: Ints) -> tuple[Conditions, Bools]:
         """The best genes' items: as conditions, whose margins are z-scores, and as samples × items."""
         chosen = values[:, selected]
         order, cuts = self._ranked(chosen, labels), sign_cuts(chosen)
@@ -105,7 +105,7 @@ class StatBicRM(RuleClassifier):
         )
         return conditions, sign_items(chosen, cuts).take(2 * each + ~up, axis=1)
 
-    def _learn(self, values: Matrix, labels: Ints, groups: Ints | None) -> RuleModel:
+    def _learn(self, values: Values, labels: Ints, groups: Ints | None) -> RuleModel:
         conditions, items = self._discretise(values, labels, self._selected(values, labels, groups))
         class_sizes = np.bincount(labels)
         mined = [self._mine(items, labels == label) for label in range(len(class_sizes))]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from rulomics.arrays import Bools, Floats, Ints
-from rulomics.samples import Matrix
+from rulomics.samples import Values
 from rulomics.stats.blocks import ratio
 from rulomics.stats.designs import designs
 from rulomics.stats.gene_tests import GeneTests
@@ -19,7 +19,7 @@ Tester = Callable[[str, Ints], Floats]
 class Comparison:
     """`differences` holds each gene's mean in the class minus that in the rest; NaN if it allows no test."""
 
-    def __init__(self, values: Matrix, is_case: Bools, groups: Ints | None) -> None:
+    def __init__(self, values: Values, is_case: Bools, groups: Ints | None) -> None:
         self.values = values
         self.designs = designs(is_case, groups)
         self._moments = [design.moments(values) for design in self.designs]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulomics.arrays import Bools, Floats, Ints
-from rulomics.samples import Matrix
+from rulomics.samples import Values
 from rulomics.stats.blocks import centred, gene_blocks, ratio
 from rulomics.stats.moments import Moments, class_moments
 from rulomics.stats.permutations import patient_cells
@@ -45,7 +45,7 @@ class Design:
         """How far the units lie from what they would be without an effect; 0 where missing."""
         return np.nan_to_num(self.units(block)) if self.paired else centred(self.units(block))[2]
 
-    def moments(self, values: Matrix) -> Moments:
+    def moments(self, values: Values) -> Moments:
         """Of the differences if paired, else of the rest (row 0) and the cases (row 1)."""
         labels = np.zeros(len(self.contrast), np.intp) if self.paired else self.is_case.astype(np.intp)
         if not self.paired and len(self.starts) == len(values):

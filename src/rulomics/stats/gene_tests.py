@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import fdtr, ndtr, ndtri, stdtr
 
 from rulomics.arrays import Bools, Floats, Ints
-from rulomics.samples import Matrix
+from rulomics.samples import Values
 from rulomics.stats.blocks import gene_blocks, ratio
 from rulomics.stats.designs import Design, Effects
 from rulomics.stats.moderated import moderated_variances, neighbour_variances
@@ -30,7 +30,7 @@ def student_p(t: Floats, degrees: Floats, ceiling: float = 1.0) -> Floats:
 class GeneTests:
     """Each test takes positions in `columns`; priors and null distributions come from all of `columns`."""
 
-    values: Matrix
+    values: Values
     columns: Ints
     design: Design
     moments: Moments  #: of `columns`, in this design

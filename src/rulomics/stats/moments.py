@@ -6,7 +6,7 @@ import numpy as np
 
 from rulomics.arrays import Floats, Ints
 from rulomics.kernels import allocation_free, inlined
-from rulomics.samples import Matrix, Samples
+from rulomics.samples import Samples, Values
 from rulomics.stats.blocks import ratio
 from rulomics.stats.power_sums import (
     COUNT,
@@ -45,7 +45,7 @@ class Moments(NamedTuple):
         return ratio(self.squares.sum(axis=0), self.degrees)
 
 
-def class_moments(values: Matrix, labels: Ints) -> Moments:
+def class_moments(values: Values, labels: Ints) -> Moments:
     """The moments of samples × genes within each class. Labels count from 0."""
     samples, sums = Samples.of(values), np.empty(SIZE)
     counts, means, squares = np.empty((3, int(labels.max()) + 1, samples.shape[1]))
@@ -63,7 +63,7 @@ class Shapes(NamedTuple):
     normality: Floats  #: Jarque and Bera's p-value; NaN where the variance is 0
 
 
-def gene_shapes(values: Matrix) -> Shapes:
+def gene_shapes(values: Values) -> Shapes:
     samples = Samples.of(values)
     means, variances, jarque_bera = np.empty((3, samples.shape[1]))
     _shapes(

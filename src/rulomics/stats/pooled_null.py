@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rulomics.arrays import Floats, Ints
-from rulomics.samples import Matrix
+from rulomics.samples import Values
 from rulomics.stats.blocks import column_dots, gene_blocks
 from rulomics.stats.designs import Design
 
@@ -37,7 +37,7 @@ def fudge_factor(differences: Floats, errors: Floats) -> float:
 
 
 def pooled_p(
-    values: Matrix,
+    values: Values,
     columns: Ints,
     wanted: Ints,
     design: Design,

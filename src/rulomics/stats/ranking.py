@@ -3,18 +3,18 @@
 import numpy as np
 
 from rulomics.arrays import Floats, Ints
-from rulomics.samples import Matrix
+from rulomics.samples import Values
 from rulomics.stats.blocks import ratio
 from rulomics.stats.moderated import moderated_variances
 from rulomics.stats.moments import Moments, class_moments
 
 
-def class_effects(values: Matrix, labels: Ints) -> Floats:
+def class_effects(values: Values, labels: Ints) -> Floats:
     """Classes × genes: limma's moderated t of each class against the rest; NaN where there is none."""
     return _effects(class_moments(values, labels), slice(None))
 
 
-def best_genes(values: Matrix, labels: Ints, count: int) -> Ints:
+def best_genes(values: Values, labels: Ints, count: int) -> Ints:
     """Up to `count` columns, best first. Classes take turns, so that an easy one cannot fill the list.
 
     Constant genes are left out.

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulomics.arrays import Bools, Floats, Ints
-from rulomics.samples import Matrix, Samples
+from rulomics.samples import Samples, Values
 from rulomics.stats.blocks import centred, column_dots, ratio
 from rulomics.stats.comparison import Comparison, Tester
 from rulomics.stats.demands import check_options
@@ -54,7 +54,7 @@ class Selection:
 class Screen:
     """What selection knows of the genes before it sees a label: which are `tested`, and which `normal`."""
 
-    def __init__(self, values: Matrix, selection: Selection) -> None:
+    def __init__(self, values: Values, selection: Selection) -> None:
         self.values, self.selection = Samples.of(values), selection
         self.means, variances, normality = gene_shapes(self.values)
         self.normal = normality >= selection.normality
@@ -97,7 +97,7 @@ class Screen:
 
 
 def select_genes(
-    values: Matrix, labels: Ints, selection: Selection, groups: Ints | None = None, seed: int = 0
+    values: Values, labels: Ints, selection: Selection, groups: Ints | None = None, seed: int = 0
 ) -> NDArray[np.int8]:
     """Classes × genes: +1 where a gene is up in the class against the rest, -1 where down, else 0.
 
@@ -118,7 +118,7 @@ def select_genes(
 
 
 def selected_columns(
-    values: Matrix, labels: Ints, selection: Selection, groups: Ints | None = None, seed: int = 0
+    values: Values, labels: Ints, selection: Selection, groups: Ints | None = None, seed: int = 0
 ) -> Ints:
     """The genes that set any class apart from the rest."""
     return np.flatnonzero(select_genes(values, labels, selection, groups, seed).any(axis=0))

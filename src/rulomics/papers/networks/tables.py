@@ -87,7 +87,7 @@ def term_table(network: Network, libraries: Sequence[Library]) -> Made:
     """Tables S1 and S2. As in BiNGO, the reference is the whole annotation, and every term is tested."""
     tables = []
     for library in libraries:
-        symbols = [*network.genes["symbol"], *library.symbols]
+        symbols = [*network.genes["symbol"], *library.symbols.to_pylist()]
         background = Background.of(library, symbols, min_size=1, max_size=None)
         for number, module in enumerate(network.modules(), 1):
             tables.append(

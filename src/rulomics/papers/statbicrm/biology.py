@@ -66,7 +66,7 @@ def add_enrichment(
     for library in libraries:
         known, measured = (
             Background.of(library, symbols, min_size=2, max_size=None)
-            for symbols in ([*data.symbols, *library.symbols], data.symbols)
+            for symbols in ([*data.symbols, *library.symbols.to_pylist()], data.symbols)
         )
         terms = known.test(fitted.columns_, min_hits=0).sort_values("p_ease", kind="stable")
         terms = terms.assign(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rulomics.arrays import Floats
-from rulomics.samples import Matrix
+from rulomics.samples import Values
 
 if TYPE_CHECKING:
     from rulomics.rules.model import RuleModel
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _DIGITS = 9  # what lies beyond is rounding error, which must not decide a tie
 
 
-def votes(model: "RuleModel", values: Matrix) -> Floats:
+def votes(model: "RuleModel", values: Values) -> Floats:
     """Samples × classes: the sum of each rule's weight times its margin, which is limited to ±1.
 
     A rule has one condition. Exactly on its cut it just fails, and with a value missing it abstains.

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from rulomics.arrays import Floats, Ints
-from rulomics.samples import Matrix
+from rulomics.samples import Values
 
 if TYPE_CHECKING:
     from rulomics.rules.model import RuleModel
@@ -24,7 +24,7 @@ def scores(model: "RuleModel", values: Floats) -> Floats:
     return softmax(_TIE_BREAK * model.priors - distances / 4, axis=1)
 
 
-def calibrated(model: "RuleModel", values: Matrix, labels: Ints) -> "RuleModel":
+def calibrated(model: "RuleModel", values: Values, labels: Ints) -> "RuleModel":
     """The model with each class's agreement scaled: on average +1 in its own samples and −1 in the rest.
 
     Profiles let a class that lies between two others, with poor rules of its own, be known by theirs.
