@@ -1,7 +1,4 @@
-"""The whole workflow on two large simulated cohorts, with each job's time and memory.
-
-The CV has one repeat and each rule method two shuffles; time grows in proportion to both.
-"""
+"""The default workflow on two large simulated cohorts, with each job's time and memory."""
 
 import sys
 import tempfile
@@ -16,7 +13,6 @@ from benchmarks.workflow import workflow
 
 #: Samples and features, by kind.
 COHORTS = {"expression": (2000, 20_000), "methylation": (500, 850_000)}
-SETTINGS = {"cv": {"repeats": 1}, "permutations": {"panel": 2, "statbicrm": 2, "dqb": 2}}
 _ROWS_AT_ONCE = 10_000
 
 
@@ -38,13 +34,7 @@ def write_cohort(folder: Path, kind: str) -> Path:
     pd.DataFrame({"sample": ids, "class": np.array(["control", "case"])[labels]}).to_csv(
         folder / "samples.csv", index=False
     )
-    config = {
-        "matrix": "matrix.csv",
-        "samples": "samples.csv",
-        "class_from": "class",
-        "kind": kind,
-        **SETTINGS,
-    }
+    config = {"matrix": "matrix.csv", "samples": "samples.csv", "class_from": "class", "kind": kind}
     (folder / f"{kind}.yaml").write_text(yaml.safe_dump(config))
     return folder / f"{kind}.yaml"
 

@@ -1,5 +1,6 @@
 """The `rulomics` command. Each command imports what it needs, so that `--help` is quick."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -83,6 +84,7 @@ def predict(
     cache: Cache = None,
 ) -> None:
     """Classify new samples with a saved model."""
+    gc.disable()  # little becomes garbage here, and looking for it would take a fifth of the time
     from rulomics.evaluate.validation import score_sentence
     from rulomics.rules.predict import predict_source
     from rulomics.tables import write_table
@@ -94,3 +96,4 @@ def predict(
         if score := score_sentence(prediction):
             print(score, file=sys.stderr)
         write_table(prediction.table, output or sys.stdout)
+    gc.freeze()

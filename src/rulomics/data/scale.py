@@ -140,8 +140,9 @@ def _are_ratios(seen: Floats) -> bool:
     """Positive values around 1 with a long upper tail, which logs make nearly symmetric."""
     if seen.min() <= 0 or not 0.25 < np.median(seen) < 2 or seen.max() < 4:
         return False
-    return _skewness(seen) > 2 and abs(_skewness(np.log(seen))) < 1
+    return skewness(seen) > 2 and abs(skewness(np.log(seen))) < 1
 
 
-def _skewness(seen: Floats) -> float:
-    return float(np.mean((seen - seen.mean()) ** 3) / seen.std() ** 3)
+def skewness(seen: Floats) -> float:
+    deviations = (seen - seen.mean()) / (seen.std() or 1)
+    return float(np.mean(deviations**2 * deviations))  # numpy is far slower at a cube

@@ -7,7 +7,7 @@ from math import e, log
 import numpy as np
 
 from rulomics.arrays import Floats
-from rulomics.data.scale import TRANSFORMS, detect_transform
+from rulomics.data.scale import TRANSFORMS, detect_transform, skewness
 from rulomics.errors import InputError
 from rulomics.rules.frozen import FrozenModel
 
@@ -53,7 +53,7 @@ def _evidence_of_linear(frozen: FrozenModel, known: Floats, genes: Floats) -> fl
     low, high = np.quantile(known, [0.0005, 0.9995])
     if high - low > 50 or high > 100:
         return np.inf
-    if low < 0 or (len(known) >= _MANY and np.mean((known - known.mean()) ** 3) <= known.std() ** 3):
+    if low < 0 or (len(known) >= _MANY and skewness(known) <= 1):
         return -np.inf
     if len(known) >= _MANY and detect_transform(known[None], array=True) == "log2":  # ratios around 1
         return np.inf

@@ -1,5 +1,6 @@
 """What every script does around its work."""
 
+import gc
 import logging
 import sys
 import traceback
@@ -20,8 +21,11 @@ def job() -> Iterator[Any]:
     logging.basicConfig(filename=snakemake.log[0], filemode="w", format="%(message)s", encoding="utf-8")
     logging.getLogger("rulomics").setLevel(logging.INFO)
     logging.captureWarnings(True)
+    # Searching the libraries' objects for garbage, now and at the exit, would take a quarter of a short job.
+    gc.freeze()
     try:
         yield snakemake
+        gc.freeze()
     except InputError as error:
         logging.error("%s%s", _ERROR, error)
         sys.exit(1)
