@@ -20,7 +20,7 @@ RULOMICS = str(Path(sys.executable).with_name("rulomics"))
 class Usage:
     seconds: float
     busy_cores: float
-    peak_mb: float  #: of all the command's processes together; a mapped file counts in each
+    peak_mb: float  #: of all the command's processes together; what they map from disk counts once
     jobs: dict[str, tuple[float, float]]  #: by the name of a job's log: its CPU seconds and its peak MB
 
     @property
@@ -49,14 +49,16 @@ def measured(*command: str | Path, env: dict[str, str] | None = None) -> Usage:
 
 def _look(jobs: dict[str, tuple[float, float]]) -> float:
     """Bring `jobs` up to date, and return the megabytes that all child processes hold."""
-    total = 0.0
+    own, mapped = 0.0, 0.0
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
-            total += (held := process.memory_info().rss / 1e6)
+            memory = process.memory_info()
+            held, shared = memory.rss / 1e6, getattr(memory, "shared", 0) / 1e6  # only Linux tells
+            own, mapped = own + held - shared, max(mapped, shared)
             for log in (Path(file.path) for file in process.open_files()):
                 if log.parent.parent.name == "logs":
                     jobs[log.stem] = sum(process.cpu_times()[:4]), max(held, jobs.get(log.stem, (0, 0))[1])
-    return total
+    return own + mapped
 
 
 def workflow(folder: Path, *arguments: str | Path, env: dict[str, str] | None = None) -> Usage:
