@@ -20,6 +20,7 @@ INTRODUCTION = """# Speed
 
 `uv run --group peers python -m benchmarks` wrote this page, on {cores} cores of {processor}, Python {python}.
 Each job is timed beside its peer in the same run, on one core, after a check that their answers agree.
+Simulated inputs are drawn anew in each run. An aim is the least ratio, or the most seconds.
 [Benchmarks](benchmarks.md) says what the figures amount to.
 """
 
@@ -28,7 +29,7 @@ def lines(name: str) -> Iterator[str]:
     """A benchmark's part of the page."""
     module = import_module(f"benchmarks.speed.{name}")
     yield f"\n## {name}\n\n{(module.__doc__ or '').strip()}\n"
-    yield "| job | case | rulomics (s) | peer | peer (s) | ratio | note |\n|-|-|-:|-|-:|-:|-|"
+    yield "| job | case | rulomics (s) | peer | peer (s) | ratio | aim | note |\n|-|-|-:|-|-:|-:|-:|-|"
     with threadpool_limits(1):
         yield from map(row, module.run())
 
@@ -36,7 +37,15 @@ def lines(name: str) -> Iterator[str]:
 def row(timing: Timing) -> str:
     peer = timing.peer_seconds
     against = ["", ""] if peer is None else [f"{peer:.3g}", f"{peer / timing.seconds:,.1f}x"]
-    cells = [timing.job, timing.case, f"{timing.seconds:.3g}", timing.peer, *against, timing.note]
+    cells = [
+        timing.job,
+        timing.case,
+        f"{timing.seconds:.3g}",
+        timing.peer,
+        *against,
+        timing.verdict,
+        timing.note,
+    ]
     return f"| {' | '.join(cells)} |"
 
 

@@ -24,15 +24,31 @@ class Timing:
     peer: str = ""
     peer_seconds: float | None = None
     note: str = ""
+    aim: float | None = None  #: with a peer the least ratio, which is otherwise 2; without, the most seconds
+
+    @property
+    def verdict(self) -> str:
+        """The aim in words, marked if it is missed."""
+        if self.peer_seconds is not None:
+            words, met = f"{self.aim or 2:g}x", self.peer_seconds >= (self.aim or 2) * self.seconds
+        elif self.aim is not None:
+            words, met = f"{self.aim:.3g} s", self.seconds <= self.aim
+        else:
+            return ""
+        return words if met else f"**{words}, missed**"
 
 
 def timed(work: Callable[[], Result], repeats: int = 3) -> tuple[float, Result]:
-    """The shortest of `repeats` runs, and the result. Work that takes over 10 s is run once."""
-    best = float("inf")
-    for _ in range(repeats):
+    """The shortest of `repeats` runs, and the result.
+
+    Work that takes over 10 s is run once, and quick work as often as fits in a tenth of a second.
+    """
+    times: list[float] = []
+    began = time.perf_counter()
+    while len(times) < repeats or time.perf_counter() - began < 0.1:
         start = time.perf_counter()
         result = work()
-        best = min(best, time.perf_counter() - start)
-        if best > 10:
+        times.append(time.perf_counter() - start)
+        if times[0] > 10:
             break
-    return best, result
+    return min(times), result

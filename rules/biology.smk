@@ -16,6 +16,10 @@ rule gene_sets:
     localrule: True
     conda:
         ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(0),
+        runtime=minutes(0, base=60),
     params:
         settings=lambda wildcards: biology.fetch_settings(plan, wildcards.dataset),
         outages=lambda wildcards: biology.outages(wildcards.dataset),

@@ -76,7 +76,8 @@ def fold_settings(wildcards):
 
 def challenge_settings(wildcards):
     cv = fold_settings(wildcards)
-    return cv | {"repeats": min(cv["repeats"], SIZE_REPEATS)}
+    jobs = plan.shuffle_jobs(wildcards.dataset, wildcards.method)
+    return cv | {"repeats": min(cv["repeats"], SIZE_REPEATS), "jobs": jobs}
 
 
 def report_code(wildcards):

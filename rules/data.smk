@@ -9,10 +9,14 @@ rule fetch:
         touch("results/{dataset}/.fetched"),
     log:
         "logs/{dataset}/fetch.log",
-    priority: 2
+    priority: 4
     localrule: True
     conda:
         ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(0),
+        runtime=minutes(0, base=60),
     params:
         source=lambda wildcards: inputs.source(plan, wildcards.dataset),
     script:
@@ -27,7 +31,7 @@ rule read:
         data=directory(DATA),
     log:
         "logs/{dataset}/read.log",
-    priority: 1
+    priority: 3
     conda:
         ENVIRONMENT
     threads: 1

@@ -1,4 +1,5 @@
 # Cross-validation of every classifier on the same folds, and the evidence that goes with it.
+# These jobs are the longest and have the most jobs after them, so they start before the other analyses.
 
 from rulomics.workflow import inputs
 
@@ -11,7 +12,7 @@ rule select_genes:
         selections="results/{dataset}/cv/parts/selected.{part}.npz",
     log:
         "logs/{dataset}/select_genes.{part}.log",
-    priority: 1
+    priority: 2
     conda:
         ENVIRONMENT
     threads: 1
@@ -37,6 +38,7 @@ rule cross_validate:
         rules="results/{dataset}/cv/parts/{method}.{part}.rules.tsv",
     log:
         "logs/{dataset}/cv_{method}.{part}.log",
+    priority: 1
     conda:
         ENVIRONMENT
     threads: 1
@@ -93,6 +95,7 @@ rule challenge:
         sizes="results/{dataset}/cv/parts/{method}.{part}.sizes.tsv",
     log:
         "logs/{dataset}/challenge_{method}.{part}.log",
+    priority: 1
     conda:
         ENVIRONMENT
     threads: 1

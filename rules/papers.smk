@@ -25,6 +25,10 @@ rule paper_inputs:
     localrule: True
     conda:
         ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(3),
+        runtime=minutes(0),
     params:
         datasets=lambda wildcards: paper_needs.datasets(plan, wildcards.paper),
         gene_sets=lambda wildcards: paper_needs.gene_sets(plan, wildcards.paper),
@@ -94,6 +98,10 @@ rule papers:
     localrule: True
     conda:
         ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(3),
+        runtime=minutes(0),
     params:
         reduced=PAPER_SETTINGS["reduced"],
         code=code("compare_papers"),

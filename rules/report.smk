@@ -40,6 +40,10 @@ rule dataset_report:
     localrule: True
     conda:
         ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(3),
+        runtime=minutes(0),
     params:
         code=page_code,
     script:
@@ -56,6 +60,10 @@ rule report:
     localrule: True
     conda:
         ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(3),
+        runtime=minutes(0),
     params:
         code=page_code,
     script:

@@ -49,6 +49,6 @@ def run() -> Iterator[Timing]:
             yield Timing("CFS", data.name, seconds, note=f"Weka was stopped after {WEKA_SECONDS:.0f} s")
             continue
         assert genes == selector.get_support(indices=True).tolist()
-        yield Timing("CFS", data.name, seconds, "Weka", peer_seconds, f"the same {len(genes)} genes")
+        yield Timing("CFS", data.name, seconds, "Weka", peer_seconds, f"the same {len(genes)} genes", aim=100)
     data = read_dataset("gse10245", MIRROR)
     yield Timing("CFS", "gse10245", timed(partial(CFS().fit, data.X, data.y))[0], note="54,675 genes")

@@ -30,7 +30,13 @@ def trials(data: Dataset) -> Iterator[Timing]:
     for items in sorted({2, 4, MOST_ITEMS[data.name]}):
         seconds, _ = timed(partial(colony.search, space, items, rng, ceiling=2))
         note = f"{1e9 * seconds / (colony.bees * colony.cycles):.0f} ns a trial"
-        yield Timing("one full colony", f"{data.name}, {items} items", seconds, note=note)
+        yield Timing(
+            "one full colony",
+            f"{data.name}, {items} items",
+            seconds,
+            note=note,
+            aim=60e-9 * colony.bees * colony.cycles,
+        )
 
 
 def leave_one_out(data: Dataset, protocol: str, items: int) -> None:
@@ -46,7 +52,7 @@ def run() -> Iterator[Timing]:
             lengths = range(1, MOST_ITEMS[name] + 1)
             seconds = max(timed(partial(leave_one_out, data, protocol, items), 1)[0] for items in lengths)
             case, note = f"{name}, {protocol}", "the slowest rule length"
-            yield Timing("CFS and one leave-one-out", case, seconds, "the paper", PAPER_SECONDS, note)
+            yield Timing("CFS and one leave-one-out", case, seconds, "the paper", PAPER_SECONDS, note, aim=20)
     for name in ("golub", "gse10245"):
         data = read_dataset(name, MIRROR)
         yield Timing("default fit", name, timed(partial(DQB(random_state=0).fit, data.X, data.y))[0])

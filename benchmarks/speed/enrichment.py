@@ -48,5 +48,11 @@ def _compare(file: Path, measured: pd.Index, lists: list[pd.Index], case: str) -
     for table, peer in zip(tables, peers, strict=True):
         np.testing.assert_allclose(np.sort(table["p_value"]), np.sort(peer["P-value"]), rtol=1e-8)
     return Timing(
-        "enrichment", f"{file.stem}: {case}", seconds, "gseapy", peer_seconds, "reading the GMT included"
+        "enrichment",
+        f"{file.stem}: {case}",
+        seconds,
+        "gseapy",
+        peer_seconds,
+        "reading the GMT included",
+        aim=5,
     )

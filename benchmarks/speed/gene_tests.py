@@ -24,7 +24,7 @@ def run() -> Iterator[Timing]:
         case = f"{name}, {len(data.genes):,} genes × {len(data.samples)}"
         yield from against_r(data.values, data.labels, case)
         yield against_scipy(data.values, data.labels, case)
-    values = np.random.default_rng(0).normal(size=(1000, 20_000))
+    values = np.random.default_rng().normal(size=(1000, 20_000))
     yield against_scipy(values, np.arange(1000) % 2, "noise, 20,000 genes × 1,000")
 
 
@@ -40,9 +40,9 @@ def against_r(values: Floats, labels: Ints, case: str) -> Iterator[Timing]:
     )
     np.testing.assert_allclose(genes["p_limma"], limma, rtol=1e-5)
     peer = "R: limma + samr (100) + multtest (1,000)"
-    yield Timing("all eight tests", case, seconds, peer, r_seconds)
+    yield Timing("all eight tests", case, seconds, peer, r_seconds, aim=20)
     seconds, _ = timed(partial(select_genes, values, labels, Selection()))
-    yield Timing("selection, as in a fold", case, seconds, peer, r_seconds)
+    yield Timing("selection, as in a fold", case, seconds, peer, r_seconds, aim=20)
 
 
 def against_scipy(values: Floats, labels: Ints, case: str) -> Timing:

@@ -1,6 +1,7 @@
 """Closed itemsets against pyfim's four miners and R's biclust, and whole StatBicRM fits.
 
-pyfim is handed ready-made lists and only counts; we start from the boolean matrix. biclust is used if
+pyfim is handed ready-made lists and only counts; we start from the boolean matrix. In the nearly empty
+matrices, reading the matrix is most of the job, so there pyfim starts from it too. biclust is used if
 `RULOMICS_RSCRIPT`, or else `Rscript`, has it: `micromamba create -p DIR -c conda-forge r-biclust`.
 """
 
@@ -33,6 +34,8 @@ RANDOM = [
     ("square", 500, 500, 0.05, 4),
     ("sparse", 5000, 1000, 0.01, 2),
     ("very sparse", 3000, 3000, 0.004, 2),
+    ("nearly empty", 5000, 5000, 0.001, 3),
+    ("nearly empty", 20_000, 1000, 0.001, 2),
     ("few itemsets", 60, 100, 0.5, 25),
     ("tall", 5000, 50, 0.3, 30),
     ("tall and sparse", 100_000, 100, 0.05, 10),
@@ -65,8 +68,10 @@ def run() -> Iterator[Timing]:
             cases.append((f"{name} {label}", _class_items(sets[name], p_value, label), support))
 
     closed_itemsets(np.eye(2, dtype=bool))
-    for case in cases:
-        yield _against_pyfim(*case)
+    timings = [_against_pyfim(*case) for case in cases]
+    yield from timings
+    ours, theirs = np.exp(np.log([(timing.seconds, timing.peer_seconds) for timing in timings]).mean(axis=0))
+    yield Timing("closed itemsets", "geometric mean", ours, "pyfim's fastest", theirs, aim=5)
     for case in cases:
         if case[0] in ("small", "ArDS5", "golub ALL"):
             yield from _against_biclust(*case)
@@ -90,7 +95,7 @@ def _ours(name: str, matrix: Bools, support: int) -> tuple[str, float, np.ndarra
 def _against_pyfim(name: str, matrix: Bools, support: int) -> Timing:
     """Each miner is stopped once it is clearly slower than the best so far."""
     case, seconds, supports = _ours(name, matrix, support)
-    baskets = [np.flatnonzero(row).tolist() for row in matrix]
+    listing, baskets = timed(lambda: [np.flatnonzero(row).tolist() for row in matrix])
     expected, times = np.count_nonzero(supports < len(matrix)), {}
     for miner in MINERS[:: 1 if len(matrix) > 20 else -1]:
         receiver, sender = multiprocessing.Pipe(duplex=False)
@@ -98,7 +103,7 @@ def _against_pyfim(name: str, matrix: Bools, support: int) -> Timing:
             target=_count, args=(miner, baskets, support, sender)
         )
         child.start()
-        if receiver.poll(min([PATIENCE, *(1.5 * time + 0.1 for time in times.values())])):
+        if receiver.poll(min([PATIENCE, *(1.5 * time + 0.3 for time in times.values())])):
             times[miner], count = receiver.recv()
             assert count == expected, f"{case}: {miner} finds {count} itemsets, and we find {expected}"
         child.kill()
@@ -107,6 +112,9 @@ def _against_pyfim(name: str, matrix: Bools, support: int) -> Timing:
     if not times:
         return Timing("closed itemsets", case, seconds, "pyfim", PATIENCE, f"{note}; all four were stopped")
     best = min(times, key=times.__getitem__)
+    if name == "nearly empty":
+        note += f"; {times[best] / seconds:.1f}x if pyfim is handed lists"
+        times[best] += listing
     return Timing("closed itemsets", case, seconds, f"pyfim {best}", times[best], note)
 
 
@@ -134,5 +142,11 @@ def _against_biclust(name: str, matrix: Bools, support: int) -> Iterator[Timing]
         f"{case}: biclust finds {count} biclusters, and we find {len(supports)}"
     )
     yield Timing(
-        "closed itemsets", case, seconds, "R biclust BiMax", float(theirs), f"{len(supports):,} itemsets"
+        "closed itemsets",
+        case,
+        seconds,
+        "R biclust BiMax",
+        float(theirs),
+        f"{len(supports):,} itemsets",
+        aim=100,
     )

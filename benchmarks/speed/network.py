@@ -45,6 +45,7 @@ def _beside_forests(data: Dataset, targets: list[str]) -> Timing:
         "GENIE3-style forests (another method)",
         peer_seconds * len(targets) / len(tried),
         f"{1e9 * seconds / pairs:.0f} ns a pair; the forests' time is scaled from {len(tried)} targets",
+        aim=100,
     )
 
 

@@ -30,7 +30,13 @@ def run() -> Iterator[Timing]:
         np.testing.assert_allclose(matrix.values @ np.arange(1, genes + 1), sums, rtol=1e-10)
         case = f"{accession}, {genes:,.0f} probes × {samples:.0f} samples"
         yield Timing(
-            "Read a series matrix", case, seconds, "GEOquery", peer_seconds, "ours reads the symbols too"
+            "Read a series matrix",
+            case,
+            seconds,
+            "GEOquery",
+            peer_seconds,
+            "ours reads the symbols too",
+            aim=3 if accession == "GSE10245" else None,
         )
 
 

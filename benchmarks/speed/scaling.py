@@ -1,4 +1,7 @@
-"""What ten times the genes, or ten times the samples, costs each method."""
+"""What ten times the genes, or ten times the samples, costs each method.
+
+The aim is at most 15 times the time and 10 times the memory.
+"""
 
 import secrets
 import tracemalloc
@@ -34,7 +37,8 @@ def run() -> Iterator[Timing]:
         for what, data in larger.items():
             more_seconds, more_memory = _cost(partial(job, data))
             note = f"{more_seconds / seconds:.1f}x the time, {more_memory / memory:.1f}x the memory"
-            yield Timing(name, f"10x the {what}", more_seconds, note=note)
+            note += " (**10x, missed**)" * (more_memory > 10 * memory)
+            yield Timing(name, f"10x the {what}", more_seconds, note=note, aim=15 * seconds)
 
 
 def _cohort(samples: int, genes: int) -> Dataset:

@@ -12,15 +12,17 @@ from rulomics.unified.genes import unified_genes
 
 
 def run() -> Iterator[Timing]:
-    for name in ("golub", "gse10245"):
+    for name, aim in (("golub", 5), ("gse10245", 60)):
         data = read_dataset(name, MIRROR)
         case = f"{name}, {len(data.genes):,} genes × {len(data.samples)}"
         for p_values in ("calibrated", "published"):
             seconds, genes = timed(partial(unified_genes, data.X, data.y, p_values=p_values))
-            yield Timing(f"{p_values} p-values", case, seconds, note=f"{genes['selected'].sum():,} selected")
+            yield Timing(
+                f"{p_values} p-values", case, seconds, note=f"{genes['selected'].sum():,} selected", aim=aim
+            )
     for count in (2_000, 20_000, 200_000):
         values, labels, differential = simulate(
-            "lognormal", np.random.default_rng(count), genes=count, differential=count // 40
+            "lognormal", np.random.default_rng(), genes=count, differential=count // 40
         )
         seconds, genes = timed(partial(unified_genes, values, labels))
         assert differential[genes["selected"]].mean() > 0.8

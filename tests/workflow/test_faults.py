@@ -122,7 +122,7 @@ def test_an_edit_reruns_exactly_what_depends_on_it(finished, file, addition, exp
 
 
 def test_a_run_killed_again_and_again_on_one_core_ends_with_the_same_bytes(finished, tmp_path):
-    config = write_dataset(tmp_path, made_up(), cv={"repeats": 2, "jobs": 2}, **SMALL)
+    config = write_dataset(tmp_path, made_up(), cv={"repeats": 2, "jobs": 3}, **SMALL)
     for sign in (
         "logs/mine/read.log",
         "results/mine/cv/predictions.tsv",
@@ -138,3 +138,5 @@ def test_a_run_killed_again_and_again_on_one_core_ends_with_the_same_bytes(finis
         run.wait()
     snakemake(tmp_path, [config], cores=1)
     assert differing(results(tmp_path), results(finished[0])) == []
+    logs = {log.stem for log in (tmp_path / "logs/mine").iterdir()}
+    assert {"cv_panel.1", "challenge_panel.2"} <= logs and "cv_panel.2" not in logs

@@ -17,6 +17,7 @@ from rulomics.arrays import Floats, Ints
 from rulomics.data.files import Line
 from rulomics.data.limits import check_size
 from rulomics.errors import InputError
+from rulomics.progress import progress
 
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?")
 _BLOCK_CHARACTERS = 1_000_000
@@ -73,7 +74,7 @@ def read_cells(
     """The columns at `texts`, and the columns at `numbers` as a samples × genes matrix."""
     words: list[list[str]] = [[] for _ in texts]
     parts, rows, mark = [], 0, None
-    for block in _blocks(lines):
+    for block in progress(_blocks(lines), f"{columns.file.name}, megabytes read"):
         line_numbers, cells = _flat_cells(columns, block)
         rows += len(line_numbers)
         genes, samples = (rows, len(numbers)) if genes_in_rows else (len(numbers), rows)

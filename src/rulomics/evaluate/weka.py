@@ -16,7 +16,8 @@ from rulomics.progress import progress
 
 _DRIVER = Path(__file__).with_name("Learners.java")
 # The quick compiler and the serial collector start fastest, and stay on the job's own cores.
-_JAVA_OPTIONS = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xss64m")
+# Unless told to start small, Java takes a share of the machine's memory.
+_JAVA_OPTIONS = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xss64m", "-Xms16m")
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rulomics.arrays import Floats, Ints
+from rulomics.progress import progress
 from rulomics.samples import Values
 from rulomics.stats.blocks import column_dots, gene_blocks
 from rulomics.stats.designs import Design
@@ -52,7 +53,7 @@ def pooled_p(
 
     def statistics(contrasts: Floats, genes: Ints) -> Iterator[Floats]:
         single: np.ndarray = contrasts.astype(np.float32)
-        for block in gene_blocks(len(genes), len(values)):
+        for block in progress(list(gene_blocks(len(genes), len(values))), "Permutation test"):
             deviations = design.deviations(values[:, columns[genes[block]]])
             yield from _statistics(
                 single, deviations, design, None if fudges is None else fudges[genes[block]]

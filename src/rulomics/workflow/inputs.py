@@ -33,18 +33,18 @@ def size_selections(plan: Plan, name: str, method: str) -> list[str]:
 
 def cv_parts(plan: Plan, name: str, kind: str) -> list[str]:
     """The `kind` tables that the CV jobs write: one per classifier and part."""
-    return _parts(plan, name, plan.classifiers(name), kind)
+    return _parts(name, dict.fromkeys(plan.classifiers(name), plan.cv(name)["jobs"]), kind)
 
 
 def evidence_parts(plan: Plan, name: str, kind: str) -> list[str]:
     shuffles = plan.spec(name)["permutations"]
     methods = [method for method in plan.classifiers(name) if method in RULE_METHODS or shuffles.get(method)]
-    return _parts(plan, name, methods, kind)
+    return _parts(name, {method: plan.shuffle_jobs(name, method) for method in methods}, kind)
 
 
-def _parts(plan: Plan, name: str, methods: list[str], kind: str) -> list[str]:
+def _parts(name: str, jobs: dict[str, int], kind: str) -> list[str]:
     return [
         f"results/{name}/cv/parts/{method}.{part}.{kind}.tsv"
-        for method in methods
-        for part in range(plan.cv(name)["jobs"])
+        for method, count in jobs.items()
+        for part in range(count)
     ]

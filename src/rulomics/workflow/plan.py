@@ -98,6 +98,11 @@ class Plan:
         protocols = list(dict.fromkeys(["nested", *cv["protocols"]]))
         return {**cv, "protocols": protocols, "jobs": min(cv["jobs"], cv["repeats"])}
 
+    def shuffle_jobs(self, name: str, method: str) -> int:
+        """How many jobs share a classifier's shuffles; none is left without one."""
+        spec = self.spec(name)
+        return max(min(spec["cv"]["jobs"], spec["permutations"].get(method, 0)), 1)
+
     def selection(self, name: str) -> dict[str, Any]:
         """Those of StatBicRM's settings that select genes."""
         return {key: value for key, value in self.spec(name)["statbicrm"].items() if key not in _MINING_KEYS}

@@ -10,6 +10,7 @@ from rulomics.arrays import Floats
 from rulomics.data.dataset import Dataset
 from rulomics.report.figures.samples import class_legend, class_strip, dot_size, sample_colours
 from rulomics.report.style import DIVERGING, GREY, new_figure, shortened
+from rulomics.stats.blocks import gene_blocks
 
 VARIABLE_GENES = 2000
 _GENES_SAMPLED = 60_000
@@ -21,9 +22,9 @@ def variable_genes(data: Dataset) -> Floats:
     """Samples × the most variable genes, centred, with 0 for missing values."""
     values = _some_genes(data)
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a gene without values
-        chosen = values[
-            :, np.argsort(-np.nan_to_num(np.nanvar(values, axis=0)), kind="stable")[:VARIABLE_GENES]
-        ]
+        blocks = gene_blocks(values.shape[1], len(values))
+        variances = np.concatenate([np.nanvar(values[:, block], axis=0) for block in blocks])
+        chosen = values[:, np.argsort(-np.nan_to_num(variances), kind="stable")[:VARIABLE_GENES]]
         return np.nan_to_num(chosen - np.nanmean(chosen, axis=0))
 
 
@@ -79,10 +80,12 @@ def sample_structure(data: Dataset, batch: str | None = None) -> Figure:
 
     order = np.lexsort((points[:, 0], data.labels))
     lengths = np.sqrt(np.maximum(products.diagonal(), 1e-300))
-    correlations = (products / np.outer(lengths, lengths))[np.ix_(order, order)]
+    correlations = (products / np.outer(lengths, lengths)).astype(np.float32)[np.ix_(order, order)]
     np.fill_diagonal(correlations, np.nan)
     limit = max(float(np.nanquantile(abs(correlations), 0.99)), 0.01)
-    image = right.imshow(correlations, cmap=DIVERGING, vmin=-limit, vmax=limit, aspect="auto")
+    image = right.imshow(
+        correlations, cmap=DIVERGING, vmin=-limit, vmax=limit, aspect="auto", interpolation_stage="data"
+    )
     right.set(xticks=[], yticks=[], xlabel="samples", ylabel="samples")
     class_strip(right, data.classes[order])
     figure.colorbar(image, ax=right, label="correlation", shrink=0.8)
