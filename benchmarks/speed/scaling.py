@@ -8,6 +8,8 @@ import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
 
+import numpy as np
+
 from benchmarks.harness import Timing, timed
 from rulomics import CFS, DQB, RulePanel, StatBicRM, differential_genes
 from rulomics.data.dataset import Dataset
@@ -39,6 +41,16 @@ def run() -> Iterator[Timing]:
             note = f"{more_seconds / seconds:.1f}x the time, {more_memory / memory:.1f}x the memory"
             note += " (**10x, missed**)" * (more_memory > 10 * memory)
             yield Timing(name, f"10x the {what}", more_seconds, note=note, aim=15 * seconds)
+    for samples in (100, 1000):
+        yield _correlated(samples)
+
+
+def _correlated(samples: int) -> Timing:
+    """Every gene follows the class and one hidden factor, so the closed itemsets are past counting."""
+    rng, labels = np.random.default_rng(), np.arange(samples) % 2
+    values = (labels + rng.normal(0, 0.5, samples))[:, None] + rng.normal(0, 0.3, (samples, GENES))
+    seconds, memory = _cost(partial(StatBicRM().fit, values, labels))
+    return Timing("StatBicRM", f"{samples:,} × {GENES:,}, all correlated", seconds, note=f"{memory:.0f} MB")
 
 
 def _cohort(samples: int, genes: int) -> Dataset:
