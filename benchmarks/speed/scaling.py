@@ -17,7 +17,7 @@ from rulomics.data.read import build_dataset
 from rulomics.network.analysis import analyse_networks
 from rulomics.unified.genes import unified_genes
 
-SAMPLES, GENES = 100, 5000
+BASES = [(100, 5000), (200, 20_000)]  #: samples and genes
 JOBS: dict[str, Callable[[Dataset], object]] = {
     "eight tests": lambda data: differential_genes(data.values, data.labels),
     "StatBicRM": lambda data: StatBicRM().fit(data.values, data.labels),
@@ -30,27 +30,32 @@ JOBS: dict[str, Callable[[Dataset], object]] = {
 
 
 def run() -> Iterator[Timing]:
-    base = _cohort(SAMPLES, GENES)
-    larger = {"genes": _cohort(SAMPLES, 10 * GENES), "samples": _cohort(10 * SAMPLES, GENES)}
+    for samples, genes in BASES:
+        yield from _growth(samples, genes)
+    for samples in (100, 1000):
+        yield _correlated(samples, 5000)
+
+
+def _growth(samples: int, genes: int) -> Iterator[Timing]:
+    base = _cohort(samples, genes)
+    larger = {"genes": _cohort(samples, 10 * genes), "samples": _cohort(10 * samples, genes)}
     for name, job in JOBS.items():
         job(base)
         seconds, memory = _cost(partial(job, base))
-        yield Timing(name, f"{SAMPLES} × {GENES:,}", seconds, note=f"{memory:.0f} MB")
+        yield Timing(name, f"{samples} × {genes:,}", seconds, note=f"{memory:.0f} MB")
         for what, data in larger.items():
             more_seconds, more_memory = _cost(partial(job, data))
             note = f"{more_seconds / seconds:.1f}x the time, {more_memory / memory:.1f}x the memory"
             note += " (**10x, missed**)" * (more_memory > 10 * memory)
             yield Timing(name, f"10x the {what}", more_seconds, note=note, aim=15 * seconds)
-    for samples in (100, 1000):
-        yield _correlated(samples)
 
 
-def _correlated(samples: int) -> Timing:
+def _correlated(samples: int, genes: int) -> Timing:
     """Every gene follows the class and one hidden factor, so the closed itemsets are past counting."""
     rng, labels = np.random.default_rng(), np.arange(samples) % 2
-    values = (labels + rng.normal(0, 0.5, samples))[:, None] + rng.normal(0, 0.3, (samples, GENES))
+    values = (labels + rng.normal(0, 0.5, samples))[:, None] + rng.normal(0, 0.3, (samples, genes))
     seconds, memory = _cost(partial(StatBicRM().fit, values, labels))
-    return Timing("StatBicRM", f"{samples:,} × {GENES:,}, all correlated", seconds, note=f"{memory:.0f} MB")
+    return Timing("StatBicRM", f"{samples:,} × {genes:,}, all correlated", seconds, note=f"{memory:.0f} MB")
 
 
 def _cohort(samples: int, genes: int) -> Dataset:
