@@ -39,7 +39,7 @@ class Uncertainty:
 
 @kernel
 def _row(
-    one: int,
+    first: int,
     others: Ints,
     zero: float,
     sets: Words,
@@ -51,11 +51,18 @@ def _row(
     row: NDArray[np.float32],
 ) -> None:
     samples = len(n_log_n) - 1
+    one: Any = np.uint64(first)
     for at in range(len(others)):
         other: Any = np.uint64(others[at])
         # Each of `cells` and `sides` is a sum of n log n: over the table, and over its two margins.
         cells, sides = 0.0, margins[one] + margins[other]
-        if counts[one, 0] + counts[other, 0] == 0:
+        complete = counts[one, 0] + counts[other, 0] == 0
+        if complete and levels[one] == 2 and levels[other] == 2:  # as most are: one cell settles all four
+            high = _overlap(sets, one, 1, other, 2)
+            rest = counts[other, 2] - high
+            cells = n_log_n[np.uint64(high)] + n_log_n[np.uint64(counts[one, 1] - high)]
+            cells = cells + n_log_n[np.uint64(rest)] + n_log_n[np.uint64(counts[one, 2] - rest)]
+        elif complete:
             for i in range(1, levels[one] + 1):
                 rest = counts[one, i]
                 for j in range(2, levels[other] + 1):
