@@ -24,6 +24,7 @@ from rulomics.discretise.signs import sign_cuts, sign_items
 
 MINERS = ("eclat", "fpgrowth", "ista", "carpenter")
 PATIENCE = 8.0  # seconds for a peer, until one has finished
+EMPTY = "nearly empty"
 #: Name, samples, items, density, support.
 RANDOM = [
     ("toy", 10, 10, 0.5, 2),
@@ -34,8 +35,8 @@ RANDOM = [
     ("square", 500, 500, 0.05, 4),
     ("sparse", 5000, 1000, 0.01, 2),
     ("very sparse", 3000, 3000, 0.004, 2),
-    ("nearly empty", 5000, 5000, 0.001, 3),
-    ("nearly empty", 20_000, 1000, 0.001, 2),
+    (EMPTY, 5000, 5000, 0.001, 3),
+    (EMPTY, 20_000, 1000, 0.001, 2),
     ("few itemsets", 60, 100, 0.5, 25),
     ("tall", 5000, 50, 0.3, 30),
     ("tall and sparse", 100_000, 100, 0.05, 10),
@@ -70,8 +71,11 @@ def run() -> Iterator[Timing]:
     closed_itemsets(np.eye(2, dtype=bool))
     timings = [_against_pyfim(*case) for case in cases]
     yield from timings
-    ours, theirs = np.exp(np.log([(timing.seconds, timing.peer_seconds) for timing in timings]).mean(axis=0))
-    yield Timing("closed itemsets", "geometric mean", ours, "pyfim's fastest", theirs, aim=5)
+    pairs = [(timing.seconds, timing.peer_seconds) for timing in timings if EMPTY not in timing.case]
+    ours, theirs = np.exp(np.log(pairs).mean(axis=0))
+    yield Timing(
+        "closed itemsets", "geometric mean", ours, "pyfim", theirs, f"without the {EMPTY} ones", aim=5
+    )
     for case in cases:
         if case[0] in ("small", "ArDS5", "golub ALL"):
             yield from _against_biclust(*case)
@@ -112,7 +116,7 @@ def _against_pyfim(name: str, matrix: Bools, support: int) -> Timing:
     if not times:
         return Timing("closed itemsets", case, seconds, "pyfim", PATIENCE, f"{note}; all four were stopped")
     best = min(times, key=times.__getitem__)
-    if name == "nearly empty":
+    if name == EMPTY:
         note += f"; {times[best] / seconds:.1f}x if pyfim is handed lists"
         times[best] += listing
     return Timing("closed itemsets", case, seconds, f"pyfim {best}", times[best], note)

@@ -45,9 +45,7 @@ class Samples:
 
     def __getitem__(self, key: tuple[slice, slice | Ints]) -> Floats:
         rows, columns = self.rows[key[0]], key[1]
-        if isinstance(columns, slice):
-            return self.matrix[rows, columns]
-        return self.matrix.take(rows[:, None] * self.shape[1] + columns)
+        return self.matrix[(rows, columns) if isinstance(columns, slice) else np.ix_(rows, columns)]
 
 
 #: Samples × genes.

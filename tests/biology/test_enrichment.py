@@ -69,6 +69,10 @@ def test_a_probe_of_several_genes_is_one_hit(library_of):
     assert list(Background.of(library_of(blocks(40, 10)), measured).test([0])["genes"]) == ["SYM0"]
 
 
+def test_probes_without_a_symbol_do_not_lower_the_share_that_is_mapped(library_of):
+    assert Background.of(library_of(blocks(40, 10)), ["SYM0", "", "", "NEW"]).mapped == 0.5
+
+
 def test_a_few_chosen_sets_are_tested_against_all_measured_genes(library_of):
     measured = [*symbols(range(2000)), "SYM1999 /// OTHER", ""]
     row = Background.of(library_of(blocks(20, 20)), measured).test([0, 1, *range(100, 109)]).iloc[0]

@@ -13,6 +13,7 @@ from rulomics.evaluate.splits import make_folds
 from rulomics.evaluate.weka_install import find_weka
 from rulomics.evaluate.weka_rules import WekaRules
 from rulomics.methods import METHODS, make_estimator
+from rulomics.samples import Samples
 from rulomics.stats.selection import Selection
 
 
@@ -31,6 +32,21 @@ def test_a_fold_that_is_read_in_place_gives_what_its_copy_gives(data, name, sett
     (outcome,) = run_folds(estimator, data, [fold])
     estimator.fit(data.values[fold.train], data.labels[fold.train], training_patients(data, fold))
     np.testing.assert_allclose(outcome.scores, estimator.predict_proba(data.values[fold.test]), atol=1e-12)
+
+
+@pytest.mark.parametrize("columns", [[-1, 0], [True, False, True], [], slice(1, None)])
+def test_samples_are_indexed_as_their_copy_is(columns):
+    matrix = np.arange(15.0).reshape(5, 3)
+    samples = Samples.of(matrix).take(np.array([4, 1, 2])).take(np.array([1, 2]))
+    assert np.array_equal(samples[:, columns], matrix[[1, 2]][:, columns])
+    with pytest.raises(IndexError):
+        samples[:, [3]]
+
+
+@pytest.mark.parametrize("select", [[50, 51, 52], np.isin(np.arange(1200), [50, 51, 52])])
+def test_given_columns_are_the_only_ones_mined(data, select):
+    columns, _ = make_estimator("statbicrm", {"select": select}, 0).preselect(data.values, data.labels, None)
+    assert sorted(columns) == [50, 51, 52]
 
 
 @pytest.mark.parametrize("name", ["statbicrm", pytest.param("weka", marks=needs_weka)])

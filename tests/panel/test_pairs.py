@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import minimize_scalar
 from scipy.special import expit
@@ -62,13 +63,20 @@ def test_contrasts_that_share_a_pass_get_the_gaps_and_spreads_of_their_own_weigh
     sides = np.concatenate([contrasts(class_weights(labels, patients, patients % 3 != k)) for k in range(4)])
     values = rng.normal(5, 2, (36, 1030))
     values[rng.random(values.shape) < 0.2] = np.nan
+    values[:, 5] = np.nan
     gaps, spreads = gaps_and_spreads(Samples.of(values), sides)
 
     relative = values - np.nanmean(values, axis=1, keepdims=True)
-    relative = np.nan_to_num(relative - np.nanmean(relative, axis=0))
+    relative = (pd.DataFrame(relative) - pd.DataFrame(relative).mean()).fillna(0).to_numpy()
     means, squares = sides @ relative, sides @ relative**2
     np.testing.assert_allclose(gaps, means[:, 0] - means[:, 1], atol=1e-6)
     np.testing.assert_allclose(spreads**2, (squares - means**2).mean(axis=1), rtol=1e-6)
+
+
+def test_rounding_leaves_a_spread_to_genes_that_are_constant_within_each_class():
+    labels = np.repeat([0, 1], [7, 11])
+    values = np.random.default_rng(0).normal(size=(2, 200))[labels]
+    assert (gaps_and_spreads(unlevelled(values), contrasts(plain_weights(labels)))[1] < 1e-6).all()
 
 
 def test_a_gene_loses_credit_by_the_number_of_genes_that_luck_would_make_as_good():

@@ -125,7 +125,7 @@ def test_nothing_to_find(shape):
 def test_a_budget_stops_the_search():
     matrix = np.random.default_rng(3).random((30, 40)) < 0.6
     part = itemsets.ClosedItemsets(pack(matrix.T), 30, 8, 2, budget=5000)
-    assert not part.complete
+    assert not part.complete and part.effort < 10_000
     assert set() < set(part) < set(closed_itemsets(matrix, 8, 2))
 
 

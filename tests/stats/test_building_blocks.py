@@ -37,6 +37,13 @@ def test_moments_survive_a_wild_or_missing_first_value(samples):
     assert_allclose(shapes.normality, stats.jarque_bera(values, axis=0, nan_policy="omit").pvalue)
 
 
+def test_moments_of_counts_are_the_same_to_the_last_digit_in_any_order():
+    values, labels = np.random.default_rng(0).poisson(5, (24, 500)).astype(float), np.arange(24) % 2
+    moments = class_moments(values, labels)
+    assert_array_equal(moments, class_moments(values[::-1], labels[::-1]))
+    assert_array_equal(moments.means, [values[0::2].sum(axis=0) / 12, values[1::2].sum(axis=0) / 12])
+
+
 def test_the_least_values_are_those_of_a_stable_sort():
     values = np.random.default_rng(0).integers(5, size=40).astype(float)
     for count in (1, 7, 39, 40, 50):
@@ -45,6 +52,7 @@ def test_the_least_values_are_those_of_a_stable_sort():
 
 def test_rounding_does_not_make_a_constant_vary():
     values = np.full((2001, 3), [0.1, 7.7, 0])
+    values[::3, 1] = np.nextafter(7.7, 8)
     assert not gene_shapes(values).variances.any()
     assert not class_moments(values, np.arange(2001) % 2).squares.any()
 

@@ -9,20 +9,21 @@ from scipy.sparse import csr_array
 from sklearn.base import clone
 from sklearn.utils import check_random_state
 
-from rulomics.arrays import Bools, Floats, Ints, Words
+from rulomics.arrays import Bools, Ints, Words
 from rulomics.discretise.signs import sign_cuts, sign_items
 from rulomics.rules.conditions import Conditions
 from rulomics.rules.estimator import RuleClassifier
 from rulomics.rules.model import RuleModel
 from rulomics.rules.voting.weighted import calibrated
-from rulomics.samples import Values
+from rulomics.samples import Samples, Values
 from rulomics.statbicrm.incidence import listed
 from rulomics.statbicrm.mining import ClassMiner, Mined
 from rulomics.statbicrm.notes import fit_notes
 from rulomics.statbicrm.ranking import ranked_rules
+from rulomics.stats.blocks import gene_blocks
 from rulomics.stats.demands import check_options
-from rulomics.stats.moments import gene_shapes
-from rulomics.stats.ranking import best_genes
+from rulomics.stats.moments import Moments, class_moments, gene_shapes
+from rulomics.stats.ranking import best_by_moments
 from rulomics.stats.selection import Selection, selected_columns
 
 
@@ -71,47 +72,34 @@ class StatBicRM(RuleClassifier):
         self.random_state = random_state
 
     def preselect(self, values: Values, labels: Ints, groups: Ints | None) -> tuple[Ints, Self]:
-        selected = self._selected(values, labels, groups)
-        return selected[self._ranked(values[:, selected], labels)], clone(self).set_params(select=False)
+        return self._genes(values, labels, groups), clone(self).set_params(select=False)
 
     def rule_details(self) -> pd.DataFrame:
         return pd.DataFrame(self._details)
 
-    def _selected(self, values: Values, labels: Ints, groups: Ints | None) -> Ints:
+    def _genes(self, values: Values, labels: Ints, groups: Ints | None) -> Ints:
+        """The genes that are mined, best first."""
         self._check_options()
-        if isinstance(self.select, np.ndarray):
-            return self.select
-        if not self.select:
-            return np.arange(values.shape[1])
-        state = self.random_state
-        seed = state if isinstance(state, int) else check_random_state(state).randint(2**31)
-        return selected_columns(values, labels, Selection.from_settings(self.get_params()), groups, seed)
-
-    def _ranked(self, values: Floats, labels: Ints) -> Ints:
-        """The columns that are mined, best first."""
-        return best_genes(values, labels, self.max_genes or values.shape[1]) if values.size else np.arange(0)
-
-    def _discretise(self, values: Values, labels: Ints, selected: Ints) -> tuple[Conditions, Bools]:
-        """The best genes' items: as conditions, whose margins are z-scores, and as samples × items."""
-        chosen = values[:, selected]
-        order, cuts = self._ranked(chosen, labels), sign_cuts(chosen)
-        up, each = np.tile([True, False], len(order)), np.repeat(order, 2)
-        conditions = Conditions.of(
-            selected[each],
-            low=np.where(up, cuts[each], -np.inf),
-            high=np.where(up, np.inf, cuts[each]),
-            strict=up,
-            unit=np.sqrt(gene_shapes(chosen).variances)[each],
-        )
-        return conditions, sign_items(chosen, cuts).take(2 * each + ~up, axis=1)
+        samples, genes = Samples.of(values), np.arange(values.shape[1])
+        if np.ndim(self.select):
+            genes = np.unique(genes[self.select])
+        elif self.select:
+            state = self.random_state
+            seed = state if isinstance(state, int) else check_random_state(state).randint(2**31)
+            genes = selected_columns(
+                samples, labels, Selection.from_settings(self.get_params()), groups, seed
+            )
+        if not len(genes):
+            return genes
+        moments = Moments(*(moment[:, genes] for moment in class_moments(samples, labels)))
+        return genes[best_by_moments(moments, self.max_genes or len(genes))]
 
     def _learn(self, values: Values, labels: Ints, groups: Ints | None) -> RuleModel:
-        conditions, items = self._discretise(values, labels, self._selected(values, labels, groups))
+        genes = self._genes(values, labels, groups)
+        conditions, items = _discretised(values, genes)
         class_sizes = np.bincount(labels)
         mined = [self._mine(items, labels == label) for label in range(len(class_sizes))]
-        self.notes_ = fit_notes(
-            len(conditions) // 2, self.classes_.tolist(), class_sizes, mined, self.max_rules
-        )
+        self.notes_ = fit_notes(len(genes), self.classes_.tolist(), class_sizes, mined, self.max_rules)
 
         rules = ranked_rules(mined, items, class_sizes)
         self._details = rules.details
@@ -145,6 +133,25 @@ class StatBicRM(RuleClassifier):
             min_support=whole(self.min_support),
             max_genes=whole(1 if self.max_genes is None else self.max_genes),
         )
+
+
+def _discretised(values: Values, genes: Ints) -> tuple[Conditions, Bools]:
+    """The genes' items: as conditions, whose margins are z-scores, and as samples × items."""
+    cuts, variances = np.empty((2, len(genes)))
+    items = np.empty((len(values), 2 * len(genes)), np.bool_)
+    for block in gene_blocks(len(genes), len(values)):
+        chosen = values[:, genes[block]]
+        cuts[block], variances[block] = sign_cuts(chosen), gene_shapes(chosen).variances
+        items[:, 2 * block.start : 2 * block.stop] = sign_items(chosen, cuts[block])
+    up, bounds = np.tile([True, False], len(genes)), np.repeat(cuts, 2)
+    conditions = Conditions.of(
+        np.repeat(genes, 2),
+        low=np.where(up, bounds, -np.inf),
+        high=np.where(up, np.inf, bounds),
+        strict=up,
+        unit=np.repeat(np.sqrt(variances), 2),
+    )
+    return conditions, items
 
 
 def _sparse(itemsets: Words, width: int) -> csr_array:

@@ -52,10 +52,13 @@ def sum_powers(matrix: Floats, rows: Ints, levels: Floats, start: int, higher: b
 
 @inlined
 def mean_and_squares(sums: Floats, gene: int) -> tuple[float, float]:
-    """A gene's mean, which is NaN without a value, and its sum of squared deviations."""
-    first = sums[_at(FIRST + gene)]
-    shift = first / max(sums[_at(COUNT + gene)], 1.0)
-    return sums[_at(ORIGIN + gene)] + shift, max(sums[_at(SECOND + gene)] - first * shift, 0.0)
+    """A gene's mean, which is NaN without a value, and its sum of squared deviations.
+
+    Dividing last keeps both the same in any order of whole numbers, so that equal counts stay tied.
+    """
+    count, first = max(sums[_at(COUNT + gene)], 1.0), sums[_at(FIRST + gene)]
+    squares = (count * sums[_at(SECOND + gene)] - first * first) / count
+    return (count * sums[_at(ORIGIN + gene)] + first) / count, squares
 
 
 @allocation_free

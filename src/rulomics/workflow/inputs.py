@@ -28,7 +28,8 @@ def selections(name: str, method: str, parts: Iterable[int | str]) -> list[str]:
 
 def size_selections(plan: Plan, name: str, method: str) -> list[str]:
     """Those of the first repeats, which the runs at other sizes use."""
-    return selections(name, method, range(min(plan.cv(name)["jobs"], SIZE_REPEATS)))
+    parts = min(plan.cv(name)["jobs"], SIZE_REPEATS) if method in RULE_METHODS else 0
+    return selections(name, method, range(parts))
 
 
 def cv_parts(plan: Plan, name: str, kind: str) -> list[str]:

@@ -28,11 +28,12 @@ def files(plan: Plan, name: str, part: str) -> dict[str, str]:
 
 
 def settings(plan: Plan, name: str, part: str) -> dict[str, Any]:
-    """The settings that a part quotes. How the CV is split into jobs changes no result, so it is left out."""
+    """The settings that a part quotes. How work is split into jobs changes no result, so it is left out."""
     if part == "data":
         return {"selection": plan.selection(name)}
-    cv = {key: value for key, value in plan.cv(name).items() if key != "jobs"}
-    spec = {**plan.spec(name), "cv": cv, "comparators": plan.comparators(name)}
+    spec = {**plan.spec(name), "cv": plan.cv(name), "comparators": plan.comparators(name)}
+    for split in ("cv", "loocv"):
+        spec[split] = {key: value for key, value in spec[split].items() if key != "jobs"}
     everything = [key for key in load_defaults() if key not in _NOT_ANALYSIS_SETTINGS]
     return {key: spec[key] for key in (["cv"] if part == "classifiers" else everything)}
 

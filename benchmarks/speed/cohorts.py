@@ -1,7 +1,11 @@
-"""The default workflow on two large simulated cohorts, with each job's time and memory."""
+"""The default workflow on two large simulated cohorts, from a text file to the report, on all cores.
 
-import sys
+Memory is given in matrices of eight bytes a value, and the aim is 3. It includes Python, its libraries and
+the mapped matrix, which jobs share.
+"""
+
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +13,7 @@ import pandas as pd
 import yaml
 from pyarrow import Table, csv
 
+from benchmarks.harness import Timing
 from benchmarks.workflow import workflow
 
 #: Samples and features, by kind.
@@ -39,11 +44,19 @@ def write_cohort(folder: Path, kind: str) -> Path:
     return folder / f"{kind}.yaml"
 
 
-if __name__ == "__main__":
-    for name in sys.argv[1:] or COHORTS:
-        matrix_mb = 8e-6 * np.prod(COHORTS[name])
+def run() -> Iterator[Timing]:
+    for kind, (samples, features) in COHORTS.items():
         with tempfile.TemporaryDirectory() as place:
-            usage = workflow(Path(place), write_cohort(Path(place), name))
-        table = pd.DataFrame(usage.jobs, index=["CPU seconds", "MB"]).T
-        print(f"\n{name}: a matrix of {matrix_mb:,.0f} MB; {usage.seconds:.0f} s; {usage.note}\n")
-        print(table.assign(matrices=table["MB"] / matrix_mb).to_markdown(floatfmt=".1f"), flush=True)
+            usage = workflow(Path(place), write_cohort(Path(place), kind))
+        jobs, matrix_mb = pd.DataFrame(usage.jobs, index=["seconds", "mb"]).T, 8e-6 * samples * features
+        largest, together = (_matrices(mb / matrix_mb) for mb in (jobs["mb"].max(), usage.peak_mb))
+        longest = ", ".join(
+            f"`{job}` {seconds:.0f} s" for job, seconds in jobs["seconds"].nlargest(3).items()
+        )
+        memory = f"matrices in the largest job {largest}, in all processes {together}"
+        note = f"{usage.note}; {memory}; longest: {longest}"
+        yield Timing("default run", f"{kind}, {samples:,} × {features:,}", usage.seconds, note=note)
+
+
+def _matrices(count: float) -> str:
+    return f"{count:.1f}" if count <= 3 else f"**{count:.1f}, missed**"
