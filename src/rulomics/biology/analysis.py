@@ -72,7 +72,7 @@ def analyse_enrichment(
     notes = _mapping_notes(data, known) + _result_notes(data, known, terms)
     if level < fdr and min(best, default=1) <= fdr:
         notes.append(f"{tried} pairs of a list and a library were tried, so a term needs q ≤ {level:.2g}.")
-    sizes = [(name, len(one.terms), len(one.symbols), one.mapped) for name, one in known.items()]
+    sizes = [(name, len(one.terms), one.total, one.mapped) for name, one in known.items()]
     return Enrichment(
         _joined(list(terms.values()), TERM_COLUMNS).astype({"rules": "Int64"}),
         _joined(rules, RULE_COLUMNS),

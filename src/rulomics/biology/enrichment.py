@@ -1,13 +1,14 @@
 """Which terms of a library hold more of a list's genes than chance would put there."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import csr_array
 from scipy.special import bdtrc, gammaln
 
 from rulomics.arrays import Floats, Ints, Texts
@@ -28,10 +29,11 @@ class Background:
 
     terms: Texts  #: those of an eligible size
     names: Texts
-    symbols: pa.StringArray
-    members: csc_array  #: terms × symbols, true where the term holds the gene
+    library: Library
+    rows: Ints  #: each term's position in the library
+    total: int  #: the number of genes
     sizes: Ints  #: each term's number of genes
-    gene_of: Ints  #: each measured column's position in `symbols`, or `UNKNOWN`
+    gene_of: Ints  #: each measured column's position in the library's symbols, or `UNKNOWN`
     mapped: float  #: the share of the distinct measured symbols that the library knows
     shares: Floats | None  #: each term's share of the probes, where probes and not genes are drawn
 
@@ -57,24 +59,21 @@ class Background:
             lacking = distinct.filter(known == UNKNOWN).to_pylist()
             library = library.widened({entry.split(" /// ")[0] for entry in lacking})
             known = _first_known(distinct, library.symbols)
-        is_measured = np.bincount(known[known != UNKNOWN], minlength=len(library.symbols)) > 0
-        genes = np.flatnonzero(is_measured)
-        gene_of = np.where(known == UNKNOWN, UNKNOWN, np.cumsum(is_measured)[known] - 1)[codes]
-
-        members = library.members[:, genes]
-        sizes = np.bincount(members.indices, minlength=len(library.terms))
-        eligible = np.flatnonzero((sizes >= min_size) & (sizes <= (max_size or len(genes))))
-        members = members[eligible] if len(eligible) < len(sizes) else members
-        probes = np.bincount(gene_of[gene_of != UNKNOWN], minlength=len(genes))
+        gene_of = known[codes]
+        probes = np.bincount(gene_of[gene_of != UNKNOWN], minlength=len(library.symbols))
+        sizes, total = library.members @ np.sign(probes), int(np.count_nonzero(probes))
+        rows = np.flatnonzero((sizes >= min_size) & (sizes <= (max_size or total)))
+        shares = (library.members @ probes)[rows] / probes.sum() if by_probes else None
         return cls(
-            library.terms[eligible],
-            library.names[eligible],
-            library.symbols.take(genes),
-            members,
-            sizes[eligible],
+            library.terms[rows],
+            library.names[rows],
+            library,
+            rows,
+            total,
+            sizes[rows],
             gene_of,
             mapped,
-            members @ probes / probes.sum() if by_probes else None,
+            shares,
         )
 
     def genes(self, columns: ArrayLike) -> Ints:
@@ -87,20 +86,20 @@ class Background:
         The index is the position in `terms`. The q-values correct for all of `terms`, hit or not.
         """
         genes = self.genes(columns)
-        genes = genes[pc.sort_indices(self.symbols.take(genes)).to_numpy()]
-        held = self.members[:, genes].tocsr()
+        genes = genes[pc.sort_indices(self.library.symbols.take(genes)).to_numpy()]
+        held = self.library.members[:, genes].tocsr()[self.rows]
         hits, sizes = np.diff(held.indptr), self.sizes
         p_value = self._tail(hits, len(genes))
         p_ease = self._tail(hits - 1, len(genes) - 1)
-        shares = sizes / len(self.symbols) if self.shares is None else self.shares
-        symbols = self.symbols.take(genes).to_numpy(zero_copy_only=False)[held.indices].tolist()
+        shares = sizes / self.total if self.shares is None else self.shares
+        symbols = self.library.symbols.take(genes).to_numpy(zero_copy_only=False)[held.indices].tolist()
         fields = {
             "term": self.terms,
             "name": self.names,
             "hits": hits,
             "listed": np.full(len(hits), len(genes)),
             "size": sizes,
-            "background": np.full(len(hits), len(self.symbols)),
+            "background": np.full(len(hits), self.total),
             "fold": hits / max(len(genes), 1) / shares,
             "p_value": p_value,
             "q_value": benjamini_hochberg(p_value),
@@ -117,7 +116,8 @@ class Background:
     def satisfied(self, terms: ArrayLike, rules: csr_array) -> csr_array:
         """Terms × rules: whether a term holds all of a rule's genes. `rules` is rules × measured columns."""
         known = np.flatnonzero(self.gene_of != UNKNOWN)
-        holds = self.members[np.asarray(terms, dtype=np.intp)][:, self.gene_of[known]].astype(np.int32)
+        rows = self.rows[np.asarray(terms, dtype=np.intp)]
+        holds = self.library.members[rows][:, self.gene_of[known]].astype(np.int32)
         uses = (rules != 0).astype(np.int32)
         shared = (holds @ uses[:, known].T).tocsr()
         shared.data = shared.data == uses.sum(axis=1)[shared.indices]
@@ -130,7 +130,7 @@ class Background:
         if self.shares is not None:
             tails[some] = bdtrc(hits[some] - 1, listed, self.shares[some])
         elif len(some):
-            tails[some] = hypergeometric_tail(hits[some], len(self.symbols), self.sizes[some], listed)
+            tails[some] = hypergeometric_tail(hits[some], self.total, self.sizes[some], listed)
         return tails
 
 
@@ -140,9 +140,9 @@ def hypergeometric_tail(hits: Ints, total: int, sizes: Ints, listed: int) -> Flo
     Terms of one size share a distribution, so each is summed once.
     """
     distinct, rows = np.unique(sizes, return_inverse=True)
-    log_factorial = gammaln(np.arange(total + 1) + 1)
+    log_factorial = _log_factorials(total)
 
-    def log_choose(n: ArrayLike, k: ArrayLike) -> Floats:
+    def log_choose(n: Ints | int, k: Ints | int) -> Floats:
         rest = np.subtract(n, k)
         ways = log_factorial[n] - log_factorial[k] - log_factorial[np.maximum(rest, 0)]
         return np.where(rest >= 0, ways, -np.inf)
@@ -151,6 +151,11 @@ def hypergeometric_tail(hits: Ints, total: int, sizes: Ints, listed: int) -> Flo
     ways = log_choose(size, counts) + log_choose(total - size, listed - counts)
     tails = np.cumsum(np.exp(ways - log_choose(total, listed))[:, ::-1], axis=1)[:, ::-1]
     return np.minimum(tails[rows, hits], 1)
+
+
+@lru_cache(maxsize=8)
+def _log_factorials(most: int) -> Floats:
+    return gammaln(np.arange(most + 1) + 1)
 
 
 def _first_known(entries: pa.Array, symbols: pa.Array) -> Ints:

@@ -16,7 +16,6 @@ from rulomics.kernels import kernel
 from rulomics.statbicrm import bimax
 from rulomics.statbicrm.incidence import everything, packed_columns, shared, sizes, transposed
 
-_NUMBERS = (int, Real)  # the first is quicker to check
 _MOST = 1 << 40  # no matrix has as many samples or items, and a kernel takes no larger integer than 64 bits
 
 
@@ -34,7 +33,7 @@ class Itemset(NamedTuple):
 def closed_itemsets(matrix: ArrayLike, min_support: int = 1, min_items: int = 1) -> "ClosedItemsets":
     """Every closed itemset of a boolean samples × items matrix with enough samples and items."""
     cells = np.asarray(matrix)
-    if cells.ndim != 2 or (cells.dtype != np.bool_ and not np.isin(cells, (0, 1)).all()):
+    if cells.ndim != 2 or (cells.dtype.kind != "b" and not np.isin(cells, (0, 1)).all()):
         raise InputError("The matrix must be samples × items and hold only True and False, or 1 and 0.")
     columns = packed_columns(np.ascontiguousarray(cells, np.bool_))
     return ClosedItemsets(
@@ -43,7 +42,9 @@ def closed_itemsets(matrix: ArrayLike, min_support: int = 1, min_items: int = 1)
 
 
 def _count(name: str, count: Any) -> int:
-    number: Any = count if isinstance(count, _NUMBERS) else 0
+    if type(count) is int and 0 < count < _MOST:
+        return count
+    number: Any = count if isinstance(count, Real) else 0
     if number < 1 or not float(number).is_integer():
         raise InputError(f"{name} is a count, so it must be a whole number from 1 up, not {count!r}.")
     return int(number) if number < _MOST else _MOST
