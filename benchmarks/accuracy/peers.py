@@ -55,7 +55,8 @@ class Figs(Forest):
     """FIGS with ten splits, on the genes that the forest gets."""
 
     def _learner(self) -> Any:
-        return FIGSClassifier(max_rules=10, random_state=self.random_state)
+        np.random.seed(self.random_state)  # noqa: NPY002 (FIGS ignores its own random_state)
+        return FIGSClassifier(max_rules=10)
 
 
 PEERS = {"ktsp": TopScoringPairs(), "figs": Figs(random_state=0)}
