@@ -4,6 +4,7 @@ On first use, kernels are compiled and fonts are indexed. A call from Python inc
 """
 
 import os
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ import yaml
 
 from benchmarks.harness import MIRROR, Timing
 from benchmarks.workflow import RULOMICS, Usage, measured, workflow
+from rulomics import read_dataset
 from rulomics.config import find_dataset
 from rulomics.source import WORKFLOW
 
@@ -39,11 +41,19 @@ def run() -> Iterator[Timing]:
             folder / "warm/results/golub/panel/model.json",
             WORKFLOW / "resources/golub/expression.tsv.gz",
         )
+        _check_predictions(model, matrix)
         yield _timing("rulomics predict", "golub", _best(RULOMICS, "predict", model, matrix), 1)
         if MIRROR.is_dir():
             yield from _gse10245(folder, cold)
         for call in CALLS:
             yield from _from_python(call, os.environ | {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=folder)})
+
+
+def _check_predictions(model: Path, matrix: Path) -> None:
+    done = subprocess.run(
+        [RULOMICS, "predict", model, matrix], capture_output=True, check=True, encoding="utf-8"
+    )
+    assert [line.split("\t")[1] for line in done.stdout.splitlines()[1:]] == read_dataset("golub").y.tolist()
 
 
 def _from_python(call: str, env: dict[str, str]) -> Iterator[Timing]:
