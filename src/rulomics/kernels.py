@@ -7,11 +7,14 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 
 from rulomics.source import code_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+#: For an index in a kernel. Numba then makes no check for negative positions, so loops over it vectorise.
+unsigned: Any = np.uint64
 
 
 def kernel(function: Function) -> Function:

@@ -6,13 +6,13 @@ from numpy.typing import NDArray
 
 from rulomics.arrays import Ints
 from rulomics.kernels import allocation_free
+from rulomics.kernels import unsigned as _at
 
 Bytes = NDArray[np.uint8]
 Codes = NDArray[np.int32]
 _TAB = 9
 _EXACT = 7  # up to this many bytes, no two symbols have the same key
 _BASE, _MIXER = np.uint64(257), np.uint64(0x9E3779B97F4A7C15)
-_at = np.uint64  # an index without a check for negative positions
 
 
 def numbered_symbols(lists: pa.StringArray) -> tuple[pa.StringArray, Codes, Ints]:

@@ -5,16 +5,16 @@ describing the cut, and both sides are split in turn. A value equal to a cut lie
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rulomics.arrays import Floats, Ints
 from rulomics.kernels import inlined, kernel
+from rulomics.kernels import unsigned as uint64
 from rulomics.samples import Values
 
-uint64: Any = np.uint64  # unsigned indices spare numba its check for negative ones
 _LN2 = math.log(2)
 _BLOCK_CELLS = 1 << 16
 

@@ -23,8 +23,8 @@ from rulomics.dqb.space import (
     Space,
 )
 from rulomics.kernels import kernel
+from rulomics.kernels import unsigned as uint64
 
-uint64: Any = np.uint64  # unsigned indices spare numba its check for negative ones
 # An item is a gene and its bounds, with the positions in `Space.order` of the samples that it covers.
 _ITEM = np.dtype([("gene", "u8"), ("low", "f8"), ("high", "f8"), ("start", "u4"), ("stop", "u4")])
 # One random word gives a trial all its numbers, as successive steps of a multiplicative generator.

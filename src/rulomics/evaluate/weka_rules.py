@@ -42,12 +42,13 @@ class WekaRules(Classifier):
 
 def _problems(selector: StatBicRM, data: Dataset, folds: Iterable[Fold], protocol: str) -> Iterator[Problem]:
     """One nominal attribute per selected gene: whether it is above its training mean."""
+    samples = Samples.of(data.values)
     if protocol == "published":
-        columns = selector.preselect(data.values, data.labels, data.patients)[0]
+        columns = selector.preselect(samples, data.labels, data.patients)[0]
     for fold in progress(folds, f"{data.name}, preparing Weka's folds"):
         labels = fold.labels[fold.train]
         if protocol == "nested":
-            training = Samples.of(data.values).take(fold.train)
+            training = samples.take(fold.train)
             columns = for_fold(selector, fold).preselect(training, labels, training_patients(data, fold))[0]
         values = data.values[:, columns]
         signs = np.sign(values - sign_cuts(values[fold.train]))

@@ -5,15 +5,12 @@ summed once, and the contrasts are put together from those sums.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rulomics.arrays import Floats, Ints
+from rulomics.arrays import Floats, Ints, Singles
 from rulomics.kernels import allocation_free
+from rulomics.kernels import unsigned as _at
 from rulomics.samples import Samples
 from rulomics.stats.power_sums import COUNT, SIZE, WIDTH, mean_and_squares, sum_powers
-
-Singles = NDArray[np.float32]  # enough to rank genes by, and faster to sort
-_at = np.uint64  # an index without a check for negative positions
 
 
 def gaps_and_spreads(samples: Samples, contrasts: Floats) -> tuple[Singles, Singles]:
@@ -22,6 +19,7 @@ def gaps_and_spreads(samples: Samples, contrasts: Floats) -> tuple[Singles, Sing
     order = np.lexsort(weights)
     starts = np.flatnonzero(np.diff(weights[:, order], prepend=-1, append=-1).any(axis=0))
     by_cell = np.ascontiguousarray(contrasts[:, :, order[starts[:-1]]])
+    # Single precision is enough to rank genes by, and faster to sort.
     gaps, spreads = np.empty((2, len(contrasts), samples.shape[1]), np.float32)
     scratch = np.empty(SIZE), np.empty((len(starts) - 1, 3, WIDTH)), np.empty((5, WIDTH))
     _pass(

@@ -63,7 +63,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     def _training(self, X: ArrayLike | Samples, y: ArrayLike) -> tuple[Values, np.ndarray]:
         """`Samples` are a fold of a data set, which was checked when it was read."""
         if isinstance(X, Samples):
-            return X if self.reads_in_place else X[:, :], np.asarray(y)
+            return X, np.asarray(y)
         values, classes = check_X_y(
             plain_array(X), y, estimator=self, dtype=np.float64, ensure_all_finite=False
         )

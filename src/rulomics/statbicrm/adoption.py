@@ -1,16 +1,14 @@
 """Keeping those of the candidates staged by `children` whose rows are not listed elsewhere in the search."""
 
-import numpy as np
-
 from rulomics.arrays import Ints, Words
 from rulomics.discretise.bitsets import lowest_bit
 from rulomics.kernels import inlined
+from rulomics.kernels import unsigned as _at
 from rulomics.statbicrm.children import COLUMN, COPIES, LOW, MASK, ROWS
 from rulomics.statbicrm.incidence import ONE, bit
 
 BLOCK = 4  #: words of columns that are checked together
 _PLACE = COLUMN  # a staged column is known by its position, so this field holds its place among the children
-_at = np.uint64  # an index without a check for negative positions
 
 
 @inlined

@@ -11,13 +11,13 @@ import numpy as np
 from rulomics.arrays import Ints, Words
 from rulomics.discretise.bitsets import lowest_bit, popcount
 from rulomics.kernels import inlined
-from rulomics.statbicrm.incidence import ONE, bit, total_size
+from rulomics.kernels import unsigned as _at
+from rulomics.statbicrm.incidence import ONE, bit, sizes
 
 #: A child's fields: its column, the columns that it stands for, its number of rows, and its mask.
 COLUMN, COPIES, ROWS, MASK = range(4)
 _QUEUE = 512  # words of rows that are gathered before their bits are dealt out
 LOW = 0xFFFFFFFF  #: the column's part of a key
-_at = np.uint64  # an unsigned index has no check for negative positions, so loops over it vectorise
 
 
 class Scratch(NamedTuple):
@@ -31,7 +31,7 @@ class Scratch(NamedTuple):
 
 @inlined
 def scratch(rows: Words, width: int) -> Scratch:
-    queue, ones = np.empty(2 * (_QUEUE + rows.shape[1]), np.uint64), total_size(rows)
+    queue, ones = np.empty(2 * (_QUEUE + rows.shape[1]), np.uint64), sizes(rows).sum()
     return Scratch(queue, np.empty(ones, np.intp), np.zeros(width, np.intp), np.zeros(width, np.intp))
 
 

@@ -24,18 +24,9 @@ def sizes(sets: Words) -> Ints:
     return counts
 
 
-@allocation_free
-def total_size(sets: Words) -> int:
-    total = 0
-    for at in range(len(sets)):
-        for word in range(sets.shape[1]):
-            total += popcount(sets[at, word])
-    return total
-
-
 def listed(sets: Words) -> tuple[Ints, Positions]:
     """Where each set starts and the last one ends, in a list of all the sets' members; and that list."""
-    total = total_size(sets)
+    total = sizes(sets).sum()
     starts, members = np.empty(len(sets) + 1, np.intp), np.empty(total + _EAGER, np.int32)
     _list(sets, starts, members)
     return starts, members[:total]
@@ -77,7 +68,7 @@ def packed_columns(cells: Bools) -> Words:
     for row in range(height):
         for start in range(0, whole, 64):
             _deal(packed_word(cells, row * width + start), row, start, columns)
-        if row * width + whole + 64 <= cells.size:
+        if row * width + whole + 64 <= cells.size:  # a word may run into the next row, but not past the end
             _deal(packed_word(cells, row * width + whole) & (bit(width) - ONE), row, whole, columns)
         else:
             for column in range(whole, width):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulomics.arrays import Floats, Ints
-from rulomics.kernels import allocation_free, inlined
+from rulomics.kernels import allocation_free, inlined, unsigned
 from rulomics.samples import Samples, Values
 from rulomics.stats.blocks import ratio
 from rulomics.stats.power_sums import (
@@ -73,8 +73,11 @@ def gene_shapes(values: Values) -> Shapes:
 
 
 @inlined
-def _unless_rounding(squares: float, count: float, mean: float) -> float:
-    return squares if squares > _ROUNDING * count * mean * mean else 0.0
+def _moments_of(sums: Floats, gene: int) -> tuple[float, float, float]:
+    """A gene's count, mean and sum of squared deviations; the last is 0 if it is only rounding error."""
+    count = sums[unsigned(COUNT + gene)]
+    mean, squares = mean_and_squares(sums, gene)
+    return count, mean, squares if squares > _ROUNDING * count * mean * mean else 0.0
 
 
 @allocation_free
@@ -83,9 +86,8 @@ def _moments(
 ) -> None:
     for start in range(0, matrix.shape[1], WIDTH):
         for gene in range(sum_powers(matrix, rows, levels, start, False, sums)):
-            at, count = np.uint64(start + gene), sums[np.uint64(COUNT + gene)]
-            mean, second = mean_and_squares(sums, gene)
-            counts[at], means[at], squares[at] = count, mean, _unless_rounding(second, count, mean)
+            at = unsigned(start + gene)
+            counts[at], means[at], squares[at] = _moments_of(sums, gene)
 
 
 @allocation_free
@@ -94,9 +96,9 @@ def _shapes(
 ) -> None:
     for start in range(0, matrix.shape[1], WIDTH):
         for gene in range(sum_powers(matrix, rows, levels, start, True, sums)):
-            count, first, raw = sums[COUNT + gene], sums[FIRST + gene], sums[SECOND + gene]
-            mean, second = mean_and_squares(sums, gene)
-            second, shift = _unless_rounding(second, count, mean), first / count
+            count, mean, second = _moments_of(sums, gene)
+            first, raw = sums[FIRST + gene], sums[SECOND + gene]
+            shift = first / count
             third = sums[THIRD + gene] - shift * (3 * raw - 2 * shift * first)
             fourth = sums[FOURTH + gene] - shift * (
                 4 * sums[THIRD + gene] - shift * (6 * raw - 3 * shift * first)

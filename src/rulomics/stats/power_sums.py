@@ -8,11 +8,11 @@ import numpy as np
 
 from rulomics.arrays import Floats, Ints
 from rulomics.kernels import allocation_free, inlined
+from rulomics.kernels import unsigned as _at
 
 WIDTH = 1024  #: genes in a block: long runs of memory, with sums that stay in the processor's first cache
 #: Where each field starts in the flat array of sums. The spare places keep them apart in the cache.
 ORIGIN, COUNT, FIRST, SECOND, THIRD, FOURTH, SIZE = range(0, 7 * (WIDTH + 24), WIDTH + 24)
-_at = np.uint64  # an unsigned index has no check for negative positions, so loops over it vectorise
 
 
 @inlined

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from rulomics.samples import Samples
 from rulomics.stats.comparison import Comparison
 from rulomics.stats.fdr import benjamini_hochberg
 from rulomics.stats.labelled import Labelled, labelled
@@ -66,8 +67,9 @@ def rank_profiles(profiles: Profiles, genes: pd.DataFrame, options: Options, see
 
 def _changes(data: Labelled) -> dict[str, np.ndarray]:
     compared = [data.case] if len(data.classes) == 2 else range(len(data.classes))
+    samples = Samples.of(data.values)
     changes = np.array(
-        [Comparison(data.values, data.labels == label, data.groups).differences for label in compared]
+        [Comparison(samples, data.labels == label, data.groups).differences for label in compared]
     )
     furthest = np.nan_to_num(np.abs(changes)).argmax(axis=0)
     return {

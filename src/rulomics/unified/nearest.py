@@ -3,9 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from rulomics.arrays import Singles
 from rulomics.kernels import inlined, kernel
-
-Singles = NDArray[np.float32]
 
 
 @kernel

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.special import softmax
 
 from rulomics.arrays import Floats
 from rulomics.samples import Values
@@ -29,6 +30,4 @@ def votes(model: "RuleModel", values: Values) -> Floats:
 
 def scores(model: "RuleModel", values: Floats) -> Floats:
     """The softmax of the votes."""
-    totals = votes(model, values)
-    odds = np.exp(totals - totals.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+    return softmax(votes(model, values), axis=1)
