@@ -81,7 +81,7 @@ def challenge_settings(wildcards):
 
 
 def report_code(wildcards):
-    sections = [f"rulomics.report.sections.{name}" for name in PARTS[wildcards.topic]]
+    sections = [f"rulomics.report.{name}_section" for name in PARTS[wildcards.topic]]
     return code("report_part", *sections)(wildcards)
 
 

@@ -1,6 +1,6 @@
 from rulomics.data.dataset import Dataset
 from rulomics.evaluate.evidence import accuracy_by_size, shuffled_accuracy
-from rulomics.evaluate.splits import make_folds, shuffled_folds
+from rulomics.evaluate.folds import make_folds, shuffled_folds
 from rulomics.methods import RULE_METHODS
 from rulomics.tables import write_table
 from rulomics.workflow.job import job

@@ -1,8 +1,8 @@
 import pandas as pd
 
 from rulomics.data.dataset import Dataset
+from rulomics.evaluate.folds import make_folds
 from rulomics.evaluate.protocols import predictions_table
-from rulomics.evaluate.splits import make_folds
 from rulomics.evaluate.stability import Choices
 from rulomics.tables import write_table
 from rulomics.workflow.job import job

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from rulomics.biology.analysis import analyse_enrichment, module_genes
+from rulomics.biology.enrichment import analyse_enrichment, module_genes
 from rulomics.biology.gene_sets import read_gmt
 from rulomics.data.dataset import Dataset
 from rulomics.rules.frozen import FrozenModel

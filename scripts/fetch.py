@@ -1,4 +1,4 @@
-from rulomics.data.read import fetch_sources
+from rulomics.reading.read import fetch_sources
 from rulomics.workflow.job import job
 
 with job() as snakemake:

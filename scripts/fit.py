@@ -1,7 +1,7 @@
 from rulomics.data.dataset import Dataset
 from rulomics.methods import make_estimator
+from rulomics.rules.estimator import rules_table
 from rulomics.rules.frozen import FrozenModel
-from rulomics.rules.table import rules_table
 from rulomics.tables import write_table
 from rulomics.workflow.job import job, write_notes
 

@@ -1,5 +1,5 @@
 from rulomics.data.dataset import Dataset
-from rulomics.evaluate.loocv_table import joined_runs, loocv_table
+from rulomics.evaluate.dqb_loocv import joined_runs, loocv_table
 from rulomics.tables import write_table
 from rulomics.workflow.job import job
 

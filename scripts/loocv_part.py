@@ -1,6 +1,5 @@
 from rulomics.data.dataset import Dataset
-from rulomics.evaluate.dqb_loocv import loocv_runs
-from rulomics.evaluate.loocv_table import save_runs
+from rulomics.evaluate.dqb_loocv import loocv_runs, save_runs
 from rulomics.evaluate.weka_install import find_weka
 from rulomics.methods import make_estimator
 from rulomics.workflow.job import job

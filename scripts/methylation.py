@@ -1,5 +1,11 @@
-from rulomics.biology.matching import match
-from rulomics.biology.methylation import compare_changes, describe, mined_rules, opposed_genes, plotted_values
+from rulomics.biology.methylation import (
+    compare_changes,
+    describe,
+    match,
+    mined_rules,
+    opposed_genes,
+    plotted_values,
+)
 from rulomics.data.dataset import Dataset
 from rulomics.stats.selection import Selection
 from rulomics.tables import write_table

@@ -1,5 +1,5 @@
-from rulomics.data.read import build_dataset
 from rulomics.errors import InputError
+from rulomics.reading.read import build_dataset
 from rulomics.workflow.job import job
 
 with job() as snakemake:

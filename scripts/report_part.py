@@ -13,7 +13,7 @@ with job() as snakemake:
     files, params = dict(snakemake.input.items()), snakemake.params
     results = Results(Dataset.load(data), params.settings, files, data.parent, figures, params.left_out)
     sections = {
-        name: list(import_module(f"rulomics.report.sections.{name}").blocks(results))
+        name: list(import_module(f"rulomics.report.{name}_section").blocks(results))
         for name in PARTS[snakemake.wildcards.topic]
     }
     Path(snakemake.output.sections).write_text(json.dumps(sections), encoding="utf-8")

@@ -1,6 +1,6 @@
 from rulomics.data.dataset import Dataset
+from rulomics.evaluate.folds import make_folds
 from rulomics.evaluate.selections import save_selections
-from rulomics.evaluate.splits import make_folds
 from rulomics.stats.selection import Selection
 from rulomics.workflow.job import job
 from rulomics.workflow.parts import job_folds

@@ -2,9 +2,9 @@ from contextlib import suppress
 
 from rulomics.data.dataset import Dataset
 from rulomics.errors import InputError
-from rulomics.evaluate.splits import make_folds
+from rulomics.evaluate.folds import make_folds
 from rulomics.tables import write_table
-from rulomics.unified.analysis import analyse_unified
+from rulomics.unified.framework import analyse_unified
 from rulomics.workflow.job import job, write_notes
 
 with job() as snakemake:

@@ -6,12 +6,12 @@ import pytest
 import yaml
 
 from rulomics import DQB, RulePanel, StatBicRM
-from rulomics.biology.analysis import analyse_enrichment
+from rulomics.biology.enrichment import analyse_enrichment
 from rulomics.config import CONFIG, load_defaults
 from rulomics.evaluate.comparators import Forest, LinearSVM
 from rulomics.evaluate.dqb_loocv import loocv_runs
-from rulomics.network.analysis import analyse_networks
-from rulomics.unified.options import Options
+from rulomics.network.networks import analyse_networks
+from rulomics.unified.profiles import Options
 
 TAKERS = {
     "panel": RulePanel,

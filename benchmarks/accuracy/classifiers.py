@@ -11,8 +11,8 @@ from benchmarks.accuracy.datasets import real_dataset, real_datasets
 from benchmarks.accuracy.peers import PEERS
 from rulomics.data.dataset import Dataset
 from rulomics.evaluate.classifier import Classifier
+from rulomics.evaluate.folds import Fold, make_folds
 from rulomics.evaluate.protocols import cross_validate
-from rulomics.evaluate.splits import Fold, make_folds
 from rulomics.evaluate.summary import repeat_metrics
 from rulomics.evaluate.weka_install import find_weka
 from rulomics.evaluate.weka_rules import WekaRules

@@ -5,7 +5,7 @@ from typing import Any
 
 from benchmarks.harness import MIRROR
 from rulomics.data.dataset import Dataset
-from rulomics.data.read import build_dataset, read_dataset
+from rulomics.reading.read import build_dataset, read_dataset
 
 SHIPPED = ("golub", "colon", "leukaemia1", "leukaemia2", "lung", "lymphoma", "srbct", "mll", "gse10245")
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from rulomics.data.dataset import Dataset
 from rulomics.evaluate.classifier import Classifier
+from rulomics.evaluate.folds import make_folds
 from rulomics.evaluate.protocols import predictions_table, run_folds
-from rulomics.evaluate.splits import make_folds
 from rulomics.evaluate.summary import summarise
 from rulomics.evaluate.weka_install import find_weka
 from rulomics.evaluate.weka_rules import WekaRules

@@ -10,8 +10,8 @@ from sklearn.metrics import balanced_accuracy_score
 from benchmarks.accuracy.datasets import real_datasets
 from rulomics.arrays import Floats, Ints
 from rulomics.evaluate.comparators import Forest, LinearSVM
+from rulomics.evaluate.folds import make_folds
 from rulomics.evaluate.protocols import run_folds
-from rulomics.evaluate.splits import make_folds
 from rulomics.panel.estimator import RulePanel
 
 BANDS = [0, 0.6, 0.8, 0.9, 0.97, 1]

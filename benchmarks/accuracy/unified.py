@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 
 from rulomics.arrays import Floats
-from rulomics.data.noise_models import Simulation, simulate
-from rulomics.data.read import read_dataset
+from rulomics.reading.noise_models import Simulation, simulate
+from rulomics.reading.read import read_dataset
 from rulomics.stats.fdr import benjamini_hochberg
-from rulomics.unified.classical import classical_p
-from rulomics.unified.genes import unified_genes
-from rulomics.unified.roc import area_under_curve
+from rulomics.unified.framework import unified_genes
+from rulomics.unified.rivals import area_under_curve, classical_p
 
 FDR = 0.05
 

@@ -16,10 +16,10 @@ from rulomics import CFS, read_dataset
 from rulomics.arrays import Floats, Ints
 from rulomics.config import load_spec
 from rulomics.data.dataset import Dataset
-from rulomics.data.read import build_dataset
 from rulomics.evaluate.weka import Problem, arff_text
 from rulomics.evaluate.weka_install import find_weka
 from rulomics.papers.dqb.needs import DATASETS
+from rulomics.reading.read import build_dataset
 
 WEKA_SECONDS = float(os.environ.get("RULOMICS_WEKA_SECONDS", 3600))
 

@@ -10,9 +10,9 @@ import pandas as pd
 
 from benchmarks.harness import MIRROR, Timing, timed
 from rulomics import read_dataset
-from rulomics.biology.enrichment import Background
 from rulomics.biology.gene_sets import read_gmt
 from rulomics.biology.libraries import gather_libraries
+from rulomics.biology.overrepresentation import Background
 from rulomics.stats.ranking import best_genes
 
 

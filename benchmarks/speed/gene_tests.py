@@ -11,9 +11,9 @@ from scipy import stats
 
 from benchmarks.harness import MIRROR, Timing, timed
 from rulomics.arrays import Floats, Ints
-from rulomics.data.read import read_dataset
-from rulomics.stats.comparison import Comparison
+from rulomics.reading.read import read_dataset
 from rulomics.stats.differential import differential_genes
+from rulomics.stats.eight_tests import Comparison
 from rulomics.stats.moments import gene_shapes
 from rulomics.stats.selection import Selection, select_genes
 

@@ -15,7 +15,7 @@ from benchmarks.harness import MIRROR, Timing, timed
 from rulomics import infer_network, read_dataset
 from rulomics.data.dataset import Dataset
 from rulomics.network.edges import ALPHAS, Targets
-from rulomics.network.targets import best_targets
+from rulomics.network.networks import best_targets
 from rulomics.papers.networks.networks import paper_genes
 
 _TREES = 1000  # GENIE3's default

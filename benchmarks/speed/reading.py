@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import MIRROR, Timing, timed
-from rulomics.data.geo.locate import fetch_accession
-from rulomics.data.read import read_matrix
+from rulomics.reading.geo import fetch_accession
+from rulomics.reading.read import read_matrix
 
 # The best of three, without R's start-up, and without the symbols that rulomics also reads.
 GEOQUERY = """

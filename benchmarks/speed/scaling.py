@@ -13,9 +13,9 @@ import numpy as np
 from benchmarks.harness import Timing, timed
 from rulomics import CFS, DQB, RulePanel, StatBicRM, differential_genes
 from rulomics.data.dataset import Dataset
-from rulomics.data.read import build_dataset
-from rulomics.network.analysis import analyse_networks
-from rulomics.unified.genes import unified_genes
+from rulomics.network.networks import analyse_networks
+from rulomics.reading.read import build_dataset
+from rulomics.unified.framework import unified_genes
 
 BASES = [(100, 5000), (200, 20_000)]  #: samples and genes
 JOBS: dict[str, Callable[[Dataset], object]] = {

@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from benchmarks.harness import MIRROR, Timing, timed
-from rulomics.data.noise_models import simulate
-from rulomics.data.read import read_dataset
-from rulomics.unified.genes import unified_genes
+from rulomics.reading.noise_models import simulate
+from rulomics.reading.read import read_dataset
+from rulomics.unified.framework import unified_genes
 
 
 def run() -> Iterator[Timing]:

@@ -15,8 +15,8 @@ _HOMES = {
     "closed_itemsets": "statbicrm.itemsets",
     "differential_genes": "stats.differential",
     "infer_network": "network.infer",
-    "read_dataset": "data.read",
-    "unified_genes": "unified.genes",
+    "read_dataset": "reading.read",
+    "unified_genes": "unified.framework",
 }
 __all__ = list(_HOMES)
 

@@ -39,7 +39,7 @@ def _plain_errors() -> Iterator[None]:
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path()) -> None:
     """Write a commented config to edit."""
-    from rulomics.data.template import write_template
+    from rulomics.reading.template import write_template
 
     with _plain_errors():
         file = write_template(folder)
@@ -54,7 +54,7 @@ def inspect(
     cache: Cache = None,
 ) -> None:
     """Show a data set's platforms, scale and labels, and a config to paste."""
-    from rulomics.data.inspection import inspect_source
+    from rulomics.reading.inspection import inspect_source
 
     with _plain_errors():
         print(inspect_source(source, mirror=mirror, cache=cache, platform=platform))

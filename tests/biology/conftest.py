@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from rulomics.biology.gene_sets import read_gmt, write_gmt
-from rulomics.data import download
+from rulomics.reading import download
 
 ONTOLOGY = """format-version: 1.2
 data-version: releases/2026-07-26

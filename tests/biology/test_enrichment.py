@@ -7,9 +7,9 @@ import pytest
 from scipy import stats
 from support import made_up
 
-from rulomics.biology.analysis import RULE_COLUMNS, TERM_COLUMNS, analyse_enrichment, shared_level
-from rulomics.biology.enrichment import Background, hypergeometric_tail
-from rulomics.report.figures.enrichment import terms_figure
+from rulomics.biology.enrichment import RULE_COLUMNS, TERM_COLUMNS, analyse_enrichment, shared_level
+from rulomics.biology.overrepresentation import Background, hypergeometric_tail
+from rulomics.report.enrichment_section import terms_figure
 from rulomics.rules.conditions import NO_GENE, Conditions
 from rulomics.rules.frozen import FrozenModel
 from rulomics.rules.model import RuleModel, membership

@@ -5,9 +5,8 @@ import pyarrow as pa
 import pytest
 
 from rulomics import InputError
-from rulomics.biology.gene_sets import read_gmt, write_gmt
+from rulomics.biology.gene_sets import numbered_symbols, read_gmt, write_gmt
 from rulomics.biology.libraries import TRY_AGAIN, gather_libraries
-from rulomics.biology.symbol_lists import numbered_symbols
 
 
 def contents(path):

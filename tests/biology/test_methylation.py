@@ -7,9 +7,15 @@ import pytest
 from support import made_up
 
 from rulomics import InputError
-from rulomics.biology.matching import match
-from rulomics.biology.methylation import compare_changes, describe, mined_rules, opposed_genes, plotted_values
-from rulomics.report.figures.methylation import changes_figure, opposed_figure
+from rulomics.biology.methylation import (
+    compare_changes,
+    describe,
+    match,
+    mined_rules,
+    opposed_genes,
+    plotted_values,
+)
+from rulomics.report.methylation_section import changes_figure, opposed_figure
 from rulomics.stats.selection import Selection
 
 STRICT = Selection(p_value=1e-4)

@@ -7,7 +7,7 @@ from support import made_up
 from workflows import snakemake, write_dataset
 
 from rulomics.biology.gene_sets import write_gmt
-from rulomics.biology.names import DEFAULT_LIBRARIES
+from rulomics.biology.library_names import DEFAULT_LIBRARIES
 from rulomics.tables import read_table
 
 SETTINGS = {

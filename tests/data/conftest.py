@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import yaml
 
-from rulomics.data.read import read_dataset
+from rulomics.reading.read import read_dataset
 
 
 class Study:

@@ -8,11 +8,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from rulomics.data import download
-from rulomics.data.download import NotFoundError, Remote, fetch
 from rulomics.data.geo import locate
-from rulomics.data.read import build_dataset, fetch_sources, read_matrix
 from rulomics.errors import InputError
+from rulomics.reading import download
+from rulomics.reading.download import NotFoundError, Remote, fetch
+from rulomics.reading.read import build_dataset, fetch_sources, read_matrix
 
 CONTENT = b"gene\ts1\n" + b"".join(b"g%d\t1.5\n" % at for at in range(500)) + b"!end\n"
 PACKED = gzip.compress(CONTENT)

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from rulomics.data.read import read_matrix
-from rulomics.data.symbols import clean_symbols
 from rulomics.errors import InputError
+from rulomics.formats.symbol_maps import clean_symbols
+from rulomics.reading.read import read_matrix
 
 SERIES = """!Series_title\t"A study"
 !Series_summary\t"broken

@@ -3,10 +3,10 @@ import re
 import pytest
 
 from rulomics.config import load_spec
-from rulomics.data.inspection import inspect_source
-from rulomics.data.read import read_dataset
-from rulomics.data.template import write_template
 from rulomics.errors import InputError
+from rulomics.reading.inspection import inspect_source
+from rulomics.reading.read import read_dataset
+from rulomics.reading.template import write_template
 
 
 def test_a_matrix_shows_its_scale_and_missing_values(study):
@@ -37,7 +37,7 @@ def test_a_bad_matrix_shows_its_error(study):
 
 
 def test_a_large_bad_matrix_is_not_read_again_as_a_sheet(study, monkeypatch):
-    monkeypatch.setattr("rulomics.data.inspection.read_sheet", pytest.fail)
+    monkeypatch.setattr("rulomics.reading.inspection.read_sheet", pytest.fail)
     with pytest.raises(InputError, match="#REF!"):
         inspect_source(str(study.write("m.csv", "gene,a,b\nMYC,#REF!,3\n" + "TP53,1.5,2\n" * 500_000)))
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from rulomics.data.checks import association
-from rulomics.data.read import read_dataset
+from rulomics.data.validate import association
 from rulomics.errors import InputError
+from rulomics.reading.read import read_dataset
 
 SHEETS = {
     "reversed": lambda rows: [rows[0], *rows[:0:-1]],

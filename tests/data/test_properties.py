@@ -10,10 +10,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from rulomics.data import cells
-from rulomics.data.names import numbered
-from rulomics.data.read import read_matrix
 from rulomics.errors import InputError
+from rulomics.formats import delimited as cells
+from rulomics.names import numbered
+from rulomics.reading.read import read_matrix
 
 seeded = settings(
     max_examples=150,

@@ -7,11 +7,10 @@ import pytest
 import yaml
 from support import MIRROR, needs_mirror
 
-from rulomics.config import load_spec
-from rulomics.data.inspection import inspect_source
-from rulomics.data.read import build_dataset, read_dataset, read_matrix
-from rulomics.data.sources import is_remote, local_files, source_spec
+from rulomics.config import is_remote, load_spec, local_files, source_spec
 from rulomics.errors import InputError
+from rulomics.reading.inspection import inspect_source
+from rulomics.reading.read import build_dataset, read_dataset, read_matrix
 
 
 def test_golub_is_read_offline_from_its_source_spec():

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from openpyxl import Workbook
 
-from rulomics.data import limits
-from rulomics.data.read import read_matrix
 from rulomics.errors import InputError
+from rulomics.formats import lines as limits
+from rulomics.reading.read import read_matrix
 
 
 def text(rows, delimiter="\t", end="\n"):

@@ -4,7 +4,7 @@ import pytest
 from support import MIRROR
 
 from rulomics.config import load_spec
-from rulomics.data.read import build_dataset
+from rulomics.reading.read import build_dataset
 
 
 @pytest.fixture(scope="session")

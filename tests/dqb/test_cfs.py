@@ -10,9 +10,8 @@ from sklearn.utils.estimator_checks import check_estimator
 from support import made_up, needs_mirror, needs_weka
 
 from rulomics.discretise.mdl import discretise
-from rulomics.dqb.cfs import CFS, cfs_genes
+from rulomics.dqb.cfs import CFS, Uncertainty, cfs_genes
 from rulomics.dqb.estimator import DQB
-from rulomics.dqb.uncertainty import Uncertainty
 from rulomics.evaluate.weka import Problem, arff_text
 from rulomics.tables import read_table
 

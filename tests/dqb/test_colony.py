@@ -8,7 +8,7 @@ from support import needs_mirror
 from rulomics.dqb.cfs import cfs_genes
 from rulomics.dqb.colony import Colony, _most_failed, _send_onlookers
 from rulomics.dqb.exact import fittest_rule
-from rulomics.dqb.published import published_models
+from rulomics.dqb.interval_rules import published_models
 from rulomics.dqb.space import Space
 
 # The highest fitness with one item and with two, on all samples and the CFS genes.

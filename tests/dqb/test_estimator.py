@@ -8,8 +8,8 @@ from support import made_up
 from rulomics.dqb.committee import _settled
 from rulomics.dqb.estimator import DQB
 from rulomics.errors import InputError
+from rulomics.rules.estimator import rules_table
 from rulomics.rules.frozen import FrozenModel
-from rulomics.rules.table import rules_table
 
 FORMS = [{"form": "committee"}, {"form": "published", "cycles": 30}]
 

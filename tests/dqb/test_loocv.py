@@ -7,8 +7,15 @@ from support import made_up, needs_mirror, needs_weka
 
 from rulomics.dqb.cfs import cfs_genes
 from rulomics.dqb.estimator import DQB
-from rulomics.evaluate.dqb_loocv import cfs_splits, loocv_runs, run_comparators, run_dqb
-from rulomics.evaluate.loocv_table import joined_runs, loocv_table, save_runs
+from rulomics.evaluate.dqb_loocv import (
+    cfs_splits,
+    joined_runs,
+    loocv_runs,
+    loocv_table,
+    run_comparators,
+    run_dqb,
+    save_runs,
+)
 from rulomics.evaluate.weka_install import find_weka
 
 

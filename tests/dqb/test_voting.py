@@ -3,8 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rulomics.dqb.assemble import rule_model
-from rulomics.dqb.space import Found
+from rulomics.dqb.space import Found, rule_model
 
 
 def two_rules(voting):

@@ -9,8 +9,8 @@ from support import made_up, needs_weka
 
 from rulomics.evaluate.classifier import Classifier
 from rulomics.evaluate.evidence import accuracy_by_size, shuffled_accuracy
+from rulomics.evaluate.folds import make_folds, shuffled_folds
 from rulomics.evaluate.permutation import permutation_test
-from rulomics.evaluate.splits import make_folds, shuffled_folds
 from rulomics.evaluate.summary import repeat_metrics
 from rulomics.evaluate.weka_install import find_weka
 from rulomics.evaluate.weka_rules import WekaRules

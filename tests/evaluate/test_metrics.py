@@ -3,8 +3,7 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
-from rulomics.evaluate.intervals import metric_intervals
-from rulomics.evaluate.metrics import Predictions, measure, measure_weighted, roc_curve
+from rulomics.evaluate.metrics import Predictions, measure, measure_weighted, metric_intervals, roc_curve
 
 
 def random_predictions(rng, classes, samples=60):

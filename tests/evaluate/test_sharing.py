@@ -7,9 +7,9 @@ import pytest
 from support import made_up, needs_weka
 
 from rulomics.evaluate.classifier import Classifier
+from rulomics.evaluate.folds import make_folds
 from rulomics.evaluate.protocols import run_folds, training_patients
 from rulomics.evaluate.selections import save_selections
-from rulomics.evaluate.splits import make_folds
 from rulomics.evaluate.weka_install import find_weka
 from rulomics.evaluate.weka_rules import WekaRules
 from rulomics.methods import METHODS, make_estimator

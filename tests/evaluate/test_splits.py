@@ -5,7 +5,7 @@ import pytest
 from support import made_up
 
 from rulomics.errors import InputError
-from rulomics.evaluate.splits import leave_one_out, make_folds, shuffled_folds
+from rulomics.evaluate.folds import leave_one_out, make_folds, shuffled_folds
 
 
 def with_patients(data, numbers):

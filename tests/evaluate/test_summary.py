@@ -6,7 +6,7 @@ from sklearn import metrics
 from support import made_up
 
 from rulomics.evaluate.classifier import Classifier
-from rulomics.evaluate.splits import make_folds
+from rulomics.evaluate.folds import make_folds
 from rulomics.evaluate.stability import Choices, fold_shares
 from rulomics.evaluate.summary import compare_methods, confusion_table, summarise
 from rulomics.stats.between_methods import corrected_t_test

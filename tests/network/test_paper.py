@@ -7,7 +7,6 @@ from support import MIRROR, made_up, needs_mirror
 from rulomics import infer_network
 from rulomics.biology.gene_sets import read_gmt
 from rulomics.config import load_spec
-from rulomics.data.read import build_dataset
 from rulomics.discretise.mdl import cut_points
 from rulomics.network.edges import Targets, find_edges
 from rulomics.papers.comparison import published_numbers
@@ -15,6 +14,7 @@ from rulomics.papers.networks.needs import DATASETS
 from rulomics.papers.networks.networks import build_network, paper_genes
 from rulomics.papers.networks.regenerate import regenerate
 from rulomics.papers.setup import Setup
+from rulomics.reading.read import build_dataset
 
 CUTS = {
     **{249: 1696.2275, 1423: 735.8031, 245: 1048.3779, 267: 1136.7481, 765: 842.3056, 415: 1798.6551},

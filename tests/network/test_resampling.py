@@ -6,9 +6,9 @@ import pytest
 from support import made_up
 
 from rulomics import infer_network
-from rulomics.network import resampling
-from rulomics.network.analysis import analyse_networks
-from rulomics.network.resampling import bootstrap_rows
+from rulomics.network import infer as resampling
+from rulomics.network.infer import bootstrap_rows
+from rulomics.network.networks import analyse_networks
 
 
 @pytest.mark.parametrize(("treatment", "others"), [("corrected", 12), ("published", 12), ("corrected", 80)])

@@ -7,7 +7,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from support import made_up
 
 from rulomics import InputError, RulePanel, read_dataset
-from rulomics.rules.table import rules_table
+from rulomics.rules.estimator import rules_table
 
 
 def fitted(data, **settings):

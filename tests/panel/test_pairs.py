@@ -13,9 +13,8 @@ from support import made_up
 
 from rulomics.panel.calibration import FOLDS, LEAST_SCALE, best_scale, deal_folds
 from rulomics.panel.contrasts import class_weights, contrasts
-from rulomics.panel.gaps import gaps_and_spreads
 from rulomics.panel.pairs import _forward_search, _moments, find_pairs
-from rulomics.panel.shortlist import Shortlist, shortlists
+from rulomics.panel.shortlist import Shortlist, gaps_and_spreads, shortlists
 from rulomics.samples import Samples
 
 

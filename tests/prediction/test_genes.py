@@ -7,7 +7,7 @@ import pytest
 from support import made_up
 
 from rulomics import InputError
-from rulomics.rules.matching import match_genes
+from rulomics.rules.gene_matching import match_genes
 
 
 def named(frozen, *pairs):

@@ -8,8 +8,7 @@ from sklearn.metrics import balanced_accuracy_score
 from support import MIRROR, ROOT, needs_mirror
 
 from rulomics import InputError, read_dataset
-from rulomics.evaluate.overlap import shared_samples
-from rulomics.evaluate.validation import score_sentence, validate
+from rulomics.evaluate.validation import score_sentence, shared_samples, validate
 from rulomics.rules.predict import predict_source
 from rulomics.tables import read_table
 

@@ -3,8 +3,8 @@ import pytest
 from support import made_up
 
 from rulomics import RulePanel
+from rulomics.report.answer_section import blocks
 from rulomics.report.results import Results
-from rulomics.report.sections.answer import blocks
 from rulomics.rules.frozen import FrozenModel
 from rulomics.tables import write_table
 

@@ -8,7 +8,7 @@ from support import made_up
 
 from rulomics import InputError
 from rulomics.methods import RULE_METHODS, make_estimator
-from rulomics.rules.table import rules_table
+from rulomics.rules.estimator import rules_table
 
 DATA = made_up((15, 12, 10))
 

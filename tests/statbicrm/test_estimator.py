@@ -6,8 +6,8 @@ from sklearn.utils.estimator_checks import check_estimator
 from support import MIRROR, made_up, needs_mirror
 
 from rulomics import InputError, StatBicRM, differential_genes, read_dataset
+from rulomics.evaluate.folds import make_folds
 from rulomics.evaluate.protocols import cross_validate
-from rulomics.evaluate.splits import make_folds
 from rulomics.statbicrm import mining
 
 

@@ -4,9 +4,8 @@ from scipy.stats import rankdata
 from sklearn import metrics
 
 from rulomics.rules.conditions import Conditions
-from rulomics.rules.model import RuleModel, membership
-from rulomics.rules.voting.weighted import calibrated
-from rulomics.statbicrm.measures import mean_rank, rank_weights, rule_measures
+from rulomics.rules.model import RuleModel, calibrated, membership
+from rulomics.statbicrm.rule_weights import mean_rank, rank_weights, rule_measures
 
 
 def test_measures_of_a_mixed_rule():

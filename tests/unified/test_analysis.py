@@ -6,9 +6,8 @@ import pytest
 from support import made_up
 
 from rulomics.errors import InputError
-from rulomics.report.figures.unified import star_coordinates
-from rulomics.unified.analysis import analyse_unified
-from rulomics.unified.genes import unified_genes
+from rulomics.report.unified_section import star_coordinates
+from rulomics.unified.framework import analyse_unified, unified_genes
 
 pytestmark = pytest.mark.filterwarnings("error")
 

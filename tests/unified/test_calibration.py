@@ -6,15 +6,15 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from support import made_up
 
-from rulomics.data.noise_models import simulate
-from rulomics.stats.labelled import labelled
+from rulomics.data.validate import labelled
+from rulomics.reading.noise_models import simulate
 from rulomics.unified import calibrated
 from rulomics.unified.adaptive import Adaptive
+from rulomics.unified.calibrated import random_signs
 from rulomics.unified.distances import class_distances
-from rulomics.unified.genes import unified_genes
-from rulomics.unified.nulls import random_signs
+from rulomics.unified.framework import unified_genes
 from rulomics.unified.profiles import make_profiles
-from rulomics.unified.roc import area_under_curve
+from rulomics.unified.rivals import area_under_curve
 from rulomics.unified.two_way import GeneTree
 
 

@@ -10,9 +10,14 @@ from sklearn.metrics import adjusted_rand_score
 from support import made_up
 
 from rulomics.unified import two_way
-from rulomics.unified.clustering import asi, davies_bouldin, placed_correctly
+from rulomics.unified.clustering import (
+    asi,
+    clustered_correctly,
+    davies_bouldin,
+    placed_correctly,
+    star_coordinates,
+)
 from rulomics.unified.two_way import GeneTree
-from rulomics.unified.validation import clustered_correctly, star_coordinates
 
 
 def profiles_of(data):

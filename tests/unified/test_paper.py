@@ -3,13 +3,13 @@ import pytest
 from support import MIRROR, made_up, needs_mirror
 
 from rulomics.config import load_spec
-from rulomics.data.read import build_dataset
 from rulomics.papers import comparison
 from rulomics.papers.results import QUANTITY_COLUMNS
 from rulomics.papers.setup import Setup
 from rulomics.papers.unified import studies
 from rulomics.papers.unified.needs import DATASETS
 from rulomics.papers.unified.regenerate import regenerate
+from rulomics.reading.read import build_dataset
 
 
 @pytest.fixture(scope="module")

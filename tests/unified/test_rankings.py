@@ -6,12 +6,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from rulomics.data.noise_models import simulate
+from rulomics.reading.noise_models import simulate
 from rulomics.unified.adaptive import Adaptive, consistencies, resample
 from rulomics.unified.distances import class_distances
-from rulomics.unified.genes import unified_genes
-from rulomics.unified.published import fdr_by_alpha, least_fdr_selection, r_test
-from rulomics.unified.roc import FALSE_POSITIVE_RATES, area_under_curve, true_positive_rates
+from rulomics.unified.framework import unified_genes
+from rulomics.unified.r_test import fdr_by_alpha, least_fdr_selection, r_test
+from rulomics.unified.rivals import FALSE_POSITIVE_RATES, area_under_curve, true_positive_rates
 
 
 @pytest.mark.parametrize("sizes", [(5, 9), (1, 4), (4, 7, 3), (300, 310)])

@@ -1,176 +1,218 @@
-"""Which terms of a library hold more of a list's genes than chance would put there."""
+"""The `enrichment` analysis: the terms of each list of genes, and the rules that they satisfy."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
-from scipy.special import bdtrc, gammaln
 
-from rulomics.arrays import Floats, Ints, Texts
+from rulomics.arrays import Ints
 from rulomics.biology.gene_sets import Library
+from rulomics.biology.overrepresentation import LOW_MAPPING, Background
+from rulomics.data.dataset import Dataset
+from rulomics.rules.conditions import NO_GENE
+from rulomics.rules.frozen import FrozenModel
+from rulomics.rules.model import RuleModel
 from rulomics.stats.fdr import benjamini_hochberg
+from rulomics.stats.moments import class_moments
 
-UNKNOWN = -1
-#: A library that knows a smaller share of the measured genes is a few chosen sets, and no annotation.
-LOW_MAPPING = 0.2
+RULE_COLUMNS = ["method", "rank", "class", "rule", "terms", "names"]
+_SHOWN = 20  # rules of a term, and terms of a rule
 
 
-@dataclass(frozen=True, eq=False)
-class Background:
-    """A library cut down to the measured genes, each counted once.
+def rule_genes(model: RuleModel, columns: Ints, width: int) -> csr_array:
+    """Rules, as people are shown them, × `width` measured columns. The model's genes are at `columns`."""
+    rule, condition = model.readable.nonzero()
+    genes = np.r_[model.conditions.gene[condition], model.conditions.minus[condition]]
+    used = genes != NO_GENE
+    cells = (np.r_[rule, rule][used], columns[genes[used]])
+    return csr_array((np.ones(used.sum(), dtype=bool), cells), shape=(len(model), width))
 
-    Genes that it does not know are left out, unless it knows so few that the rest are no fair sample.
-    """
 
-    terms: Texts  #: those of an eligible size
-    names: Texts
-    library: Library
-    rows: Ints  #: each term's position in the library
-    total: int  #: the number of genes
-    sizes: Ints  #: each term's number of genes
-    gene_of: Ints  #: each measured column's position in the library's symbols, or `UNKNOWN`
-    mapped: float  #: the share of the distinct measured symbols that the library knows
-    shares: Floats | None  #: each term's share of the probes, where probes and not genes are drawn
+def satisfied_rules(
+    terms: pd.DataFrame, backgrounds: Mapping[str, Background], rules: csr_array
+) -> dict[int, list[int]]:
+    """For each significant row of `terms`, in their order, the positions of the rules that it satisfies."""
+    satisfied: dict[int, list[int]] = {}
+    for library, found in terms[terms["significant"]].groupby("library"):
+        pairs = backgrounds[str(library)].satisfied(found["position"], rules)
+        satisfied |= dict(zip(found.index, pairs.tolil().rows, strict=True))
+    return dict(sorted(satisfied.items()))
 
-    @classmethod
-    def of(
-        cls,
-        library: Library,
-        measured: ArrayLike,
-        min_size: int = 5,
-        max_size: int | None = 500,
-        by_probes: bool = False,
-    ) -> "Background":
-        """`measured` holds each column's symbol; sizes count measured genes.
 
-        A probe of several genes counts as the first that the library knows, so that it cannot fill a
-        gene family's term alone. `by_probes` allows for genes with many probes being listed more often.
-        """
-        coded = pa.chunked_array([measured]).cast(pa.string()).combine_chunks().dictionary_encode()
-        codes, distinct = coded.indices.to_numpy(), coded.dictionary
-        known = _first_known(distinct, library.symbols)
-        mapped = int(np.sum(known != UNKNOWN)) / max(len(distinct) - (distinct.index("").as_py() >= 0), 1)
-        if mapped < LOW_MAPPING:
-            lacking = distinct.filter(known == UNKNOWN).to_pylist()
-            library = library.widened({entry.split(" /// ")[0] for entry in lacking})
-            known = _first_known(distinct, library.symbols)
-        gene_of = known[codes]
-        probes = np.bincount(gene_of[gene_of != UNKNOWN], minlength=len(library.symbols))
-        sizes, total = library.members @ np.sign(probes), int(np.count_nonzero(probes))
-        rows = np.flatnonzero((sizes >= min_size) & (sizes <= (max_size or total)))
-        shares = (library.members @ probes)[rows] / probes.sum() if by_probes else None
-        return cls(
-            library.terms[rows],
-            library.names[rows],
-            library,
-            rows,
-            total,
-            sizes[rows],
-            gene_of,
-            mapped,
-            shares,
+def with_rules(terms: pd.DataFrame, satisfied: Mapping[int, list[int]]) -> pd.DataFrame:
+    """`terms` with each significant one's number of `rules`, and the ranks of the best of those."""
+    counts = {row: len(rules) for row, rules in satisfied.items()}
+    ranks = {row: ", ".join(str(rule + 1) for rule in rules[:_SHOWN]) for row, rules in satisfied.items()}
+    return terms.assign(rules=terms.index.map(counts), rule_ranks=terms.index.map(ranks))
+
+
+def ranked_rules(
+    frozen: FrozenModel, terms: pd.DataFrame, satisfied: Mapping[int, list[int]]
+) -> pd.DataFrame:
+    """The rules that any term satisfies, those with most first. A term of several lists counts once."""
+    distinct = terms.loc[list(satisfied)].drop_duplicates(["library", "position"])
+    names: dict[int, list[str]] = {}
+    for row, name in distinct["name"].items():
+        for rule in satisfied[row]:
+            names.setdefault(rule, []).append(name)
+    rules = frozen.rules if names else []
+    rows = [
+        (
+            frozen.method,
+            at + 1,
+            rules[at].label,
+            str(rules[at]),
+            len(names[at]),
+            "; ".join(names[at][:_SHOWN]),
         )
-
-    def genes(self, columns: ArrayLike) -> Ints:
-        """The distinct known genes of some measured columns."""
-        return np.setdiff1d(self.gene_of[np.asarray(columns, dtype=np.intp)], [UNKNOWN])
-
-    def test(self, columns: ArrayLike, min_hits: int = 1) -> pd.DataFrame:
-        """Test the genes of some measured columns. Rows are the terms with `min_hits`, best first.
-
-        The index is the position in `terms`. The q-values correct for all of `terms`, hit or not.
-        """
-        genes = self.genes(columns)
-        genes = genes[pc.sort_indices(self.library.symbols.take(genes)).to_numpy()]
-        held = self.library.members[:, genes].tocsr()[self.rows]
-        hits, sizes = np.diff(held.indptr), self.sizes
-        p_value = self._tail(hits, len(genes))
-        p_ease = self._tail(hits - 1, len(genes) - 1)
-        shares = sizes / self.total if self.shares is None else self.shares
-        symbols = self.library.symbols.take(genes).to_numpy(zero_copy_only=False)[held.indices].tolist()
-        fields = {
-            "term": self.terms,
-            "name": self.names,
-            "hits": hits,
-            "listed": np.full(len(hits), len(genes)),
-            "size": sizes,
-            "background": np.full(len(hits), self.total),
-            "fold": hits / max(len(genes), 1) / shares,
-            "p_value": p_value,
-            "q_value": benjamini_hochberg(p_value),
-            "p_ease": p_ease,
-            "q_ease": benjamini_hochberg(p_ease),
-        }
-        rows = np.flatnonzero(hits >= min_hits)
-        rows = rows[np.argsort(p_value[rows], kind="stable")]
-        spans = zip(held.indptr[rows].tolist(), held.indptr[rows + 1].tolist(), strict=True)
-        table = {name: field[rows] for name, field in fields.items()}
-        table["genes"] = np.array([", ".join(symbols[start:end]) for start, end in spans], dtype=object)
-        return pd.DataFrame(table, index=rows, copy=False)
-
-    def satisfied(self, terms: ArrayLike, rules: csr_array) -> csr_array:
-        """Terms × rules: whether a term holds all of a rule's genes. `rules` is rules × measured columns."""
-        known = np.flatnonzero(self.gene_of != UNKNOWN)
-        rows = self.rows[np.asarray(terms, dtype=np.intp)]
-        holds = self.library.members[rows][:, self.gene_of[known]].astype(np.int32)
-        uses = (rules != 0).astype(np.int32)
-        shared = (holds @ uses[:, known].T).tocsr()
-        shared.data = shared.data == uses.sum(axis=1)[shared.indices]
-        shared.eliminate_zeros()
-        return shared.sorted_indices()
-
-    def _tail(self, hits: Ints, listed: int) -> Floats:
-        """Per term, the chance that at least `hits` of `listed` random genes are in it."""
-        tails, some = np.ones(len(hits)), np.flatnonzero(hits > 0)
-        if self.shares is not None:
-            tails[some] = bdtrc(hits[some] - 1, listed, self.shares[some])
-        elif len(some):
-            tails[some] = hypergeometric_tail(hits[some], self.total, self.sizes[some], listed)
-        return tails
+        for at in sorted(names, key=lambda at: (-len(names[at]), at))
+    ]
+    return pd.DataFrame(rows, columns=RULE_COLUMNS)
 
 
-def hypergeometric_tail(hits: Ints, total: int, sizes: Ints, listed: int) -> Floats:
-    """P(X ≥ hits), where X counts those of `listed` draws from `total` that fall in a set of `sizes`.
+TERM_COLUMNS = [
+    *("list", "library", "term", "name", "hits", "listed", "size", "background", "fold"),
+    *("p_value", "q_value", "p_ease", "q_ease", "significant", "genes", "rules", "rule_ranks"),
+]
+_TESTS = {"hypergeometric": ("p_value", "q_value"), "ease": ("p_ease", "q_ease")}
+_LISTED_P, _LISTED_HITS = 0.05, 2
 
-    Terms of one size share a distribution, so each is summed once.
+
+@dataclass(frozen=True)
+class Enrichment:
+    terms: pd.DataFrame
+    rules: pd.DataFrame  #: those that a significant term satisfies, ranked by the number of such terms
+    libraries: pd.DataFrame
+    notes: list[str]
+
+
+def analyse_enrichment(
+    data: Dataset,
+    libraries: Sequence[Library],
+    models: Sequence[FrozenModel] = (),
+    modules: Mapping[str, Sequence[str]] | None = None,
+    *,
+    test: str = "hypergeometric",
+    fdr: float = 0.05,
+    min_size: int = 5,
+    max_size: int | None = 500,
+) -> Enrichment:
+    """Test the genes of `models`, and the gene ids of `modules`, against the genes measured in `data`.
+
+    A term is listed if it holds two of the genes and has p ≤ 0.05. Whether it is `significant` allows for
+    the number of terms, and of lists and libraries.
     """
-    distinct, rows = np.unique(sizes, return_inverse=True)
-    log_factorial = _log_factorials(total)
+    known = {
+        library.name: Background.of(library, data.symbols, min_size, max_size, _has_many_probes(data))
+        for library in libraries
+    }
+    index = pd.Index(data.genes)
+    lists = {frozen.method: _method_lists(frozen, index, data) for frozen in models}
+    lists |= {name: {name: index.get_indexer(genes)} for name, genes in (modules or {}).items()}
+    terms = {name: _test(own, known, test, fdr) for name, own in lists.items()}
 
-    def log_choose(n: Ints | int, k: Ints | int) -> Floats:
-        rest = np.subtract(n, k)
-        ways = log_factorial[n] - log_factorial[k] - log_factorial[np.maximum(rest, 0)]
-        return np.where(rest >= 0, ways, -np.inf)
+    q_value = _TESTS[test][1]
+    best = [q for table in terms.values() for q in table.groupby(["order", "library"])[q_value].min()]
+    tried = sum(len(columns) > 0 for own in lists.values() for columns in own.values()) * len(known)
+    level = shared_level(best, tried, fdr)
+    terms = {name: table.assign(significant=table[q_value] <= level) for name, table in terms.items()}
 
-    size, counts = distinct[:, None], np.arange(min(listed, distinct[-1]) + 1)
-    ways = log_choose(size, counts) + log_choose(total - size, listed - counts)
-    tails = np.cumsum(np.exp(ways - log_choose(total, listed))[:, ::-1], axis=1)[:, ::-1]
-    return np.minimum(tails[rows, hits], 1)
+    rules = []
+    for frozen in models:
+        tested, columns = terms[frozen.method], index.get_indexer(frozen.genes)
+        satisfied = satisfied_rules(tested, known, rule_genes(frozen.model, columns, len(index)))
+        terms[frozen.method] = with_rules(tested, satisfied)
+        rules.append(ranked_rules(frozen, tested, satisfied))
 
-
-@lru_cache(maxsize=8)
-def _log_factorials(most: int) -> Floats:
-    return gammaln(np.arange(most + 1) + 1)
-
-
-def _first_known(entries: pa.Array, symbols: pa.Array) -> Ints:
-    """For entries such as `A /// B`: the position in `symbols` of the first that is there."""
-    found = _positions(entries, symbols)
-    lacking = np.flatnonzero(found == UNKNOWN)
-    parts = pc.split_pattern(entries.take(lacking), " /// ")
-    places, owners = _positions(parts.flatten(), symbols), lacking[parts.value_parent_indices().to_numpy()]
-    owners, first = np.unique(owners[places != UNKNOWN], return_index=True)
-    found[owners] = places[places != UNKNOWN][first]
-    return found
+    notes = _mapping_notes(data, known) + _result_notes(data, known, terms)
+    if level < fdr and min(best, default=1) <= fdr:
+        notes.append(f"{tried} pairs of a list and a library were tried, so a term needs q ≤ {level:.2g}.")
+    sizes = [(name, len(one.terms), one.total, one.mapped) for name, one in known.items()]
+    return Enrichment(
+        _joined(list(terms.values()), TERM_COLUMNS).astype({"rules": "Int64"}),
+        _joined(rules, RULE_COLUMNS),
+        pd.DataFrame(sizes, columns=["library", "terms", "background", "mapped"]),
+        notes,
+    )
 
 
-def _positions(entries: pa.Array, symbols: pa.Array) -> Ints:
-    if not len(entries):
-        return np.arange(0)
-    places = pc.index_in(entries, symbols).fill_null(UNKNOWN).to_numpy().astype(np.intp)
-    return np.where(pc.binary_length(entries).to_numpy() > 0, places, UNKNOWN)
+def shared_level(best: Sequence[float], families: int, fdr: float) -> float:
+    """The q-value that a term must reach when many families of terms are tried (Benjamini and Bogomolov).
+
+    `best` holds the families' least q-values, where these could matter. The level is `fdr` times the
+    share of the families that themselves pass Benjamini and Hochberg's correction.
+    """
+    passing = np.count_nonzero(benjamini_hochberg([*best, *[1.0] * (families - len(best))]) <= fdr)
+    return fdr * (max(int(passing), 1) / max(families, 1))
+
+
+def module_genes(nodes: pd.DataFrame) -> dict[str, list[str]]:
+    """The gene ids of each module in the table of nodes.tsv."""
+    modules = nodes.groupby(["type", "module"])["gene"]
+    return {f"type{kind}_module_{number:.0f}": genes.tolist() for (kind, number), genes in modules}
+
+
+def _has_many_probes(data: Dataset) -> bool:
+    """Methylation arrays have from one to hundreds of probes for a gene."""
+    return data.kind == "methylation" and pd.Index(data.symbols[data.symbols != ""]).has_duplicates
+
+
+def _method_lists(frozen: FrozenModel, index: pd.Index, data: Dataset) -> dict[str, Ints]:
+    """All a method's genes, and those highest in each class: mixed, two classes' terms hide each other."""
+    method, columns = frozen.method, index.get_indexer(frozen.genes)
+    means = class_moments(data.values[:, columns], data.labels).means
+    highest = np.nan_to_num(means, nan=-np.inf).argmax(axis=0)
+    by_class = {
+        f"{method}: high in {name}": columns[highest == at] for at, name in enumerate(data.class_names)
+    }
+    return {method: columns, **by_class}
+
+
+def _test(lists: dict[str, Ints], known: dict[str, Background], test: str, fdr: float) -> pd.DataFrame:
+    """Each list's terms in all libraries, best first. `position` is a term's place in its background."""
+    p_value, q_value = _TESTS[test]
+    tables = []
+    for order, (name, columns) in enumerate(lists.items()):
+        for library, background in known.items():
+            table = background.test(columns, _LISTED_HITS)
+            table = table[table[p_value] <= max(_LISTED_P, fdr)]
+            tables.append(table.assign(list=name, order=order, library=library, position=table.index))
+    terms = _joined(tables, [*TERM_COLUMNS, "order", "position"])
+    return terms.sort_values(["order", q_value, p_value], ignore_index=True)
+
+
+def _joined(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
+    filled = [table for table in tables if len(table)] or [pd.DataFrame()]
+    return pd.concat(filled, ignore_index=True).reindex(columns=columns)
+
+
+def _mapping_notes(data: Dataset, known: dict[str, Background]) -> list[str]:
+    examples = ", ".join(data.symbols[data.symbols != ""][:3])
+    if not examples:
+        return [
+            "Enrichment needs gene symbols, and this data set has none. Give a table of them as `symbols`."
+        ]
+    return [
+        f"{name} knows only {one.mapped:.0%} of the measured symbols (such as {examples}). Unless it is a "
+        "few chosen sets, check that it is for this species, and that it spells genes the same way."
+        for name, one in known.items()
+        if one.mapped < LOW_MAPPING
+    ]
+
+
+def _result_notes(data: Dataset, known: dict[str, Background], terms: dict[str, pd.DataFrame]) -> list[str]:
+    if not any(len(one.terms) for one in known.values()):
+        return ["No term has a number of measured genes that lets it be tested."] if known else []
+    if not terms:
+        return ["There are no rules and no modules whose genes could be tested for enrichment."]
+    notes = []
+    if barren := [name for name, table in terms.items() if not table["significant"].any()]:
+        notes.append(f"No term is significantly enriched in the genes of {', '.join(barren)}.")
+    if _has_many_probes(data):
+        notes.append(
+            "Genes with many probes are chosen more often, so each term was tested against its share of "
+            "the probes, with a binomial test."
+        )
+    return notes

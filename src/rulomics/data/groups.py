@@ -8,8 +8,9 @@ from typing import Any
 
 from rulomics.data.labels import field_named, one_spelling, without_unknown
 from rulomics.data.matrix import Fields, Matrix
-from rulomics.data.names import listed, plain
 from rulomics.errors import InputError
+from rulomics.names import plain
+from rulomics.words import listed
 
 _PATIENT = re.compile(r"(patient|subject|individual|donor|participant)(id|no|number|code)?")
 _PAIRED = r"^(.*\d)[ _.-]?([A-Za-z])$"

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from rulomics.data.matrix import Fields, Matrix
-from rulomics.data.names import counted, find_name, folded, listed
 from rulomics.errors import InputError
+from rulomics.names import find_name, folded
+from rulomics.words import listed, tallied
 
 _CONTROL = re.compile(
     r"\b(normal|controls?|ctrl|healthy|non|not|untreated|uninfected|mock|vehicle|wt|wild|benign|adjacent"
@@ -22,7 +23,7 @@ _FEW_SAMPLES = 5
 
 def field_overview(fields: Fields) -> str:
     """Every field with its commonest values, a line each."""
-    return "".join(f"\n  {name}: {counted(cells, 6)}" for name, cells in fields.items()) or " none"
+    return "".join(f"\n  {name}: {tallied(cells, 6)}" for name, cells in fields.items()) or " none"
 
 
 def field_named(matrix: Matrix, name: str | None, key: str) -> str:
@@ -60,7 +61,7 @@ def assign_classes(matrix: Matrix, field: str, classes: Mapping[str, Any] | None
             f"Samples left out because {field!r} is blank ({len(blank)}): {listed(blank, 20)}."
         )
     if other := [cell for _, cell in left_out if cell]:
-        said = f"Samples left out because {field!r} is in no class ({len(other)}): {counted(other)}."
+        said = f"Samples left out because {field!r} is in no class ({len(other)}): {tallied(other)}."
         if classes:
             matrix.notes.append(said)
         else:
@@ -122,22 +123,22 @@ def check_classes(matrix: Matrix, field: str, labels: list[str], expect: Mapping
     sizes = Counter(labels)
     if expect and sizes != expect:
         raise InputError(
-            f"`expect` says {counted(Counter(expect).elements())}, but {field!r} gives {counted(labels)}. "
+            f"`expect` says {tallied(Counter(expect).elements())}, but {field!r} gives {tallied(labels)}. "
             f"Correct `class_from`, `classes` or `expect`; the fields are:{field_overview(matrix.fields)}"
         )
     if len(sizes) < 2:
         raise InputError(
-            f"two classes are needed, but {field!r} gives {counted(labels) or 'none'}. "
+            f"two classes are needed, but {field!r} gives {tallied(labels) or 'none'}. "
             f"Set `class_from` to a field that tells the samples apart:{field_overview(matrix.fields)}"
         )
     if alone := [name for name, size in sizes.items() if size == 1]:
         raise InputError(
             f"in {field!r}, only one sample is {listed(map(repr, alone), 3)}, too few to learn and test. "
-            f"The values are {counted(labels)}. With `classes`, join the spellings of one class "
+            f"The values are {tallied(labels)}. With `classes`, join the spellings of one class "
             "(`NAME: [value, value]`), match part of a value (`NAME: {pattern: text}`), or leave values out."
         )
     if small := [label for label in labels if sizes[label] < _FEW_SAMPLES]:
-        matrix.warnings.append(f"With so few samples in {counted(small)}, every estimate is very uncertain.")
+        matrix.warnings.append(f"With so few samples in {tallied(small)}, every estimate is very uncertain.")
     if max(sizes.values()) >= 4 * min(sizes.values()):
         matrix.notes.append(
             f"The classes are unbalanced. Always answering the largest is "
@@ -152,5 +153,5 @@ def choose_case(labels: list[str], case: str | None) -> str:
         return min(sizes, key=lambda name: (bool(_CONTROL.search(name.replace("_", " "))), sizes[name], name))
     alike = [case] if case in sizes else [name for name in sizes if folded(name) == folded(case)]
     if not alike:
-        raise InputError(f"`case` is {case!r}, which is not a class. Set it to one of {counted(labels)}.")
+        raise InputError(f"`case` is {case!r}, which is not a class. Set it to one of {tallied(labels)}.")
     return alike[0]

@@ -7,10 +7,9 @@ bound is open on the side away from the other classes, and lies where the margin
 import numpy as np
 
 from rulomics.arrays import Bools, Floats, Ints
-from rulomics.dqb.assemble import rule_model
 from rulomics.dqb.cfs import cfs_genes
 from rulomics.dqb.colony import Colony
-from rulomics.dqb.space import Found, Space
+from rulomics.dqb.space import Found, Space, rule_model
 from rulomics.rules.model import RuleModel
 from rulomics.samples import Values
 from rulomics.stats.blocks import ratio

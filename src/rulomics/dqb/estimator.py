@@ -14,7 +14,7 @@ from rulomics.arrays import Floats, Ints
 from rulomics.dqb.cfs import cfs_genes
 from rulomics.dqb.colony import Colony
 from rulomics.dqb.committee import committee_genes, committee_model
-from rulomics.dqb.published import published_models
+from rulomics.dqb.interval_rules import published_models
 from rulomics.errors import InputError
 from rulomics.rules.estimator import RuleClassifier
 from rulomics.rules.model import RuleModel

@@ -1,5 +1,7 @@
-"""The rules that can be made for one class, laid out so that a rule is counted on bitsets."""
+"""The rules that can be made for one class, laid out for counting on bitsets, and their rule model."""
 
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +10,8 @@ from numpy.typing import NDArray
 from rulomics.arrays import Bools, Floats, Ints, Words
 from rulomics.discretise.bitsets import pack
 from rulomics.discretise.mdl import sort_genes
+from rulomics.rules.conditions import Conditions
+from rulomics.rules.model import RuleModel, membership
 
 Positions = NDArray[np.uint32]
 
@@ -106,3 +110,19 @@ def _guide(own: Floats, limits: Floats) -> Positions:
     slots += columns * np.arange(len(own))[:, None]
     counts = np.bincount(slots.ravel(), minlength=columns * len(own)).reshape(-1, columns)
     return counts[:, :-1].cumsum(axis=1, dtype=np.uint32)
+
+
+def rule_model(
+    rules: Sequence[Found], classes: Ints, weights: Floats, units: Floats, labels: Ints, voting: str
+) -> RuleModel:
+    """The rules, of the given `classes`, heaviest first. `units` is per gene, and `labels` per sample."""
+    order = np.argsort(-weights, kind="stable")
+    ranked = [rules[at] for at in order]
+    genes = np.array([gene for rule in ranked for gene in rule.genes], dtype=np.intp)
+    low, high = [low for rule in ranked for low in rule.low], [high for rule in ranked for high in rule.high]
+    ends = np.cumsum([0, *(len(rule.genes) for rule in ranked)])
+    members = membership([range(start, end) for start, end in pairwise(ends)], len(genes))
+    conditions = Conditions.of(genes, low=low, high=high, unit=units[genes])
+    return RuleModel(
+        conditions, members, classes[order], weights[order], np.bincount(labels) / len(labels), voting
+    )

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from rulomics.data.dataset import Dataset
+from rulomics.evaluate.folds import Fold
 from rulomics.evaluate.protocols import Outcome, predictions_table, run_folds
-from rulomics.evaluate.splits import Fold
 from rulomics.methods import make_estimator
 from rulomics.progress import progress
 

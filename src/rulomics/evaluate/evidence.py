@@ -7,8 +7,8 @@ import pandas as pd
 
 from rulomics.data.dataset import Dataset
 from rulomics.evaluate.classifier import Classifier
+from rulomics.evaluate.folds import Fold
 from rulomics.evaluate.protocols import predictions_table
-from rulomics.evaluate.splits import Fold
 from rulomics.evaluate.summary import repeat_metrics
 from rulomics.methods import METHODS
 

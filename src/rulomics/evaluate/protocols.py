@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from rulomics.arrays import Floats, Ints
 from rulomics.data.dataset import Dataset
-from rulomics.evaluate.splits import Fold
+from rulomics.evaluate.folds import Fold
 from rulomics.samples import Samples
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from rulomics.data.dataset import Dataset
+from rulomics.evaluate.folds import Fold
 from rulomics.evaluate.protocols import training_patients
-from rulomics.evaluate.splits import Fold
 from rulomics.progress import progress
 from rulomics.samples import Samples
 from rulomics.stats.selection import Selection, selected_columns

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rulomics.data.dataset import Dataset
-from rulomics.evaluate.intervals import metric_intervals
-from rulomics.evaluate.metrics import METRICS, Predictions, measure
+from rulomics.evaluate.metrics import METRICS, Predictions, measure, metric_intervals
 from rulomics.methods import RULE_METHODS
 from rulomics.stats.between_methods import anova, corrected_t_test
 

@@ -9,8 +9,8 @@ import numpy as np
 from rulomics.data.dataset import Dataset
 from rulomics.discretise.signs import sign_cuts
 from rulomics.evaluate.classifier import Classifier, Runs
+from rulomics.evaluate.folds import Fold
 from rulomics.evaluate.protocols import Outcome, for_fold, training_patients
-from rulomics.evaluate.splits import Fold
 from rulomics.evaluate.weka import Problem, weka_scores
 from rulomics.evaluate.weka_install import Weka
 from rulomics.methods import WEKA_LEARNERS

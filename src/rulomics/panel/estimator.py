@@ -13,10 +13,9 @@ from rulomics.arrays import Ints
 from rulomics.errors import InputError
 from rulomics.panel.calibration import FOLDS, LEAST_SCALE, best_scale, deal_folds
 from rulomics.panel.contrasts import class_weights
-from rulomics.panel.learn import candidate_genes, learn_panels
+from rulomics.panel.pairs import candidate_genes, learn_panels
 from rulomics.rules.estimator import RuleClassifier
-from rulomics.rules.model import RuleModel
-from rulomics.rules.voting.soft import votes
+from rulomics.rules.model import RuleModel, votes
 from rulomics.samples import Values
 
 _TWO_CLASS_GENES = 10

@@ -10,8 +10,8 @@ from rulomics.biology.gene_sets import Library, read_gmt
 from rulomics.biology.libraries import gather_libraries
 from rulomics.config import Spec
 from rulomics.data.dataset import Dataset
-from rulomics.data.read import build_dataset
 from rulomics.errors import InputError
+from rulomics.reading.read import build_dataset
 
 
 def gather_datasets(specs: Mapping[str, Spec | str], folder: Path) -> None:

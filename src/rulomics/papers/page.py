@@ -7,8 +7,7 @@ import pandas as pd
 
 from rulomics.papers.comparison import TOLERANCES, VERDICTS
 from rulomics.papers.contents import PAPERS
-from rulomics.report.blocks import Block, paragraph, picture, table, warning
-from rulomics.report.page import Chapter
+from rulomics.report.page import Block, Chapter, paragraph, picture, table, warning
 from rulomics.tables import read_table
 
 _COLUMNS = ["item", "quantity", "published", "ours", "corrected", "verdict", "reason"]

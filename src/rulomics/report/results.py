@@ -9,8 +9,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rulomics.data.dataset import Dataset
-from rulomics.report import blocks
-from rulomics.report.blocks import Block
+from rulomics.report import page
+from rulomics.report.page import Block
 from rulomics.tables import read_table
 
 
@@ -38,11 +38,11 @@ class Results:
 
     def table(self, name: str, rows: pd.DataFrame, caption: str, **options: int) -> Block:
         """`rows`, linked to the file `name` that they come from."""
-        return blocks.table(rows, caption, self._link(self.files[name]), **options)
+        return page.table(rows, caption, self._link(self.files[name]), **options)
 
     def figure(self, name: str, drawing: Figure, caption: str) -> Block:
         file = self.figures / f"{name}.pdf"
-        return blocks.figure(drawing, caption, file, self._link(file))
+        return page.figure(drawing, caption, file, self._link(file))
 
     def _link(self, file: str | Path) -> str:
         return Path(file).relative_to(self.folder).as_posix()

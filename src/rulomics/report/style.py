@@ -6,7 +6,13 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from rulomics.arrays import Texts
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, VERMILION, GREEN, PINK, ORANGE, SKY, YELLOW, BLACK = PALETTE = (
@@ -60,3 +66,28 @@ def save_figure(figure: Figure, path: str | Path | BinaryIO) -> None:
     """Write a PNG or, to a path that ends so, a PDF. Its bytes depend on the figure alone."""
     metadata = {"CreationDate": None} if str(path).endswith(".pdf") else {}
     figure.savefig(path, dpi=DPI, metadata=metadata)
+
+
+def dot_size(samples: int) -> float:
+    """Smaller dots for more samples."""
+    return float(np.clip(1500 / samples, 4, 26))
+
+
+def sample_colours(classes: Texts) -> np.ndarray:
+    """Samples × RGB."""
+    colours = class_colours(classes.tolist())
+    return np.array([to_rgb(colours[name]) for name in classes])
+
+
+def class_legend(figure: Figure, classes: Texts) -> None:
+    colours = class_colours(classes.tolist())
+    handles = [Patch(color=colour) for colour in colours.values()]
+    labels = [f" {shortened(name)}" for name in colours]  # matplotlib hides a label that starts with "_"
+    figure.legend(handles, labels, loc="outside upper center", ncols=min(len(colours), 4))
+
+
+def class_strip(axes: Axes, classes: Texts) -> None:
+    """A band above a heat map that gives each column's class."""
+    strip = axes.inset_axes((0, 1.01, 1, 0.03))
+    strip.imshow(sample_colours(classes)[None], aspect="auto", interpolation="nearest")
+    strip.set_axis_off()

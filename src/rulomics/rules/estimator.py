@@ -1,4 +1,4 @@
-"""The scikit-learn face of every rule learner."""
+"""The scikit-learn face of every rule learner, and its table of rules."""
 
 from typing import Any, Self
 
@@ -11,9 +11,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, check_X_y
 
 from rulomics.arrays import Floats, Ints
+from rulomics.data.dataset import Dataset
 from rulomics.errors import InputError
 from rulomics.rules.model import RuleModel
-from rulomics.rules.text import Rule, named_rules
+from rulomics.rules.text import Rule, display_names, named_rules
 from rulomics.samples import Samples, Values
 
 _CHECKS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
@@ -135,3 +136,24 @@ def _by_label(table: pd.DataFrame, genes: list[Any]) -> pd.DataFrame:
         repeated = chosen.columns[chosen.columns.duplicated()].unique()
         raise InputError(f"X has several columns named {', '.join(map(str, repeated[:10]))}.")
     return chosen
+
+
+def rules_table(estimator: RuleClassifier, data: Dataset) -> pd.DataFrame:
+    """The rules of an estimator fitted on `data`, best first, with how they do on those samples."""
+    model, columns = estimator.model_, estimator.columns_
+    rules = named_rules(model, display_names(data.genes[columns], data.symbols[columns]), data.class_names)
+    fired = model.fired(data.values[:, columns])
+    hits = (fired & (data.labels[:, None] == model.labels)).sum(axis=0)
+    table = pd.DataFrame(
+        {
+            "rank": np.arange(1, len(rules) + 1),
+            "class": [rule.label for rule in rules],
+            "rule": [str(rule) for rule in rules],
+            "support": hits / len(data.samples),
+            "confidence": hits / np.maximum(fired.sum(axis=0), 1),
+            "samples": hits,
+            "weight": model.weights,
+        }
+    )
+    details = estimator.rule_details()
+    return table.join(details.drop(columns=table.columns, errors="ignore"))

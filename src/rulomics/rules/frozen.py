@@ -1,23 +1,171 @@
 """A fitted model with all that prediction needs, and its file, `model.json`."""
 
 import json
+import warnings
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from rulomics import __version__
-from rulomics.arrays import Texts
+from rulomics.arrays import Floats, Ints, Texts
 from rulomics.data.dataset import Dataset
-from rulomics.data.scale import TRANSFORMS
+from rulomics.data.scale import TRANSFORMS, detect_transform
 from rulomics.errors import InputError
-from rulomics.rules.conditions import NO_GENE
-from rulomics.rules.model import RuleModel
-from rulomics.rules.records import json_text, model_from_records, model_records, numbers
+from rulomics.rules.conditions import NO_GENE, Conditions
+from rulomics.rules.model import VOTING, RuleModel, membership
 from rulomics.rules.text import Rule, display_names, named_rules
-from rulomics.rules.training import GeneStatistics, SampleStatistics
+
+
+@dataclass(frozen=True, eq=False)
+class GeneStatistics:
+    """Of each of the model's genes, over the training samples."""
+
+    mean: Floats
+    deviation: Floats
+    minimum: Floats
+    maximum: Floats
+
+    @classmethod
+    def of(cls, data: Dataset, columns: Ints) -> "GeneStatistics":
+        values = data.values[:, columns]
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a gene without values
+            return cls(
+                *(measure(values, axis=0) for measure in (np.nanmean, np.nanstd, np.nanmin, np.nanmax))
+            )
+
+
+@dataclass(frozen=True)
+class SampleStatistics:
+    """Of the training samples, each over all its genes. A list holds the least, median and greatest."""
+
+    genes: int
+    logged: bool  #: False if the model was made to learn from intensities or beta values as they were
+    mean: list[float]
+    deviation: list[float]
+    minimum: list[float]
+    maximum: list[float]
+
+    @classmethod
+    def of(cls, data: Dataset) -> "SampleStatistics":
+        known = (sample[~np.isnan(sample)] for sample in data.values)
+        measured = [
+            (sample.mean(), sample.std(), sample.min(), sample.max()) for sample in known if len(sample)
+        ]
+        return cls(len(data.genes), _is_logged(data), *np.quantile(measured, [0, 0.5, 1], axis=0).T.tolist())
+
+    def __post_init__(self) -> None:
+        if np.array([self.mean, self.deviation, self.minimum, self.maximum], dtype=np.float64).shape != (
+            4,
+            3,
+        ):
+            raise ValueError("each statistic of its training samples needs three numbers")
+
+    def is_whole(self, count: int) -> bool:
+        """Whether a new sample with `count` values is measured widely enough to compare with these."""
+        return count >= min(1000, 0.9 * self.genes)
+
+
+def _is_logged(data: Dataset) -> bool:
+    try:
+        return data.transform != "none" or detect_transform(data.values, data.kind, array=True) == "none"
+    except InputError:  # methylation that is on no known scale
+        return False
+
+
+Record = dict[str, Any]
+
+# What a condition means where its record leaves a key out.
+_UNSAID = {"gene": None, "minus": NO_GENE, "low": -np.inf, "high": np.inf, "strict": False, "unit": 1.0}
+
+
+def numbers(values: Floats) -> list[float | None]:
+    """JSON has no NaN, so a missing number is null."""
+    return [None if np.isnan(value) else value for value in values.tolist()]
+
+
+def json_text(document: Record) -> str:
+    """Strict JSON with a line for each key, and for each record of a list."""
+
+    def line(value: Any) -> str:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+    def lines(value: Any) -> str:
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            return "[\n" + ",\n".join(f"    {line(record)}" for record in value) + "\n  ]"
+        return line(value)
+
+    return "{\n" + ",\n".join(f"  {line(key)}: {lines(value)}" for key, value in document.items()) + "\n}\n"
+
+
+def model_records(model: RuleModel, rules: Sequence[Rule]) -> Record:
+    """The keys of `model.json` that hold `model`, whose rules in words are `rules`."""
+    columns = [getattr(model.conditions, key).tolist() for key in _UNSAID]
+    return {
+        "voting": model.voting,
+        "parameters": model.parameters,
+        "priors": model.priors.tolist(),
+        "rules": [
+            {"text": str(rule), "class": rule.label, "weight": rule.weight}
+            | ({} if model.short is None else {"short": _row(model.short, at)})
+            | {"conditions": _row(model.members, at)}
+            for at, rule in enumerate(rules)
+        ],
+        "conditions": [
+            {key: value for key, value in zip(_UNSAID, row, strict=True) if value != _UNSAID[key]}
+            for row in zip(*columns, strict=True)
+        ],
+    }
+
+
+def model_from_records(document: Mapping[str, Any], genes: int, classes: list[str]) -> RuleModel:
+    """The inverse of `model_records`. Records that contradict each other raise `ValueError`."""
+    rules = document["rules"]
+    conditions = _conditions(document["conditions"], genes)
+    model = RuleModel(
+        conditions=conditions,
+        members=_members(rules, "conditions", len(conditions)),
+        labels=np.array([classes.index(rule["class"]) for rule in rules], dtype=np.intp),
+        weights=np.array([float(rule["weight"]) for rule in rules]),
+        priors=np.array([float(prior) for prior in document["priors"]]),
+        voting=document["voting"],
+        parameters=dict(document["parameters"]),
+        short=_members(rules, "short", len(conditions)) if rules and "short" in rules[0] else None,
+    )
+    _require(model.voting in VOTING, f"its voting, {model.voting!r}, is unknown")
+    _require(len(model.priors) == len(classes), "it needs one prior for each class")
+    return model
+
+
+def _row(members: csr_array, rule: int) -> list[int]:
+    return members.indices[members.indptr[rule] : members.indptr[rule + 1]].tolist()
+
+
+def _conditions(records: list[Record], genes: int) -> Conditions:
+    columns: Record = {key: [(_UNSAID | record)[key] for record in records] for key in _UNSAID}
+    table = Conditions.of(**columns)
+    known = (table.gene >= 0) & (table.gene < genes) & (table.minus >= NO_GENE) & (table.minus < genes)
+    _require(known.all(), "a condition names a gene that is not listed")
+    _require(((table.low <= table.high) & (table.unit > 0)).all(), "a condition has impossible bounds")
+    return table
+
+
+def _members(rules: list[Record], key: str, conditions: int) -> csr_array:
+    members = membership([rule[key] for rule in rules], conditions)
+    known = (members.indices >= 0) & (members.indices < conditions)
+    _require(known.all(), "a rule names a condition that is not listed")
+    _require(np.diff(members.indptr).all(), "a rule has no conditions")
+    return members
+
+
+def _require(holds: bool | np.bool_, otherwise: str) -> None:
+    if not holds:
+        raise ValueError(otherwise)
+
 
 FORMAT = "rulomics model"
 FORMAT_VERSION = 1

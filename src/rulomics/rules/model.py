@@ -1,4 +1,4 @@
-"""Weighted rules over a table of conditions, and how they classify."""
+"""Weighted rules over a table of conditions, and the ways in which they vote."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -7,17 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
+from scipy.special import softmax
 
 from rulomics.arrays import Bools, Floats, Ints
 from rulomics.rules.conditions import NO_GENE, Conditions
-from rulomics.rules.voting import graded, soft, strongest, weighted
-
-VOTING = {
-    "graded": graded.scores,
-    "soft": soft.scores,
-    "strongest": strongest.scores,
-    "weighted": weighted.scores,
-}
+from rulomics.samples import Values
 
 
 def membership(rules: Sequence[ArrayLike], conditions: int) -> csr_array:
@@ -98,3 +92,115 @@ class RuleModel:
             short=None if self.short is None else self.short[:, used],
         )
         return model, genes
+
+
+def _graded_scores(model: RuleModel, values: Floats) -> Floats:
+    """A rule votes for its class where it holds and against where it fails, the more the wider its margin.
+
+    The softmax of each class's sum of weight × tanh(margin).
+
+    A rule's margin is that of its weakest condition. A missing value has the margin 0, so it can
+    silence a rule that would hold, and cannot save one that fails.
+    """
+    grades = np.nan_to_num(np.tanh(model.conditions.margins(values)))
+    weakest = np.minimum.reduceat(grades[:, model.members.indices], model.members.indptr[:-1], axis=1)
+    votes = np.zeros((len(values), len(model.priors)))
+    np.add.at(votes.T, model.labels, (weakest * model.weights).T)
+    return softmax(votes + 1e-12 * model.priors, axis=1)  # a tie goes to the larger class
+
+
+_DIGITS = 9  # what lies beyond is rounding error, which must not decide a tie
+
+
+def votes(model: RuleModel, values: Values) -> Floats:
+    """Samples × classes: the sum of each rule's weight times its margin, which is limited to ±1.
+
+    A rule has one condition. Exactly on its cut it just fails, and with a value missing it abstains.
+    """
+    margins = model.conditions.margins(values)[:, model.members.indices].clip(-1, 1).round(_DIGITS)
+    margins[margins == 0] = -(10.0**-_DIGITS)
+    margins[np.isnan(margins)] = 0
+    totals = np.zeros((len(values), len(model.priors)))
+    for label, vote in zip(model.labels, (margins * model.weights).T, strict=True):
+        totals[:, label] += vote
+    return totals
+
+
+def _soft_scores(model: RuleModel, values: Floats) -> Floats:
+    """The panel's vote: for a rule's class where the rule holds, against it where the rule fails.
+
+    The softmax of the votes."""
+    return softmax(votes(model, values), axis=1)
+
+
+def _strongest_scores(model: RuleModel, values: Floats) -> Floats:
+    """The heaviest rule that covers a sample decides; if none does, the nearest rule decides.
+
+    A rule's distance is the sum of the units by which its conditions are missed; a missing value is 1."""
+    misses = np.nan_to_num(np.maximum(-model.conditions.margins(values), 0), nan=1.0)
+    distances = (model.members @ misses.T).T
+    strengths = np.where(distances == 0, 2 + model.weights, 1 / (1 + distances))
+    best = np.zeros((len(values), len(model.priors)))
+    np.maximum.at(best.T, model.labels, strengths.T)
+    best *= 1 + 1e-12 * model.priors  # a tie goes to the larger class
+    return best / best.sum(axis=1, keepdims=True)
+
+
+_TIE_BREAK = 1e-9
+
+
+def _weighted_scores(model: RuleModel, values: Floats) -> Floats:
+    """StatBicRM's votes: the paper's, by the rules that match, and a graded one, in which all have a say.
+
+    The graded vote goes to the class whose typical evidence, its profile, is nearest to the sample's."""
+    if model.parameters["vote"] == "paper":
+        return _paper_scores(model, values)
+    evidence = (_agreement(model, values) - model.parameters["centres"]) * model.parameters["slopes"]
+    distances = np.square(evidence[:, None] - model.parameters["profiles"]).sum(axis=2)
+    return softmax(_TIE_BREAK * model.priors - distances / 4, axis=1)
+
+
+def calibrated(model: RuleModel, values: Values, labels: Ints) -> RuleModel:
+    """The model with each class's agreement scaled: on average +1 in its own samples and −1 in the rest.
+
+    Profiles let a class that lies between two others, with poor rules of its own, be known by theirs.
+    """
+    compact, genes = model.compacted()
+    agreement, own = _agreement(compact, values[:, genes]), np.eye(len(model.priors), dtype=np.bool_)[labels]
+    inside, outside = agreement.mean(axis=0, where=own), agreement.mean(axis=0, where=~own)
+    centres = (inside + outside) / 2
+    slopes = np.divide(2, inside - outside, out=np.zeros(len(inside)), where=inside > outside)
+    profiles = ((own / own.sum(axis=0)).T @ agreement - centres) * slopes
+    scaling = {"centres": centres.tolist(), "slopes": slopes.tolist(), "profiles": profiles.tolist()}
+    return replace(model, parameters=model.parameters | scaling)
+
+
+def _agreement(model: RuleModel, values: Floats) -> Floats:
+    """Samples × classes: how far the conditions of the class's rules hold, summed with the rules' weights."""
+    votes = _votes(model) / np.diff(model.members.indptr)[:, None]
+    return np.nan_to_num(np.tanh(model.conditions.margins(values))) @ (model.members.T @ votes)
+
+
+def _paper_scores(model: RuleModel, values: Floats) -> Floats:
+    """Matching rules add their weights; a tie goes to the best matching rule, then to the larger class.
+
+    A sample that no rule matches gets the class of the rule that matches most of `values`.
+    """
+    fired, votes = model.fired(values), _votes(model)
+    best = np.stack([(fired * column).max(axis=1) for column in votes.T], axis=1)
+    totals = np.round(fired @ votes, 9) + _TIE_BREAK * (best + 1e-3 * model.priors)
+    totals[~fired.any(axis=1), model.labels[fired.sum(axis=0).argmax()]] += 2 * _TIE_BREAK
+    return totals / totals.sum(axis=1, keepdims=True)
+
+
+def _votes(model: RuleModel) -> Floats:
+    """Rules × classes: each rule's weight, in the column of its class."""
+    return np.eye(len(model.priors))[model.labels] * model.weights[:, None]
+
+
+VOTING = {
+    "graded": _graded_scores,
+    "soft": _soft_scores,
+    "strongest": _strongest_scores,
+    "weighted": _weighted_scores,
+}

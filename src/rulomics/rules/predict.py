@@ -13,13 +13,14 @@ from rulomics.arrays import Bools, Floats
 from rulomics.config import CONFIG, Spec, load_spec
 from rulomics.data.dataset import Dataset
 from rulomics.data.matrix import Matrix
-from rulomics.data.names import folded, listed
-from rulomics.data.read import read_cohort, read_matrix
 from rulomics.errors import InputError
-from rulomics.rules.checks import can_vote, doubts
+from rulomics.names import folded
+from rulomics.reading.read import read_cohort, read_matrix
 from rulomics.rules.frozen import FrozenModel
-from rulomics.rules.matching import Matches, match_genes
-from rulomics.rules.rescale import rescale
+from rulomics.rules.gene_matching import Matches, match_genes
+from rulomics.rules.new_scale import rescale
+from rulomics.rules.sample_checks import can_vote, doubts
+from rulomics.words import listed
 
 _RULES_NAMED = 20
 _CODE = re.compile(r"\d+|yes|no|true|false|pos(itive)?|neg(ative)?", re.IGNORECASE)

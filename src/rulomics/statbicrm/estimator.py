@@ -1,7 +1,8 @@
 """StatBicRM (Maulik et al. 2015): rules from the pure biclusters of differential genes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,20 +12,19 @@ from sklearn.utils import check_random_state
 
 from rulomics.arrays import Bools, Ints, Words
 from rulomics.discretise.signs import sign_cuts, sign_items
+from rulomics.errors import check_options
 from rulomics.rules.conditions import Conditions
 from rulomics.rules.estimator import RuleClassifier
-from rulomics.rules.model import RuleModel
-from rulomics.rules.voting.weighted import calibrated
+from rulomics.rules.model import RuleModel, calibrated
 from rulomics.samples import Samples, Values
 from rulomics.statbicrm.incidence import listed
 from rulomics.statbicrm.mining import ClassMiner, Mined
-from rulomics.statbicrm.notes import fit_notes
-from rulomics.statbicrm.ranking import ranked_rules
+from rulomics.statbicrm.rule_weights import ranked_rules
 from rulomics.stats.blocks import gene_blocks
-from rulomics.stats.demands import check_options
 from rulomics.stats.moments import Moments, class_moments, gene_shapes
 from rulomics.stats.ranking import best_by_moments
 from rulomics.stats.selection import Selection, selected_columns
+from rulomics.words import counted
 
 
 class StatBicRM(RuleClassifier):
@@ -158,3 +158,34 @@ def _sparse(itemsets: Words, width: int) -> csr_array:
     """Rules × items."""
     offsets, positions = listed(itemsets)
     return csr_array((np.ones(len(positions), np.float32), positions, offsets), shape=(len(itemsets), width))
+
+
+def fit_notes(
+    genes: int, classes: Sequence[Any], class_sizes: Ints, mined: Sequence[Mined], max_rules: int
+) -> list[str]:
+    """How many genes and rules were kept, down to which support, and where the search was cut short."""
+    notes = [f"StatBicRM selected {counted(genes, 'gene')}."]
+    if genes:
+        notes += [_class_note(*facts, max_rules) for facts in zip(classes, class_sizes, mined, strict=True)]
+    if not any(len(found.supports) for found in mined):
+        notes.append("With no rules, every sample is given the largest class.")
+    return notes
+
+
+def _class_note(name: Any, size: int, found: Mined, max_rules: int) -> str:
+    count = len(found.supports)
+    if not count:
+        return f"Class {name} has no rule: no pattern of its own was found in min_support of its samples."
+    kept = "the limit set by max_rules" if count == max_rules else "all that were found"
+    note = (
+        f"Class {name} has {counted(count, 'rule')} ({kept}), "
+        f"matching at least {found.supports[-1]} of its {size} samples."
+    )
+    if found.misses.any():
+        return f"{note} No pattern was found in this class alone, so its rules match some other samples too."
+    if found.unsearched:
+        return (
+            f"{note} Patterns of fewer than {found.unsearched} samples were too many to search in full; "
+            "such rules were grown greedily, and better ones may exist."
+        )
+    return note

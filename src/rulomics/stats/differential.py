@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rulomics.arrays import Bools, Floats, Ints
-from rulomics.stats.comparison import Comparison
+from rulomics.data.validate import labelled
+from rulomics.stats.eight_tests import Comparison
 from rulomics.stats.fdr import benjamini_hochberg
-from rulomics.stats.labelled import labelled
 from rulomics.stats.selection import TESTS, Screen, Selection
 
 

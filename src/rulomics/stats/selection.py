@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulomics.arrays import Bools, Floats, Ints
+from rulomics.errors import check_options
 from rulomics.samples import Samples, Values
 from rulomics.stats.blocks import centred, column_dots, ratio
-from rulomics.stats.comparison import Comparison, Tester
-from rulomics.stats.demands import check_options
-from rulomics.stats.gene_tests import student_p
+from rulomics.stats.eight_tests import Comparison, Tester, student_p
 from rulomics.stats.moments import gene_shapes
 
 NORMAL_TESTS = ("t", "welch", "bayes", "pearson")

@@ -1,14 +1,35 @@
-"""The matrix that the framework works on."""
+"""What the framework works on: its options and its matrix."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from rulomics.arrays import Bools, Floats, Ints
+from rulomics.data.validate import Labelled
+from rulomics.errors import check_options
 from rulomics.stats.blocks import centred, gene_blocks
 from rulomics.stats.designs import cell_means
-from rulomics.stats.labelled import Labelled
 from rulomics.stats.permutations import exchange_blocks, patient_cells
+
+
+@dataclass(frozen=True)
+class Options:
+    p_values: str = "calibrated"  #: or "published": the paper's R-test and fusion, which are heuristic
+    fdr: float = 0.05  #: calibrated: genes up to this q-value are selected
+    permutations: int = 200  #: calibrated: the draws of each null distribution
+    levels: int = 6  #: how often the gene clusters are halved
+    stop_at_rise: bool = False  #: stop halving at the first rise of the Davies-Bouldin index
+    free_theta1: bool = False  #: fit θ1 too, as the paper does; it can rank genes by low variance alone
+
+    def __post_init__(self) -> None:
+        check_options(
+            self,
+            p_values=(self.p_values in ("calibrated", "published"), "'calibrated' or 'published'"),
+            fdr=(0 < self.fdr < 1, "between 0 and 1"),
+            permutations=(self.permutations >= 20, "at least 20"),
+            levels=(1 <= self.levels <= 10, "from 1 to 10"),
+        )
 
 
 class Profiles(NamedTuple):

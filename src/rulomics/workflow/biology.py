@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from rulomics.biology.names import LIBRARIES
+from rulomics.biology.library_names import LIBRARIES
 from rulomics.workflow.plan import Plan
 
 _FETCHING = ("gene_sets", "hosts")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from rulomics.data.sources import is_remote, local_files, source_spec
+from rulomics.config import is_remote, local_files, source_spec
 from rulomics.methods import RULE_METHODS, SIZE_REPEATS
 from rulomics.workflow.plan import Plan
 

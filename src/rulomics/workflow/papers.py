@@ -3,8 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from rulomics.config import Spec, load_spec
-from rulomics.data.sources import local_files, source_spec
+from rulomics.config import Spec, load_spec, local_files, source_spec
 from rulomics.workflow.plan import Plan
 
 _NO_GASTRIC = "Chen's gastric data is not shipped. Name your copy under `papers.datasets`."

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rulomics.evaluate.classifier import Classifier
-from rulomics.evaluate.splits import Fold
+from rulomics.evaluate.folds import Fold
 from rulomics.evaluate.weka_install import find_weka
 from rulomics.methods import MODULES
 

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rulomics.config import Spec, check_config, find_dataset, load_spec
-from rulomics.data.sources import local_files
+from rulomics.config import Spec, check_config, find_dataset, load_spec, local_files
 from rulomics.errors import InputError
 from rulomics.evaluate.weka_install import Weka, weka_or_reason
 from rulomics.methods import METHODS, RULE_METHODS

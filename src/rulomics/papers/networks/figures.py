@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from rulomics.network.degrees import PATTERNS, patterns
 from rulomics.papers.networks.networks import ALPHA, Pair
-from rulomics.report.figures.network import add_legend, draw_network
+from rulomics.report.network_section import add_legend, draw_network
 from rulomics.report.style import DOWN, UP, new_figure
 
 _ROLES = {"down": ("S", DOWN), "up": ("A", UP)}

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from rulomics.data.dataset import Dataset
+from rulomics.data.validate import labelled
 from rulomics.network.degrees import degrees
 from rulomics.network.edges import ALPHAS, Targets
 from rulomics.network.infer import is_up, signed_edges
 from rulomics.network.mcode import Module, find_modules
 from rulomics.source import WORKFLOW
-from rulomics.stats.labelled import labelled
 from rulomics.tables import read_table
 
 SHAPE = (62, 2000)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
-from rulomics.biology.enrichment import Background
 from rulomics.biology.gene_sets import Library
+from rulomics.biology.overrepresentation import Background
 from rulomics.network.degrees import direction_tests, in_degree_test, patterns
 from rulomics.papers.networks.networks import ALPHA, Network, Pair
 from rulomics.papers.results import PaperResults

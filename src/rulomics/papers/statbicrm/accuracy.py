@@ -13,15 +13,15 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rulomics.data.dataset import Dataset
-from rulomics.data.simulate import simulate
 from rulomics.evaluate.classifier import Classifier
-from rulomics.evaluate.splits import Fold
+from rulomics.evaluate.folds import Fold
 from rulomics.evaluate.summary import compare_methods, repeat_metrics
 from rulomics.evaluate.weka_install import Weka
 from rulomics.evaluate.weka_rules import WekaRules
 from rulomics.methods import title
 from rulomics.papers.results import PaperResults
 from rulomics.papers.statbicrm.studies import Study
+from rulomics.reading.simulate import simulate
 from rulomics.report.style import BLUE, GREY, VERMILION, new_figure
 
 _SCALES = {"sensitivity": 100, "specificity": 100, "accuracy": 100, "mcc": 1}

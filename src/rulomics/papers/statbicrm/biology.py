@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from rulomics.biology.biomarkers import biomarkers
-from rulomics.biology.enrichment import Background
+from rulomics.biology.enrichment import ranked_rules, rule_genes, satisfied_rules, with_rules
 from rulomics.biology.gene_sets import Library
-from rulomics.biology.rule_terms import ranked_rules, rule_genes, satisfied_rules, with_rules
+from rulomics.biology.overrepresentation import Background
 from rulomics.data.dataset import Dataset
 from rulomics.papers.results import PaperResults
+from rulomics.papers.statbicrm.biclusters import bicluster_overlap, bicluster_profiles
 from rulomics.papers.statbicrm.studies import Study
-from rulomics.report.figures.biclusters import bicluster_overlap, bicluster_profiles
+from rulomics.rules.estimator import rules_table
 from rulomics.rules.frozen import FrozenModel
-from rulomics.rules.table import rules_table
 from rulomics.statbicrm.estimator import StatBicRM
 from rulomics.tables import read_table
 

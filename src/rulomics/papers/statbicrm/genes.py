@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rulomics.biology.matching import match
-from rulomics.biology.methylation import PATTERNS, compare_changes, opposed_genes
+from rulomics.biology.methylation import PATTERNS, compare_changes, match, opposed_genes
 from rulomics.data.dataset import Dataset
 from rulomics.errors import InputError
 from rulomics.papers.results import PaperResults
 from rulomics.papers.statbicrm.studies import HALVES, STUDIES, Study
-from rulomics.report.figures.genes import heat_map, volcano
+from rulomics.report.genes_section import heat_map, volcano
 from rulomics.stats.differential import differential_genes
 from rulomics.stats.selection import NORMAL_TESTS, OTHER_TESTS, Selection
 

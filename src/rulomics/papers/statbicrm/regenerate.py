@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from rulomics.data.dataset import Dataset
-from rulomics.evaluate.splits import make_folds
+from rulomics.evaluate.folds import make_folds
 from rulomics.papers.results import PaperResults
 from rulomics.papers.setup import Setup
 from rulomics.papers.statbicrm import accuracy, biology

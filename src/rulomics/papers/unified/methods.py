@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rulomics.arrays import Bools, Floats, Ints
-from rulomics.unified.classical import classical_p
-from rulomics.unified.genes import unified_genes
-from rulomics.unified.published import least_fdr_selection
+from rulomics.unified.framework import unified_genes
+from rulomics.unified.r_test import least_fdr_selection
+from rulomics.unified.rivals import classical_p
 
 _RANKINGS = {"adaptive": "mean", "combined adaptive": "combined", "two-way": "two_way"}
 

@@ -13,10 +13,10 @@ from rulomics.papers.setup import Setup, two_classes
 from rulomics.papers.unified import studies
 from rulomics.papers.unified.methods import Outcome, run_methods
 from rulomics.papers.unified.simulations import add_simulations
-from rulomics.report.figures.unified import star_panels
+from rulomics.report.unified_section import star_panels
 from rulomics.stats.fdr import benjamini_hochberg
-from rulomics.unified.published import fdr_by_alpha
-from rulomics.unified.validation import clustered_correctly, star_coordinates
+from rulomics.unified.clustering import clustered_correctly, star_coordinates
+from rulomics.unified.r_test import fdr_by_alpha
 
 
 class Study(NamedTuple):

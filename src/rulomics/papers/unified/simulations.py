@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from rulomics.data import noise_models
 from rulomics.papers.results import PaperResults
 from rulomics.papers.unified.methods import run_methods
 from rulomics.progress import progress
-from rulomics.report.figures.unified import roc_curves
-from rulomics.unified.roc import FALSE_POSITIVE_RATES, area_under_curve, true_positive_rates
+from rulomics.reading import noise_models
+from rulomics.report.unified_section import roc_curves
+from rulomics.unified.rivals import FALSE_POSITIVE_RATES, area_under_curve, true_positive_rates
 
 
 def add_simulations(results: PaperResults, sets: int, seed: int) -> None:

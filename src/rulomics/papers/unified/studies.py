@@ -6,7 +6,7 @@ import numpy as np
 
 from rulomics.arrays import Floats, Ints
 from rulomics.data.dataset import Dataset
-from rulomics.evaluate.splits import make_folds
+from rulomics.evaluate.folds import make_folds
 
 
 class Split(NamedTuple):

@@ -1,0 +1,176 @@
+"""Which terms of a library hold more of a list's genes than chance would put there."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
+from scipy.special import bdtrc, gammaln
+
+from rulomics.arrays import Floats, Ints, Texts
+from rulomics.biology.gene_sets import Library
+from rulomics.stats.fdr import benjamini_hochberg
+
+UNKNOWN = -1
+#: A library that knows a smaller share of the measured genes is a few chosen sets, and no annotation.
+LOW_MAPPING = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Background:
+    """A library cut down to the measured genes, each counted once.
+
+    Genes that it does not know are left out, unless it knows so few that the rest are no fair sample.
+    """
+
+    terms: Texts  #: those of an eligible size
+    names: Texts
+    library: Library
+    rows: Ints  #: each term's position in the library
+    total: int  #: the number of genes
+    sizes: Ints  #: each term's number of genes
+    gene_of: Ints  #: each measured column's position in the library's symbols, or `UNKNOWN`
+    mapped: float  #: the share of the distinct measured symbols that the library knows
+    shares: Floats | None  #: each term's share of the probes, where probes and not genes are drawn
+
+    @classmethod
+    def of(
+        cls,
+        library: Library,
+        measured: ArrayLike,
+        min_size: int = 5,
+        max_size: int | None = 500,
+        by_probes: bool = False,
+    ) -> "Background":
+        """`measured` holds each column's symbol; sizes count measured genes.
+
+        A probe of several genes counts as the first that the library knows, so that it cannot fill a
+        gene family's term alone. `by_probes` allows for genes with many probes being listed more often.
+        """
+        coded = pa.chunked_array([measured]).cast(pa.string()).combine_chunks().dictionary_encode()
+        codes, distinct = coded.indices.to_numpy(), coded.dictionary
+        known = _first_known(distinct, library.symbols)
+        mapped = int(np.sum(known != UNKNOWN)) / max(len(distinct) - (distinct.index("").as_py() >= 0), 1)
+        if mapped < LOW_MAPPING:
+            lacking = distinct.filter(known == UNKNOWN).to_pylist()
+            library = library.widened({entry.split(" /// ")[0] for entry in lacking})
+            known = _first_known(distinct, library.symbols)
+        gene_of = known[codes]
+        probes = np.bincount(gene_of[gene_of != UNKNOWN], minlength=len(library.symbols))
+        sizes, total = library.members @ np.sign(probes), int(np.count_nonzero(probes))
+        rows = np.flatnonzero((sizes >= min_size) & (sizes <= (max_size or total)))
+        shares = (library.members @ probes)[rows] / probes.sum() if by_probes else None
+        return cls(
+            library.terms[rows],
+            library.names[rows],
+            library,
+            rows,
+            total,
+            sizes[rows],
+            gene_of,
+            mapped,
+            shares,
+        )
+
+    def genes(self, columns: ArrayLike) -> Ints:
+        """The distinct known genes of some measured columns."""
+        return np.setdiff1d(self.gene_of[np.asarray(columns, dtype=np.intp)], [UNKNOWN])
+
+    def test(self, columns: ArrayLike, min_hits: int = 1) -> pd.DataFrame:
+        """Test the genes of some measured columns. Rows are the terms with `min_hits`, best first.
+
+        The index is the position in `terms`. The q-values correct for all of `terms`, hit or not.
+        """
+        genes = self.genes(columns)
+        genes = genes[pc.sort_indices(self.library.symbols.take(genes)).to_numpy()]
+        held = self.library.members[:, genes].tocsr()[self.rows]
+        hits, sizes = np.diff(held.indptr), self.sizes
+        p_value = self._tail(hits, len(genes))
+        p_ease = self._tail(hits - 1, len(genes) - 1)
+        shares = sizes / self.total if self.shares is None else self.shares
+        symbols = self.library.symbols.take(genes).to_numpy(zero_copy_only=False)[held.indices].tolist()
+        fields = {
+            "term": self.terms,
+            "name": self.names,
+            "hits": hits,
+            "listed": np.full(len(hits), len(genes)),
+            "size": sizes,
+            "background": np.full(len(hits), self.total),
+            "fold": hits / max(len(genes), 1) / shares,
+            "p_value": p_value,
+            "q_value": benjamini_hochberg(p_value),
+            "p_ease": p_ease,
+            "q_ease": benjamini_hochberg(p_ease),
+        }
+        rows = np.flatnonzero(hits >= min_hits)
+        rows = rows[np.argsort(p_value[rows], kind="stable")]
+        spans = zip(held.indptr[rows].tolist(), held.indptr[rows + 1].tolist(), strict=True)
+        table = {name: field[rows] for name, field in fields.items()}
+        table["genes"] = np.array([", ".join(symbols[start:end]) for start, end in spans], dtype=object)
+        return pd.DataFrame(table, index=rows, copy=False)
+
+    def satisfied(self, terms: ArrayLike, rules: csr_array) -> csr_array:
+        """Terms × rules: whether a term holds all of a rule's genes. `rules` is rules × measured columns."""
+        known = np.flatnonzero(self.gene_of != UNKNOWN)
+        rows = self.rows[np.asarray(terms, dtype=np.intp)]
+        holds = self.library.members[rows][:, self.gene_of[known]].astype(np.int32)
+        uses = (rules != 0).astype(np.int32)
+        shared = (holds @ uses[:, known].T).tocsr()
+        shared.data = shared.data == uses.sum(axis=1)[shared.indices]
+        shared.eliminate_zeros()
+        return shared.sorted_indices()
+
+    def _tail(self, hits: Ints, listed: int) -> Floats:
+        """Per term, the chance that at least `hits` of `listed` random genes are in it."""
+        tails, some = np.ones(len(hits)), np.flatnonzero(hits > 0)
+        if self.shares is not None:
+            tails[some] = bdtrc(hits[some] - 1, listed, self.shares[some])
+        elif len(some):
+            tails[some] = hypergeometric_tail(hits[some], self.total, self.sizes[some], listed)
+        return tails
+
+
+def hypergeometric_tail(hits: Ints, total: int, sizes: Ints, listed: int) -> Floats:
+    """P(X ≥ hits), where X counts those of `listed` draws from `total` that fall in a set of `sizes`.
+
+    Terms of one size share a distribution, so each is summed once.
+    """
+    distinct, rows = np.unique(sizes, return_inverse=True)
+    log_factorial = _log_factorials(total)
+
+    def log_choose(n: Ints | int, k: Ints | int) -> Floats:
+        rest = np.subtract(n, k)
+        ways = log_factorial[n] - log_factorial[k] - log_factorial[np.maximum(rest, 0)]
+        return np.where(rest >= 0, ways, -np.inf)
+
+    size, counts = distinct[:, None], np.arange(min(listed, distinct[-1]) + 1)
+    ways = log_choose(size, counts) + log_choose(total - size, listed - counts)
+    tails = np.cumsum(np.exp(ways - log_choose(total, listed))[:, ::-1], axis=1)[:, ::-1]
+    return np.minimum(tails[rows, hits], 1)
+
+
+@lru_cache(maxsize=8)
+def _log_factorials(most: int) -> Floats:
+    return gammaln(np.arange(most + 1) + 1)
+
+
+def _first_known(entries: pa.Array, symbols: pa.Array) -> Ints:
+    """For entries such as `A /// B`: the position in `symbols` of the first that is there."""
+    found = _positions(entries, symbols)
+    lacking = np.flatnonzero(found == UNKNOWN)
+    parts = pc.split_pattern(entries.take(lacking), " /// ")
+    places, owners = _positions(parts.flatten(), symbols), lacking[parts.value_parent_indices().to_numpy()]
+    owners, first = np.unique(owners[places != UNKNOWN], return_index=True)
+    found[owners] = places[places != UNKNOWN][first]
+    return found
+
+
+def _positions(entries: pa.Array, symbols: pa.Array) -> Ints:
+    if not len(entries):
+        return np.arange(0)
+    places = pc.index_in(entries, symbols).fill_null(UNKNOWN).to_numpy().astype(np.intp)
+    return np.where(pc.binary_length(entries).to_numpy() > 0, places, UNKNOWN)

@@ -1,1 +1,0 @@
-"""GEO: finding its files, and reading their formats."""

@@ -1,0 +1,1 @@
+"""File formats: each reader turns one kind of file into a data set."""

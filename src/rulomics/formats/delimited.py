@@ -1,0 +1,276 @@
+"""Delimited text: its delimiter and header, and its cells as text and numbers.
+
+A block's cells are one flat Arrow array, so wide tables are as fast as long ones, and no type is guessed.
+"""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rulomics.arrays import Floats, Ints
+from rulomics.errors import InputError
+from rulomics.formats.lines import MOST_GENES, Line, check_size
+from rulomics.progress import progress
+
+MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?")
+_BLOCK_CHARACTERS = 1_000_000
+_PADDING = " \t\u00a0\u200b\"'"
+_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
+
+# Thousands separators are certain only before a decimal mark. `!` is a point among decimal commas.
+_THOUSANDS = "[,!' \u00a0\u202f]"
+_GROUPED = rf"^-?[1-9]\d{{0,2}}({_THOUSANDS}\d{{3}})+\.\d+$"
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A table's column names, and how its lines are split."""
+
+    file: Path
+    names: Sequence[str]
+    delimiter: str = "\t"
+
+
+def split_line(text: str, delimiter: str) -> list[str]:
+    """One line's cells, trimmed, without the empty ones at its end."""
+    return _trimmed(next(csv.reader([text], delimiter=delimiter, skipinitialspace=True)))
+
+
+def split_lines(columns: Columns, lines: Sequence[Line], *, pad: bool = False) -> list[tuple[int, list[str]]]:
+    """Each row's line number and cells. With `pad`, a row may leave out its last cells."""
+    texts = (text + "\n" for _, text in lines)
+    reader = csv.reader(texts, delimiter=columns.delimiter, skipinitialspace=True)
+    width = len(columns.names)
+    rows, start = [], 0
+    for row in reader:
+        number, cells = lines[start][0], _trimmed(row)
+        unclosed = any(cell.count(columns.delimiter) >= width - 1 for cell in cells if "\n" in cell)
+        if unclosed or len(cells) > width or (len(row) < width and not pad):
+            first = "".join(row[:1])[:40]
+            raise InputError(
+                f"{columns.file}, line {number} ({first!r}) has {len(row)} cells for {width} columns. "
+                "Look for a missing or extra cell, an unclosed quote, or a file that is cut short."
+            )
+        rows.append((number, cells + [""] * (width - len(cells))))
+        start = reader.line_num
+    return rows
+
+
+def read_cells(
+    columns: Columns,
+    lines: Iterable[Line],
+    texts: Sequence[int],
+    numbers: Sequence[int],
+    *,
+    genes_in_rows: bool,
+) -> tuple[list[list[str]], Floats]:
+    """The columns at `texts`, and the columns at `numbers` as a samples × genes matrix."""
+    words: list[list[str]] = [[] for _ in texts]
+    parts, rows, mark = [], 0, None
+    for block in progress(_blocks(lines), f"{columns.file.name}, megabytes read"):
+        line_numbers, cells = _flat_cells(columns, block)
+        rows += len(line_numbers)
+        genes, samples = (rows, len(numbers)) if genes_in_rows else (len(numbers), rows)
+        check_size(columns.file, genes=genes, samples=samples)
+        starts = np.arange(len(line_numbers)) * len(columns.names)
+        for column, at in zip(words, texts, strict=True):
+            column += _unquoted(cells.take(starts + at))
+        places = (starts[:, None] + np.array(numbers, dtype=np.intp)).ravel()
+        chosen = cells.take(places)
+        mark = mark or _decimal_mark(chosen, columns.file)
+        values = _numbers(chosen, mark)
+        _check_finite(values, cells, places, columns, line_numbers)
+        parts.append(values.reshape(len(line_numbers), len(numbers)))
+    matrix = np.empty((len(numbers), rows) if genes_in_rows else (rows, len(numbers)))
+    if parts:
+        np.concatenate(parts, out=matrix.T if genes_in_rows else matrix)
+    parts.clear()
+    pa.default_memory_pool().release_unused()
+    return words, matrix
+
+
+def _trimmed(row: list[str]) -> list[str]:
+    cells = [cell.strip().strip("\u200b") for cell in row]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _blocks(lines: Iterable[Line]) -> Iterator[list[Line]]:
+    block, size = [], 0
+    for line in lines:
+        block.append(line)
+        size += len(line[1])
+        if size > _BLOCK_CHARACTERS:
+            yield block
+            block, size = [], 0
+    if block:
+        yield block
+
+
+def _flat_cells(columns: Columns, block: list[Line]) -> tuple[list[int], pa.Array]:
+    """Line numbers, and all cells row by row. Only uneven rows need a parser that knows about quotes."""
+    rows = pc.split_pattern(pa.array([text for _, text in block], pa.string()), columns.delimiter)
+    if (pc.list_value_length(rows).to_numpy() == len(columns.names)).all():
+        return [number for number, _ in block], rows.flatten()
+    split = split_lines(columns, block)
+    cells = pa.array([cell for _, row in split for cell in row], pa.string())
+    return [number for number, _ in split], pc.replace_substring(cells, '"', '""')
+
+
+def _unquoted(cells: pa.Array) -> list[str]:
+    bare = pc.replace_substring_regex(pc.utf8_trim_whitespace(cells), '^"((?:[^"]|"")*)"$', r"\1")
+    return pc.utf8_trim(pc.replace_substring(bare, '""', '"'), " \u00a0\u200b").to_pylist()
+
+
+def _decimal_mark(cells: pa.Array, file: Path) -> str | None:
+    """The mark that these cells use, if any. `1,234` beside `56`, or `1.234` beside `567`, is in doubt."""
+    trimmed = pc.utf8_trim(cells, _PADDING)
+    marked = {mark: trimmed.filter(pc.match_substring(trimmed, mark)) for mark in ".,"}
+    mark = max(marked, key=lambda mark: len(marked[mark]))
+    if not len(marked[mark]):
+        return None
+    in_thousands = rf"^-?[1-9]\d{{0,2}}({re.escape(mark)}\d{{3}})+$"
+    whole = r"^-?[1-9]\d\d?$" if mark == "," else r"^-?\d{3}$"
+    if _matches(marked[mark], in_thousands).all() and _matches(trimmed, whole).any():
+        raise InputError(
+            f"{file}: {marked[mark][0].as_py()!r} could be a decimal or have a thousands separator. "
+            "Save the numbers without thousands separators."
+        )
+    return mark
+
+
+def _matches(cells: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)
+
+
+def _numbers(cells: pa.Array, mark: str | None) -> Floats:
+    """The cells as numbers: NaN where one is missing, and infinite where one is neither."""
+    if mark == ",":  # a point is then no part of a number
+        cells = pc.replace_substring(pc.replace_substring(cells, ".", "!"), ",", ".")
+    try:
+        cells[:100].cast(pa.float64())  # a cast that fails everywhere is slow
+        return cells.cast(pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        cells = pc.ascii_lower(pc.utf8_trim(cells, _PADDING))
+    cells = pc.if_else(pc.is_in(cells, pa.array(MISSING)), "nan", cells)
+    try:
+        return cells.cast(pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        cells = pc.replace_substring(cells, "−", "-")
+    cells = pc.if_else(_matches(cells, _GROUPED), pc.replace_substring_regex(cells, _THOUSANDS, ""), cells)
+    return pc.if_else(_matches(cells, f"{_NUMBER}|^nan$"), cells, "inf").cast(pa.float64()).to_numpy()
+
+
+def _check_finite(values: Floats, cells: pa.Array, places: Ints, columns: Columns, lines: list[int]) -> None:
+    bad = places[np.isinf(values)]
+    if len(bad):
+        row, column = divmod(int(bad[0]), len(columns.names))
+        first, cell = (cells[at].as_py().strip(_PADDING)[:40] for at in (bad[0] - column, bad[0]))
+        raise InputError(
+            f"{columns.file}, line {lines[row]} ({first!r}), column {columns.names[column]!r}: {cell!r} "
+            "is not a finite number. Correct it, or leave the cell empty if the value is missing. A file "
+            "takes one kind of decimal mark."
+        )
+
+
+_DELIMITERS = "\t;,| "  # in order of preference: a European table has commas in its numbers
+_QUOTED = re.compile(r'"[^"]*"')
+# Anything meant as a number, even a broken one, so that its column is reported and not passed over.
+_NUMERIC = re.compile(r"[-+−<>$(]?[\d.,][\d.,' \u00a0]*(e[-+]?\d+)?[%)]?|[-+]?inf|#.*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table whose header has been read."""
+
+    columns: Columns
+    preview: list[list[str]]  #: the first rows' cells
+    lines: Iterator[Line]  #: all lines below the header
+
+    def column(self, at: int) -> list[str]:
+        """The first cells of a column."""
+        return [row[at] for row in self.preview if at < len(row)]
+
+    def is_text(self, at: int) -> bool:
+        cells = [cell for cell in self.column(at) if cell.lower() not in MISSING]
+        return 2 * sum(map(is_numeric, cells)) < len(cells)
+
+    def is_whole(self, at: int) -> bool:
+        """Whether a column holds whole numbers that differ."""
+        cells = {cell for cell in self.column(at) if cell.lower() not in MISSING}
+        return len(cells) > 1 and all(re.fullmatch(r"-?\d+([.,]0)?", cell) for cell in cells)
+
+
+def is_numeric(cell: str) -> bool:
+    return _NUMERIC.fullmatch(cell) is not None
+
+
+def open_table(file: Path, lines: Iterator[Line], is_header: Callable[[list[str]], bool]) -> Table:
+    """The header is the first row that `is_header` knows, or else the first about as full as the rest."""
+    head = _first_lines(lines)
+    delimiter = _delimiter(file, [text for _, text in head])
+
+    def is_row(line: Line) -> bool:
+        return not line[1].startswith("#") or delimiter in line[1]
+
+    head = list(filter(is_row, head))
+    rows = [split_line(text, delimiter) for _, text in head]
+    width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
+    full = [at for at, row in enumerate(rows) if len(row) >= max(2, width - 1) and _filled(row) >= width / 2]
+    at = next((at for at in full if is_header(rows[at])), full[0] if full else None)
+    if at is None or at == len(rows) - 1:
+        raise _no_table(file)
+    names, preview = rows[at], rows[at + 1 :]
+    if sum(len(row) == len(names) + 1 for row in preview) > len(preview) / 2:
+        names = ["", *names]  # R gives the column of row names no header cell
+    return Table(Columns(file, names, delimiter), preview, chain(head[at + 1 :], filter(is_row, lines)))
+
+
+def _filled(row: list[str]) -> int:
+    return len(row) - row.count("")
+
+
+def _first_lines(lines: Iterator[Line]) -> list[Line]:
+    head, size = [], 0
+    for line in lines:
+        head.append(line)
+        size += len(line[1])
+        if len(head) >= 200 or (len(head) >= 10 and size > 300_000) or size > 50_000_000:
+            break
+    return head
+
+
+def _delimiter(file: Path, texts: list[str]) -> str:
+    """The one that is in the most lines, and evenly; a space only if no other will do."""
+    bare = [_QUOTED.sub("q", text) for text in texts if not text.startswith("#")]
+
+    def agreement(delimiter: str) -> int:
+        counts = [text.count(delimiter) for text in bare]
+        if 2 * counts.count(0) > len(counts):
+            return 0
+        usual = Counter(filter(None, counts)).most_common(1)
+        return sum(count > 0 for count in counts) + (usual[0][1] > len(counts) / 2) if usual else 0
+
+    best = max(_DELIMITERS[:-1], key=agreement)
+    best = best if agreement(best) else " "
+    if not agreement(best):
+        raise _no_table(file)
+    if (width := max(text.count(best) for text in bare)) > 2 * MOST_GENES:
+        check_size(file, genes=width, samples=1)
+    return best
+
+
+def _no_table(file: Path) -> InputError:
+    return InputError(
+        f"{file} holds no table. It needs a header and rows, with at least two columns that are "
+        "separated by tabs, commas or semicolons."
+    )

@@ -1,0 +1,71 @@
+"""Telling a file's format from its first lines, and reading it."""
+
+from collections.abc import Collection
+from itertools import islice
+from pathlib import Path
+
+from rulomics.data.matrix import Matrix
+from rulomics.errors import InputError
+from rulomics.formats.arff import read_arff
+from rulomics.formats.geo_files import gds_platform, platform_of, read_family, read_gds, read_series_matrix
+from rulomics.formats.lines import open_lines
+from rulomics.formats.sheet import Sheet
+from rulomics.formats.tabular import read_table_matrix
+from rulomics.reading.geo import check_platform
+
+_OPENINGS = {
+    "!series_": "series matrix",
+    "!sample_": "series matrix",
+    "^dataset": "GDS",
+    "^series": "family",
+    "@relation": "ARFF",
+    "@attribute": "ARFF",
+    "<!doctype": "HTML",
+    "<html": "HTML",
+}
+
+
+def read_file(
+    file: Path,
+    *,
+    platform: str | None = None,
+    sheet: Sheet | None = None,
+    fields: Collection[str] = (),
+    genes: Collection[str] = (),
+) -> Matrix:
+    """Read a matrix in any format. `sheet`, `fields` and `genes` tell which way round a table is."""
+    match _format(file):
+        case "series matrix":
+            matrix = read_series_matrix(file)
+        case "family":
+            matrix = read_family(file, platform)
+        case "GDS":
+            matrix = read_gds(file)
+        case "ARFF":
+            matrix = read_arff(file, fields)
+        case "HTML":
+            raise InputError(f"{file} is a web page, not data. Download the file that the page links to.")
+        case _:
+            matrix = read_table_matrix(file, sheet, fields, genes)
+    if own := matrix.about.get("platform"):
+        check_platform(file.name, platform, [own])
+    return matrix
+
+
+def named_platform(file: Path) -> str:
+    """The platform whose annotation a GEO file needs for its symbols, if any."""
+    match _format(file):
+        case "series matrix":
+            return platform_of(file)
+        case "GDS":
+            return gds_platform(file)
+    return ""
+
+
+def _format(file: Path) -> str:
+    with open_lines(file, errors="replace") as lines:
+        starts = (text[:100].lstrip().lower() for _, text in islice(lines, 1000))
+        opening = next(
+            (start for start in starts if not start.startswith(("%", "^database", "!database"))), ""
+        )
+    return next((name for start, name in _OPENINGS.items() if opening.startswith(start)), "table")

@@ -1,0 +1,328 @@
+"""GEO's formats: series matrices, and the SOFT files of a series' family or a curated data set (GDS).
+
+GEOparse reads the records. The tables are read here, since it guesses their types (the probe `001`
+becomes 1, and `NA` nothing) and does not notice that a file is cut short.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from rulomics.arrays import Floats
+from rulomics.data.matrix import Fields, Matrix
+from rulomics.errors import InputError
+from rulomics.formats.delimited import Columns, read_cells, split_line
+from rulomics.formats.lines import Line, check_size, open_lines
+from rulomics.formats.symbol_maps import SymbolMap, are_symbols, clean_symbols, look_up, platform_symbols
+from rulomics.names import numbered
+from rulomics.reading.geo import SeveralPlatformsError, check_platform
+from rulomics.words import listed
+
+Record = Mapping[str, list[str]]  #: a tag without its `!Sample_` or `!Series_` → its values
+
+_PLAIN_FIELDS = {
+    "title": "title",
+    "source_name_ch1": "source",
+    "source_name_ch2": "source (ch2)",
+    "description": "description",
+    "submission_date": "submission date",
+}
+
+
+def table_lines(file: Path, lines: Iterator[Line], end: str) -> Iterator[Line]:
+    """The lines up to the marker `end`, which must come."""
+    for line in lines:
+        if line[1].startswith(end):
+            return
+        yield line
+    raise InputError(f"{file} has no `{end}` line, so it is cut short. Copy or download it again.")
+
+
+def first(record: Record, tag: str) -> str:
+    return record.get(tag, [""])[0]
+
+
+def describe(matrix: Matrix, series: Record, samples: Sequence[Record]) -> None:
+    """Give a matrix its samples' fields and what the series says of itself."""
+    matrix.fields = _fields(samples)
+    relations = [relation.partition(": ") for relation in series.get("relation", [])]
+    matrix.about = {
+        "title": first(series, "title"),
+        "type": "; ".join(series.get("type", [])),
+        "organism": _all_of(samples, "organism_ch1"),
+        "molecule": _all_of(samples, "molecule_ch1"),
+        "platform": first(samples[0], "platform_id"),
+        "subseries": ", ".join(child for kind, _, child in relations if kind == "SuperSeries of"),
+    }
+    if children := matrix.about["subseries"]:
+        matrix.warnings.append(
+            f"This is a SuperSeries, which can mix experiments. Consider one of its parts: {children}."
+        )
+    warn_of_channels(matrix, _all_of(samples, "channel_count"))
+
+
+def warn_of_channels(matrix: Matrix, count: str) -> None:
+    if "2" in count:
+        matrix.warnings.append(
+            "These are two-channel arrays. Their values are usually log ratios, whose base varies between "
+            "studies and whose sign a dye swap reverses. Fields of the second channel end in (ch2)."
+        )
+
+
+def check_complete(file: Path, series: Record, samples: Sequence[str]) -> None:
+    """A file that is cut between two samples looks whole, but for the series' own list of them."""
+    if lost := sorted(set(" ".join(series.get("sample_id", [])).split()) - set(samples)):
+        raise InputError(f"{file} lacks the samples {listed(lost)}, so it is cut short. Download it again.")
+
+
+def _all_of(samples: Sequence[Record], tag: str) -> str:
+    return ", ".join(sorted({first(sample, tag) for sample in samples} - {""}))
+
+
+def _fields(samples: Sequence[Record]) -> Fields:
+    fields: Fields = {}
+    spellings: dict[str, str] = {}
+    for at, sample in enumerate(samples):
+        pairs = [(name, "; ".join(filter(None, sample.get(tag, [])))) for tag, name in _PLAIN_FIELDS.items()]
+        pairs = [(name, value) for name, value in pairs if value] + _characteristics(sample)
+        names = numbered([spellings.setdefault(name.casefold(), name) for name, _ in pairs])
+        for name, (_, value) in zip(names, pairs, strict=True):
+            if name not in fields:
+                fields[name] = [""] * len(samples)
+            fields[name][at] = value
+    return fields
+
+
+def _characteristics(sample: Record) -> list[tuple[str, str]]:
+    """Each cell names its own key, since a matrix's cells shift where a sample lacks one."""
+    pairs = []
+    for tag, suffix in (("characteristics_ch1", ""), ("characteristics_ch2", " (ch2)")):
+        for cell in filter(None, sample.get(tag, [])):
+            key, value = cell.split(":", 1) if ":" in cell else ("characteristics", cell)
+            pairs.append((key.strip() + suffix, value.strip()))
+    return pairs
+
+
+def read_series_matrix(file: Path) -> Matrix:
+    """Read one. The table of a sequencing series is empty, which gives a matrix without genes."""
+    with open_lines(file, errors="replace") as lines:  # submitters' free text is not always UTF-8
+        series, samples = _records(file, lines)
+        table = table_lines(file, lines, "!series_matrix_table_end")
+        ids = [first(sample, "geo_accession") for sample in samples]
+        header = next(table, None)
+        names = split_line(header[1], "\t") if header else ["ID_REF", *ids]
+        if not ids or sorted(names[1:]) != sorted(ids):
+            raise InputError(
+                f"{file}: the table's columns are not the samples of `!Sample_geo_accession`. Download the "
+                "file again, and leave samples out with `classes` instead of editing it."
+            )
+        (genes,), values = read_cells(
+            Columns(file, names), table, [0], range(1, len(names)), genes_in_rows=True
+        )
+    matrix = Matrix(file, values, genes, names[1:])
+    by_id = dict(zip(ids, samples, strict=True))
+    describe(matrix, series, [by_id[sample] for sample in matrix.samples])
+    return matrix
+
+
+def platform_of(file: Path) -> str:
+    """The samples' platform, from the header alone."""
+    with open_lines(file, errors="replace") as lines:
+        samples = _records(file, lines)[1]
+    return first(samples[0], "platform_id") if samples else ""
+
+
+def _records(file: Path, lines: Iterator[Line]) -> tuple[Record, list[Record]]:
+    texts: list[str] = []
+    for _, text in table_lines(file, lines, "!series_matrix_table_begin"):
+        if text.lower().startswith(("!series_", "!sample_")) or not texts:
+            texts.append(text)
+        else:  # a line break within a cell
+            texts[-1] += f" {text}"
+    series: dict[str, list[str]] = defaultdict(list)
+    rows: dict[str, list[list[str]]] = defaultdict(list)
+    for text in texts:
+        tag, *cells = (cell.strip().removeprefix('"').removesuffix('"').strip() for cell in text.split("\t"))
+        if tag.startswith("!Sample_"):
+            rows[tag.removeprefix("!Sample_")].append(cells)
+        else:
+            series[tag.removeprefix("!Series_")] += cells[:1]
+    count = sum(map(bool, rows["geo_accession"][0])) if rows["geo_accession"] else 0
+    for tag, same_tag in rows.items():
+        is_label = tag.startswith(("title", "source", "characteristics"))
+        if is_label and any(len(cells) < count or any(cells[count:]) for cells in same_tag):
+            raise InputError(f"{file}: `!Sample_{tag}` does not have one cell per sample. Download it again.")
+    return series, [
+        {tag: [cells[at] for cells in same_tag if at < len(cells)] or [""] for tag, same_tag in rows.items()}
+        for at in range(count)
+    ]
+
+
+_NO_GENE = re.compile(r"[A-Z]{1,2}_?\d{5,}(\.\d+)?|--.*|control|chr\w+:.*|\d+")
+
+
+@dataclass(frozen=True)
+class _Entity:
+    """What follows a line such as `^SAMPLE = GSM1`. Its table can be read until the next one is asked for."""
+
+    kind: str
+    name: str
+    record: Record
+    table: Iterator[Line] | None
+
+
+def read_family(file: Path, platform: str | None = None) -> Matrix:
+    """The samples of one platform, aligned by probe id."""
+    series: Record = {}
+    symbols: SymbolMap = {}
+    samples: dict[str, Record] = {}
+    columns = _Columns(file)
+    with open_lines(file, errors="replace") as lines:
+        for entity in _entities(file, lines):
+            if entity.kind == "SERIES":
+                series = entity.record
+                platform = _only_platform(file, platform, list(filter(None, series.get("platform_id", []))))
+            elif entity.kind == "PLATFORM" and entity.name == platform and entity.table:
+                symbols = platform_symbols(entity.table)
+            elif entity.kind == "SAMPLE":
+                if entity.table is None and first(entity.record, "data_row_count") != "0":
+                    raise InputError(
+                        f"{file} lacks {entity.name}'s table, so it is cut short. Download it again."
+                    )
+                samples[entity.name] = entity.record
+                if first(entity.record, "platform_id") == platform:
+                    columns.add(entity)
+    check_complete(file, series, list(samples))
+    if not columns.by_sample:
+        raise InputError(
+            f"{file} holds no samples. Use a series' family or matrix file, or a GDS's SOFT file."
+        )
+    matrix = columns.matrix()
+    matrix.symbols = look_up(symbols, matrix.genes)
+    describe(matrix, series, [samples[sample] for sample in matrix.samples])
+    return matrix
+
+
+def read_gds(file: Path) -> Matrix:
+    """A GDS, whose subsets become fields."""
+    record: dict[str, list[str]] = {}
+    subsets, matrix = [], None
+    with open_lines(file, errors="replace") as lines:
+        for entity in _entities(file, lines):
+            if entity.kind == "SUBSET":
+                subsets.append(entity.record)
+            elif entity.kind == "DATASET":
+                record |= entity.record
+                matrix = _gds_table(file, entity.table) if entity.table else matrix
+    if matrix is None:
+        raise InputError(f"{file} has no table, so it is cut short. Copy or download it again.")
+    for subset in subsets:
+        members = set(",".join(subset.get("sample_id", [])).replace(",", " ").split())
+        cells = matrix.fields.setdefault(first(subset, "type"), [""] * len(matrix.samples))
+        for at, sample in enumerate(matrix.samples):
+            if sample in members:
+                cells[at] = "; ".join(filter(None, [cells[at], first(subset, "description")]))
+    tags = {"title": "title", "type": "type", "organism": "sample_organism", "platform": "platform"}
+    matrix.about = {name: first(record, tag) for name, tag in tags.items()}
+    warn_of_channels(matrix, first(record, "channel_count"))
+    return matrix
+
+
+def gds_platform(file: Path) -> str:
+    with open_lines(file, errors="replace") as lines:
+        records = (entity.record for entity in _entities(file, lines) if entity.kind == "DATASET")
+        return first(next(records, {}), "platform")
+
+
+def _gds_table(file: Path, table: Iterator[Line]) -> Matrix:
+    names = split_line(next(table, (0, "ID_REF\tIDENTIFIER"))[1], "\t")
+    samples = [at for at, name in enumerate(names) if name.startswith("GSM")]
+    (genes, identifiers), values = read_cells(
+        Columns(file, names), table, [0, 1], samples, genes_in_rows=True
+    )
+    # A probe with no gene has an accession or the like for its identifier; in old files, every probe has.
+    symbols = ["" if _NO_GENE.fullmatch(text) else text for text in clean_symbols(identifiers)]
+    symbols = ["" if symbol == gene else symbol for symbol, gene in zip(symbols, genes, strict=True)]
+    return Matrix(file, values, genes, [names[at] for at in samples], symbols if are_symbols(symbols) else [])
+
+
+def _only_platform(file: Path, chosen: str | None, platforms: list[str]) -> str | None:
+    check_platform(file.name, chosen, platforms)
+    if not chosen and len(platforms) > 1:
+        raise SeveralPlatformsError(file.name, platforms)
+    return chosen or next(iter(platforms), None)
+
+
+def _entities(file: Path, lines: Iterator[Line]) -> Iterator[_Entity]:
+    from GEOparse.GEOparse import parse_entry_name, parse_metadata
+
+    texts: list[str] = []
+
+    def entity(table: Iterator[Line] | None) -> _Entity:
+        kind = texts[0][1:].partition("=")[0].strip().upper()
+        return _Entity(kind, parse_entry_name(texts[0]), parse_metadata(texts), table)
+
+    for _, text in lines:
+        if text.startswith("^"):
+            if texts:
+                yield entity(None)
+            texts = [text]
+        elif texts and text.startswith("!") and text.rstrip().endswith("_table_begin"):
+            table = table_lines(file, lines, text.rstrip().replace("_begin", "_end"))
+            yield entity(table)
+            for _ in table:
+                pass
+            texts = []
+        elif texts:
+            texts.append(text)
+    if texts:
+        yield entity(None)
+
+
+class _Columns:
+    """Samples' tables, which may list different probes in different orders."""
+
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self.places: dict[str, int] = {}  #: a probe's id in lower case → its place
+        self.genes: list[str] = []
+        self.by_sample: dict[str, Floats] = {}
+
+    def add(self, sample: _Entity) -> None:
+        probes, values = self._read(sample)
+        if probes != self.genes:
+            probes = numbered(probes)
+            for probe in probes:
+                if self.places.setdefault(probe.lower(), len(self.genes)) == len(self.genes):
+                    self.genes.append(probe)
+            aligned = np.full(len(self.genes), np.nan)
+            aligned[[self.places[probe.lower()] for probe in probes]] = values
+            values = aligned
+        self.by_sample[sample.name] = values
+        check_size(self.file, genes=len(self.genes), samples=len(self.by_sample))
+
+    def matrix(self) -> Matrix:
+        samples = list(self.by_sample)
+        values = np.full((len(samples), len(self.genes)), np.nan)
+        for row, column in zip(values, self.by_sample.values(), strict=True):
+            row[: len(column)] = column
+        return Matrix(self.file, values, self.genes, samples)
+
+    def _read(self, sample: _Entity) -> tuple[list[str], Floats]:
+        if sample.table is None:
+            return [], np.empty(0)
+        names = split_line(next(sample.table, (0, "ID_REF\tVALUE"))[1], "\t")
+        upper = [name.upper() for name in names]
+        if not {"ID_REF", "VALUE"} <= set(upper):
+            raise InputError(
+                f"{self.file}: {sample.name} has no ID_REF and VALUE columns. Use the matrix file."
+            )
+        ids, numbers = [upper.index("ID_REF")], [upper.index("VALUE")]
+        (probes,), values = read_cells(
+            Columns(self.file, names), sample.table, ids, numbers, genes_in_rows=True
+        )
+        return probes, values[0]

@@ -1,0 +1,157 @@
+"""Matrices in delimited text or a workbook, with samples in columns or in rows."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+from rulomics.data.matrix import Matrix
+from rulomics.errors import InputError
+from rulomics.formats.clinical_columns import ABOUT_SAMPLES, with_covariates
+from rulomics.formats.delimited import Columns, Table, is_numeric, open_table, read_cells
+from rulomics.formats.lines import Line, check_size, open_lines
+from rulomics.formats.sheet import SAMPLE_ID, Sheet
+from rulomics.formats.symbol_maps import SYMBOL_COLUMN, are_symbols, clean_symbols
+from rulomics.names import gene_key, numbered, plain
+from rulomics.words import listed
+
+# Columns of numbers that are not samples, and columns of numbers that are not genes.
+_ABOUT_GENES = re.compile(
+    r"chr(om(osome)?)?|start|end|stop|strand|pos(ition)?|mapinfo|width|(gene|effective|transcript)?length|gc"
+    r"|description|(gene)?(title|(bio)?type)|total|sum|mean|average|median|sd|basemean|aveexpr|gweight"
+    r"|log2?(fc|foldchange)|padj|fdr|notes?|comments?|.*pval(ue)?\d*"
+)
+_GENE_ID = re.compile(r"(gene|probe(set)?|feature|entrez(gene)?|ensembl(gene)?)?(id)?|idref")
+
+
+def read_table_matrix(
+    file: Path, sheet: Sheet | None = None, fields: Collection[str] = (), genes: Collection[str] = ()
+) -> Matrix:
+    """Read a table. The `sheet`'s ids, or else names of `fields` or `genes` in its header, orient it."""
+    genes = set(map(gene_key, genes))
+
+    def names_samples(row: list[str]) -> bool:
+        return sheet is not None and len(sheet.found_among([c for c in row if c and not is_numeric(c)])) > 1
+
+    with open_lines(file) as lines:
+        table = open_table(file, lines, names_samples)
+        names = table.columns.names
+        known = sheet.found_among(names) if sheet else set()
+        if not known and sum(bool(re.fullmatch(r"-?\d*[.,]\d+", name)) for name in names) >= len(names) / 2:
+            raise InputError(f"{file} starts with numbers. Add a header row that names the samples.")
+        if not _has_samples_in_rows(table, sheet, fields, genes):
+            return _genes_in_rows(table, known)
+        return _samples_in_rows(table, sheet, fields, genes)
+
+
+def read_sample_rows(
+    columns: Columns, lines: Iterable[Line], texts: Sequence[int], id_at: int | None
+) -> Matrix:
+    """Rows of samples: the columns at `texts` become fields, and the rest genes. Ids default to s1, s2, …"""
+    names = columns.names
+    numbers = sorted(set(range(len(names))) - set(texts))
+    words, values = read_cells(columns, lines, texts, numbers, genes_in_rows=False)
+    samples = [f"s{row + 1}" for row in range(len(values))] if id_at is None else words[texts.index(id_at)]
+    fields = dict(zip(numbered([names[at] for at in texts]), words, strict=True))
+    return Matrix(columns.file, values, [names[at] for at in numbers], samples, fields=fields)
+
+
+def _has_samples_in_rows(
+    table: Table, sheet: Sheet | None, fields: Collection[str], genes: Collection[str]
+) -> bool:
+    names = table.columns.names
+    if sheet:
+        count = len(next(iter(sheet.fields.values())))
+        across = len(sheet.found_among(names)) / min(count, len(names) - 1)
+        down = len(sheet.found_among(table.column(_id_column(table, sheet)))) / min(count, len(table.preview))
+        if across or down:
+            return down > across or (down == across and bool(SAMPLE_ID.fullmatch(plain(names[0]))))
+    if genes:
+        across, down = (sum(gene_key(cell) in genes for cell in line) for line in (names, table.column(0)))
+        if across or down:
+            return across > down
+    if not {"class", "label", *map(plain, fields)}.isdisjoint(map(plain, names)):
+        return True
+    # UCSC Xena heads its column of genes with `sample`.
+    return plain(names[0]).startswith("sample") and (
+        are_symbols(names[1:]) or not are_symbols(table.column(0))
+    )
+
+
+def _id_column(table: Table, sheet: Sheet) -> int:
+    """Of the first few columns and the last, the one with most of the sheet's ids."""
+    width = len(table.columns.names)
+    return max([*range(min(3, width)), width - 1], key=lambda at: len(sheet.found_among(table.column(at))))
+
+
+def _samples_in_rows(
+    table: Table, sheet: Sheet | None, fields: Collection[str], genes: Collection[str]
+) -> Matrix:
+    names = [plain(name) for name in table.columns.names]
+    labels = {plain(name) for name in fields}
+    named = labels | {plain(name) for name in (sheet.fields if sheet else ())} | {""}
+    known = {
+        at
+        for at, name in enumerate(names)
+        if name in named or SAMPLE_ID.fullmatch(name) or ABOUT_SAMPLES.fullmatch(name) or table.is_text(at)
+    }
+    odd = with_covariates(table.columns.names, known, table.is_whole)
+    texts = sorted(at for at in odd if at in known or gene_key(table.columns.names[at]) not in genes)
+    id_at = next((at for at in texts if SAMPLE_ID.fullmatch(names[at])), None)
+    if sheet:
+        id_at = _id_column(table, sheet)
+        texts = sorted({*texts, id_at})
+    elif id_at is None and 0 in known and names[0] not in labels and not ABOUT_SAMPLES.fullmatch(names[0]):
+        id_at = 0
+    matrix = read_sample_rows(table.columns, table.lines, texts, id_at)
+    matrix.notes.append(
+        f"{matrix.file.name} has samples in rows and genes in columns. "
+        f"Columns not read as genes: {listed(map(repr, matrix.fields), 40) or 'none'}."
+    )
+    return matrix
+
+
+def _genes_in_rows(table: Table, known: set[str]) -> Matrix:
+    file, names = table.columns.file, table.columns.names
+    check_size(file, genes=1, samples=len(names) - 20)  # a few of the columns may be annotation
+    others = [at for at, name in enumerate(names) if name not in known and _describes_genes(table, at)]
+    samples = sorted(set(range(len(names))) - set(others))
+    if not others or not samples:
+        raise InputError(
+            f"{file} needs a column of gene ids and a column of numbers for each sample, but its columns "
+            f"are {listed(map(repr, names))}. If its samples are in rows, give it a sheet or a class column."
+        )
+    id_at = min(others, key=lambda at: _unlike_ids(table, at))
+    symbols_at = [at for at in others if SYMBOL_COLUMN.fullmatch(plain(names[at]))][:1]
+    words, values = read_cells(table.columns, table.lines, [id_at, *symbols_at], samples, genes_in_rows=True)
+    matrix = Matrix(file, values, words[0], [names[at] for at in samples])
+    matrix.symbols = clean_symbols(words[1]) if symbols_at else []
+    if ignored := [repr(names[at]) for at in others if at != id_at and names[at]]:
+        matrix.notes.append(f"Columns of {file.name} not read as samples: {listed(ignored)}.")
+    return matrix
+
+
+def _describes_genes(table: Table, at: int) -> bool:
+    name = plain(table.columns.names[at])
+    if at > 0 and not name:
+        return table.is_text(at) or not any(table.column(at)) or not any(table.column(0))
+    patterns = (_ABOUT_GENES, _GENE_ID, SYMBOL_COLUMN)
+    if table.is_text(at) or any(pattern.fullmatch(name) for pattern in patterns):
+        return True
+    if at > 0:
+        return False
+    # The first column holds the ids, unless it holds fractions and another column has text.
+    return not name or table.is_whole(0) or not any(map(table.is_text, range(len(table.columns.names))))
+
+
+def _unlike_ids(table: Table, at: int) -> tuple[bool, ...]:
+    """Sorts the column of gene ids first: it is not empty, annotation, row numbers or, by choice, symbols."""
+    name, cells = plain(table.columns.names[at]), table.column(at)
+    is_row_number = any(cells == [str(row + start) for row in range(len(cells))] for start in (0, 1))
+    is_id = bool(_GENE_ID.fullmatch(name))
+    return (
+        not any(cells),
+        bool(_ABOUT_GENES.fullmatch(name)),
+        is_row_number and not (name and is_id),
+        not is_id and at > 0,
+        bool(SYMBOL_COLUMN.fullmatch(name)),
+    )

@@ -1,0 +1,63 @@
+"""Comparing the names that people type."""
+
+import difflib
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from unicodedata import normalize
+
+_PUNCTUATION = re.compile(r"[\W_]")
+_ADDED = re.compile(r"^x(?=\d)|^(ens[a-z]+\d+)\.\d+$")
+
+
+def folded(text: str) -> str:
+    """`text` without letter case, and with each accented letter in one encoding."""
+    return normalize("NFKC", text).casefold()
+
+
+def plain(name: str) -> str:
+    """`name` without letter case, spaces or punctuation: `Sample_ID` and `sample id` are one name."""
+    return re.sub(r"[\W_]+", "", folded(name))
+
+
+def gene_key(name: str) -> str:
+    """What the spellings of one gene's id share: letter case, R's `X` and dots, Ensembl's version aside."""
+    dotted = _PUNCTUATION.sub(".", name.casefold())
+    return _ADDED.sub(r"\1", dotted)
+
+
+def find_name(wanted: str, names: Iterable[str]) -> str | None:
+    """`wanted` itself, or else the only one of `names` that is another spelling of it."""
+    names = list(names)
+    alike = [wanted] if wanted in names else [name for name in names if plain(name) == plain(wanted)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def nearest(name: str, names: Iterable[str]) -> str | None:
+    """What `name` may have been before R or a spreadsheet changed it (`X1.A`, `1` for `001`), or a typo."""
+    by_stem = {_stem(other): other for other in names}
+    close = difflib.get_close_matches(_stem(name), by_stem, n=1, cutoff=0.85)
+    return by_stem[close[0]] if close else None
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"^x(?=\d)|(?<!\d)0+(?=\d)", "", plain(re.sub(r"\.0+$", "", name)))
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """`names` made unique: the second `TP53` becomes `TP53#2`."""
+    taken = set(names)
+    if len(taken) == len(names):
+        return list(names)
+    seen: Counter[str] = Counter()
+    unique = []
+    for name in names:
+        seen[name] += 1
+        while seen[name] > 1 and f"{name}#{seen[name]}" in taken:
+            seen[name] += 1
+        unique.append(name if seen[name] == 1 else f"{name}#{seen[name]}")
+    return unique
+
+
+def repeated(names: Iterable[str]) -> list[str]:
+    return [name for name, count in Counter(names).items() if count > 1]

@@ -1,0 +1,168 @@
+"""A preview of a file or an accession, with a guess at its config for people to check."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from rulomics.data.groups import patient_field
+from rulomics.data.labels import field_overview, without_unknown
+from rulomics.data.matrix import Fields, Matrix
+from rulomics.data.scale import TRANSFORMS, detect_transform, spread_sample
+from rulomics.data.validate import check_has_values, is_batch
+from rulomics.errors import InputError
+from rulomics.formats.detect import read_file
+from rulomics.formats.sheet import read_sheet
+from rulomics.names import plain
+from rulomics.reading.download import Folder
+from rulomics.reading.geo import SeveralPlatformsError
+from rulomics.reading.read import data_file, prepare_genes, settings_for
+from rulomics.words import listed
+
+_CLASS_LIKE = re.compile(r"class|label|disease|diagnosis|group|condition|status|treatment|agent|infection")
+_NO_CLASS = re.compile(r"age|sex|gender|time|patient|subject|individual|donor|description")
+_MOST_CLASSES = 8
+
+
+def suggest_labels(fields: Fields) -> dict[str, Any]:
+    """`class_from`, and `classes` and `group_from` where they are needed; nothing if no field fits."""
+    fields = {field: without_unknown(cells) for field, cells in fields.items()}
+    options = [
+        (field, classes)
+        for field, cells in fields.items()
+        if not is_batch(field)
+        for classes in (_by_value(cells), _by_stem(cells))
+        if 2 <= len(classes) <= _MOST_CLASSES
+    ]
+    if not options:
+        return {}
+    field, classes = max(options, key=lambda option: _merit(option[0], option[1], len(fields[option[0]])))
+    settings: dict[str, Any] = {"class_from": field}
+    if set(classes) != set(fields[field]) - {""}:
+        settings["classes"] = {name: rule for name, (rule, _) in classes.items()}
+    if patient := patient_field(fields, fields[field]):
+        settings["group_from"] = patient
+    return settings
+
+
+Classes = dict[str, tuple[Any, int]]  #: a class's name → its entry in `classes`, and its size
+
+
+def _by_value(cells: list[str]) -> Classes:
+    return {cell: (cell, count) for cell, count in Counter(cells).items() if cell and count > 1}
+
+
+def _by_stem(cells: list[str]) -> Classes:
+    """Titles such as `control rep 1` and `control rep 2` share what is left without their numbers."""
+    stems = Counter(tuple(re.split(r"\d+", cell.casefold())) for cell in cells if cell)
+    words = {parts: re.findall(r"[^\W_]+", " ".join(parts)) for parts in stems}
+    shared = {
+        word for word in next(iter(words.values()), []) if all(word in other for other in words.values())
+    }
+    classes = {}
+    for parts, count in stems.items():
+        name = " ".join(word for word in words[parts] if word not in shared) or " ".join(words[parts])
+        pattern = r"\d+".join(re.escape(part).replace(r"\ ", " ") for part in parts)
+        if count > 1 and name:
+            classes[name] = ({"pattern": f"^{pattern}$"}, count)
+    return classes
+
+
+def _merit(field: str, classes: Classes, samples: int) -> tuple[Any, ...]:
+    """Best are fields that are no covariate, label most samples, and do so by their values as they are."""
+    name = plain(field)
+    is_plain = all(isinstance(rule, str) for rule, _ in classes.values())
+    share = sum(size for _, size in classes.values()) / samples
+    is_class, is_tissue = bool(_CLASS_LIKE.search(name)), "tissue" in name
+    return not _NO_CLASS.fullmatch(name), min(share, 0.9), is_plain, share, is_class, is_tissue, -len(classes)
+
+
+_FEWEST_GENES = 10  # a table with a sample column and fewer columns of numbers is a sample sheet
+_LARGEST_SHEET = 5_000_000  # bytes; a larger file is a matrix, and reading it as text could fill the memory
+
+
+def inspect_source(
+    source: str, *, mirror: Folder = None, cache: Folder = None, platform: str | None = None
+) -> str:
+    """The size, scale and fields of `source`, for each of its platforms."""
+    spec = settings_for(source, mirror=mirror, cache=cache, platform=platform)
+    try:
+        matrix = read_file(data_file(spec), platform=spec.get("platform"))
+    except SeveralPlatformsError as several:
+        parts = [
+            inspect_source(source, mirror=mirror, cache=cache, platform=one) for one in several.platforms
+        ]
+        return "\n\n".join([f"{source} is split by platform: {', '.join(several.platforms)}.", *parts])
+    except InputError:
+        if "matrix" in spec and (text := _sheet_preview(Path(source))):
+            return text
+        raise
+    if not matrix.about and len(matrix.genes) < _FEWEST_GENES and (text := _sheet_preview(matrix.file)):
+        return text
+    return _matrix_preview(matrix, spec)
+
+
+def _sheet_preview(file: Path) -> str | None:
+    if not file.is_file() or file.stat().st_size > _LARGEST_SHEET:
+        return None
+    with suppress(InputError):
+        sheet = read_sheet(file)
+        if sheet.is_about_samples():
+            settings = {"matrix": "YOUR_MATRIX.tsv", "samples": str(file.resolve())}
+            lines = [f"{file.name}: a sample sheet", f"Fields:{field_overview(sheet.fields)}"]
+            return "\n".join([*lines, _config(settings, suggest_labels(sheet.fields))])
+    return None
+
+
+def _matrix_preview(matrix: Matrix, spec: dict[str, Any]) -> str:
+    settings = {key: value for key, value in spec.items() if key not in ("mirror", "cache")}
+    if "matrix" in settings:
+        settings["matrix"] = str(matrix.file.resolve())
+    lines = [matrix.file.name, *(f"{key.capitalize()}: {text}" for key, text in matrix.about.items() if text)]
+    lines.append(f"Samples: {len(matrix.samples):,} ({listed(matrix.samples, 3)})")
+    try:
+        check_has_values(matrix)
+    except InputError as error:
+        matrix.warnings.append(str(error))
+        settings["matrix"] = "THE_SUPPLEMENTARY_FILE.tsv.gz"
+    else:
+        prepare_genes(matrix, spec)
+        lines += _value_lines(matrix, settings)
+    lines.append(f"Fields:{field_overview(matrix.fields)}")
+    lines += [f"Note: {text}" for text in matrix.notes] + [f"Warning: {text}" for text in matrix.warnings]
+    labels = {"class_from": matrix.class_field} if matrix.class_field else suggest_labels(matrix.fields)
+    if not matrix.fields:
+        settings["samples"] = "YOUR_SAMPLE_SHEET.csv"
+    return "\n".join([*lines, _config(settings, labels)])
+
+
+def _value_lines(matrix: Matrix, settings: dict[str, Any]) -> list[str]:
+    """What the values are like. `settings` gains the keys that they need."""
+    named, missing = sum(map(bool, matrix.symbols)), matrix.count_missing()
+    lines = [
+        f"Genes: {len(matrix.genes):,} ({listed(matrix.genes, 3)}); {named:,} have a symbol",
+        f"Missing values: {missing:,} of {matrix.values.size:,}",
+    ]
+    seen = spread_sample(matrix.values)
+    if not len(seen):
+        return lines
+    lowest, highest = np.fmin.reduce(matrix.values, axis=None), np.fmax.reduce(matrix.values, axis=None)
+    kind = "methylation" if 0 <= lowest <= highest <= 1 else matrix.kind
+    transform = detect_transform(matrix.values, kind, array=matrix.is_array)
+    settings |= {"kind": kind} if kind == "methylation" else {}
+    settings |= {"transform": transform} if transform == "log_cpm" else {}
+    return [
+        *lines,
+        f"Values: {lowest:g} to {highest:g}, median {np.median(seen):g}",
+        f"Scale: {TRANSFORMS[transform].takes}, to be {TRANSFORMS[transform].does}",
+    ]
+
+
+def _config(settings: dict[str, Any], labels: dict[str, Any]) -> str:
+    chosen = settings | (labels or {"class_from": "THE_FIELD_WITH_THE_CLASSES"})
+    text = yaml.safe_dump(chosen, sort_keys=False, allow_unicode=True, width=1000)
+    return f"\n# A config to paste into a YAML file. Its labels are a guess: check them.\n{text.rstrip()}"

@@ -1,1 +1,0 @@
-"""Figures, one module per topic. Each function takes tables and returns a matplotlib `Figure`."""

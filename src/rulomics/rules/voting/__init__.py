@@ -1,1 +1,0 @@
-"""The ways in which rules vote. Each module has one `scores(model, values)`."""

@@ -1,0 +1,161 @@
+"""The unified framework: its table of genes, and the checks on them."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from rulomics.arrays import Ints
+from rulomics.data.dataset import Dataset
+from rulomics.data.validate import Labelled, labelled
+from rulomics.samples import Samples
+from rulomics.stats.eight_tests import Comparison
+from rulomics.stats.fdr import benjamini_hochberg
+from rulomics.stats.permutations import share_unchanged
+from rulomics.unified.calibrated import calibrated_ranking
+from rulomics.unified.clustering import clustered_correctly, star_coordinates
+from rulomics.unified.fusion import Ranking
+from rulomics.unified.profiles import Options, Profiles, make_profiles
+from rulomics.unified.r_test import least_fdr_selection, published_ranking
+
+
+class Unified(NamedTuple):
+    genes: pd.DataFrame
+    profiles: Profiles
+    ranking: Ranking | None  #: None if nothing can be tested
+
+
+def unified_genes(
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    case: Any = None,
+    groups: ArrayLike | None = None,
+    symbols: ArrayLike | None = None,
+    random_state: int = 0,
+    **options: Any,
+) -> pd.DataFrame:
+    """Rank and select the genes of samples × genes by Shaik and Yeasin's fusion. A row per gene, in order.
+
+    `log_fold_change` compares `class` with the rest: `case` if there are two classes, else the class that
+    lies furthest out. `groups` names each sample's patient, and `options` are the fields of `Options`.
+    """
+    return rank_genes(labelled(X, y, case, groups, symbols), Options(**options), random_state).genes
+
+
+def rank_genes(data: Labelled, options: Options, seed: int) -> Unified:
+    return rank_profiles(make_profiles(data), data.genes.assign(**_changes(data)), options, seed)
+
+
+def rank_profiles(profiles: Profiles, genes: pd.DataFrame, options: Options, seed: int) -> Unified:
+    """Add the ranking's columns to `genes`, which has a row for each column of the input."""
+    if not len(profiles.genes):
+        return Unified(
+            genes.assign(rank=np.nan, p_value=np.nan, q_value=np.nan, selected=False), profiles, None
+        )
+
+    calibrate = options.p_values == "calibrated"
+    ranking = (calibrated_ranking if calibrate else published_ranking)(
+        profiles, options, np.random.default_rng(seed)
+    )
+    q = benjamini_hochberg(ranking.p)
+    order = np.lexsort((-ranking.parts["score_mean"], -ranking.fused))
+    found = {"rank": pd.array(np.argsort(order) + 1), "p_value": ranking.p, "q_value": q}
+    found["selected"] = q <= options.fdr if calibrate else least_fdr_selection(ranking.p)
+    table = pd.DataFrame(found | {"fused": ranking.fused} | ranking.parts, profiles.genes)
+    table = table.reindex(range(len(genes))).set_axis(genes.index)
+    return Unified(genes.assign(**table.assign(selected=table["selected"].eq(True))), profiles, ranking)
+
+
+def _changes(data: Labelled) -> dict[str, np.ndarray]:
+    compared = [data.case] if len(data.classes) == 2 else range(len(data.classes))
+    samples = Samples.of(data.values)
+    changes = np.array(
+        [Comparison(samples, data.labels == label, data.groups).differences for label in compared]
+    )
+    furthest = np.nan_to_num(np.abs(changes)).argmax(axis=0)
+    return {
+        "class": data.classes[compared][furthest],
+        "log_fold_change": changes[furthest, np.arange(len(furthest))],
+    }
+
+
+_MOST_SHOWN = 500  # selected genes, by which samples are clustered and projected
+_LEAST_SAMPLES = 6  # of a class, for holding some out
+
+
+class Analysis(NamedTuple):
+    tables: dict[str, pd.DataFrame]  #: genes, levels, star and validation
+    notes: list[str]
+
+
+def analyse_unified(data: Dataset, held_out: Ints | None, *, seed: int = 0, **settings: Any) -> Analysis:
+    """The validation selects genes again without the samples `held_out`, and then clusters those."""
+    options = Options(**settings)
+    given = labelled(data.X, data.y, data.case, data.groups, data.symbols)
+    tables, notes = _describe(data, rank_genes(given, options, seed), options)
+    checks: list[tuple[str, int, int, int]] = []
+    if tables["genes"]["selected"].any():
+        if held_out is None or np.bincount(given.labels).min() < _LEAST_SAMPLES:
+            notes.append("There are too few samples to hold some out, so no clustering checks the genes.")
+        elif not (checks := list(_validate(given, held_out, options, seed))):
+            notes.append(
+                "Without the held-out samples no gene is selected, so no clustering checks the genes."
+            )
+    tables["validation"] = pd.DataFrame(checks, columns=["part", "genes", "samples", "clustered_correctly"])
+    return Analysis(tables, notes)
+
+
+def _describe(data: Dataset, found: Unified, options: Options) -> Analysis:
+    star = pd.DataFrame(columns=["sample", "class", "x", "y", "z"])
+    if len(shown := _best(found.genes)):
+        x, y, z = star_coordinates(data.values[:, shown]).T
+        star = pd.DataFrame({"sample": data.samples, "class": data.classes, "x": x, "y": y, "z": z})
+    tables = {"genes": found.genes.reset_index(), "levels": _levels(found), "star": star}
+    return Analysis(tables, list(_notes(data, found, options)))
+
+
+def _best(genes: pd.DataFrame) -> Ints:
+    return np.flatnonzero(genes["selected"] & (genes["rank"].fillna(0) <= _MOST_SHOWN))
+
+
+def _validate(
+    data: Labelled, held_out: Ints, options: Options, seed: int
+) -> Iterator[tuple[str, int, int, int]]:
+    train = np.setdiff1d(np.arange(len(data.labels)), held_out)
+    genes = _best(rank_profiles(make_profiles(data, train), data.genes, options, seed).genes)
+    for part, rows in (("training", train), ("held out", held_out)) if len(genes) else ():
+        correct = clustered_correctly(data.values[np.ix_(rows, genes)], data.labels[rows], seed)
+        yield part, len(genes), len(rows), correct
+
+
+def _levels(found: Unified) -> pd.DataFrame:
+    columns = ["level", "clusters", "davies_bouldin", "best_placed_share"]
+    if found.ranking is None:
+        return pd.DataFrame(columns=columns)
+    tree, labels = found.ranking.tree, found.profiles.labels
+    clusters = [len(set(level)) for level in tree.paths.T]
+    best = tree.cluster_scores(labels).max(axis=0) / len(labels)
+    rows = zip(range(1, len(best) + 1), clusters, tree.davies_bouldin, best, strict=True)
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _notes(data: Dataset, found: Unified, options: Options) -> Iterator[str]:
+    if found.ranking is None:
+        yield "Nothing was tested: no gene varies, or no class has more than one patient."
+        return
+    if options.p_values == "published":
+        yield "These p-values are the paper's heuristic, and promise no error rate."
+    if found.genes["selected"].any():
+        return
+    if options.p_values == "published":
+        yield "No gene was selected."
+    elif share_unchanged(data.labels, data.patients) > options.fdr:
+        yield (
+            f"No gene was selected at a false discovery rate of {options.fdr:g}. With so few samples, that "
+            "takes several genes with large differences. The genes are still ranked."
+        )
+    else:
+        yield f"No gene was selected at a false discovery rate of {options.fdr:g}."
