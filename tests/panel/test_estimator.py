@@ -51,7 +51,7 @@ def test_two_strong_genes_are_not_outvoted_by_noise():
     assert fitted(made_up((30, 30), genes=2000, shifted=1, shift=4)).genes_ == ["g0", "g1"]
 
 
-def test_genes_that_only_rise_are_set_against_steady_genes_not_lucky_ones():
+def test_genes_that_only_rise_are_set_against_steady_genes_not_extreme_noise():
     errors = []
     for seed in range(10):
         rng, labels = np.random.default_rng(seed), np.arange(660) % 2

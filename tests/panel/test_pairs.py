@@ -27,7 +27,7 @@ def unlevelled(values):
 
 
 def one_pair(values, labels, noise=1.0):
-    """The best rule for class 0, from genes that are all believed."""
+    """The best rule for class 0, from genes whose gaps are not shrunk."""
     weights, genes = plain_weights(labels), values.shape[1]
     shortlist = Shortlist(np.arange(genes), noise, np.ones(genes))
     return find_pairs(unlevelled(values), contrasts(weights)[0], weights[1:], shortlist, 1)
@@ -78,17 +78,17 @@ def test_rounding_leaves_a_spread_to_genes_that_are_constant_within_each_class()
     assert (gaps_and_spreads(unlevelled(values), contrasts(plain_weights(labels)))[1] < 1e-6).all()
 
 
-def test_a_gene_loses_credit_by_the_number_of_genes_that_luck_would_make_as_good():
+def test_a_gene_is_shrunk_by_the_number_of_genes_that_chance_would_make_as_good():
     data = made_up((15, 15), genes=400, shift=1.5)
     (found,) = shortlists(unlevelled(data.values), contrasts(plain_weights(data.labels)), 20)
     own, rest = np.split(data.values[:, found.columns], 2)
     variances = (14 * own.var(axis=0, ddof=1) + 14 * rest.var(axis=0, ddof=1) + 10 * found.noise**2) / 38
     one_sided = t.sf(np.abs(own.mean(axis=0) - rest.mean(axis=0)) / np.sqrt(variances * 2 / 15), 38)
-    np.testing.assert_allclose(found.credit, np.maximum(1 - 400 * one_sided, 0.2), rtol=1e-4)
-    assert ((found.credit > 0.3) & (found.credit < 0.9)).any()
+    np.testing.assert_allclose(found.shrinkage, np.maximum(1 - 400 * one_sided, 0.2), rtol=1e-4)
+    assert ((found.shrinkage > 0.3) & (found.shrinkage < 0.9)).any()
 
 
-def test_covariances_are_believed_by_the_number_of_samples():
+def test_covariances_are_shrunk_by_the_number_of_samples():
     data = made_up((10, 10), genes=6, shifted=3)
     own, rest = np.split(data.values, 2)
     within = (np.cov(own.T, ddof=0) + np.cov(rest.T, ddof=0)) / 2

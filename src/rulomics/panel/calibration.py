@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import log_softmax
 
 from rulomics.arrays import Floats, Ints
-from rulomics.panel.contrasts import sample_size, trust
+from rulomics.panel.contrasts import sample_size, shrinkage
 
 FOLDS = 4
 LEAST_SCALE = 0.01  # scores at chance, but still in the order of the votes
@@ -20,7 +20,7 @@ def deal_folds(labels: Ints, patients: Ints, rng: np.random.Generator) -> Ints:
 
 
 def best_scale(votes: Floats, weights: Floats) -> float:
-    """The factor on held-out `votes` (samples × classes) that makes their softmax a fair bet.
+    """The factor on held-out `votes` (samples × classes) that makes their softmax calibrated.
 
     `weights` is classes × samples, so the classes count equally. One imaginary sample that is a toss-up
     keeps a few samples without an error from passing for certainty, as in Platt's method. The factor is
@@ -31,6 +31,6 @@ def best_scale(votes: Floats, weights: Floats) -> float:
     size = sample_size(weights)
     targets = (size * shares + shares.mean(axis=0)) * size / (size + 1)
     likelihoods = np.einsum("ki,ksi->s", targets, log_softmax(_SCALES[:, None] * votes.T[:, None], axis=0))
-    belief = 1 - _CHANCE_GAIN / max(likelihoods.max() - likelihoods[0], _CHANCE_GAIN)
-    growth = 1 + belief * (1 - trust(weights)) / (FOLDS - 1)
-    return max(float(_SCALES[likelihoods.argmax()] * belief * growth), LEAST_SCALE)
+    kept = 1 - _CHANCE_GAIN / max(likelihoods.max() - likelihoods[0], _CHANCE_GAIN)
+    growth = 1 + kept * (1 - shrinkage(weights)) / (FOLDS - 1)
+    return max(float(_SCALES[likelihoods.argmax()] * kept * growth), LEAST_SCALE)

@@ -9,7 +9,7 @@ import numpy as np
 from rulomics.arrays import Bools, Floats, Ints
 from rulomics.stats.blocks import ratio
 
-_HALF_TRUST = 60  # samples
+_HALF_SHRUNK = 60  # the sample size at which a covariance is shrunk halfway to its diagonal
 
 
 def class_weights(labels: Ints, patients: Ints, used: Bools) -> Floats:
@@ -32,9 +32,9 @@ def sample_size(sides: Floats) -> float:
     return float(1 / np.square(sides.mean(axis=0)).sum())
 
 
-def trust(sides: Floats) -> float:
-    """From 0 to 1: how much of what there is to learn about some genes these samples can teach."""
-    return 1 / (1 + _HALF_TRUST / sample_size(sides))
+def shrinkage(sides: Floats) -> float:
+    """The factor on an estimated covariance: near 0 with few samples, near 1 with many."""
+    return 1 / (1 + _HALF_SHRUNK / sample_size(sides))
 
 
 def side_means(values: Floats, sides: Floats) -> Floats:

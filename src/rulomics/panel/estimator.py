@@ -29,9 +29,17 @@ class RulePanel(RuleClassifier):
     Adding a constant to a sample's values changes nothing. `predict_proba` is calibrated for classes
     that are equally common, so `predict` aims at balanced accuracy.
 
-    `max_genes` is 10 by default for two classes, and 8 a class for more. `random_state` deals the
-    inner folds that calibrate the scores; it changes neither the rules nor the predictions.
-    After `fit`, `notes_` holds sentences on how the rules vote and on anything unusual.
+    Parameters
+    ----------
+    max_genes : int, optional
+        The most genes that the rules read: by default 10 for two classes, and 8 a class for more.
+    random_state : int, optional
+        Deals the inner folds that calibrate the scores. It changes no rule and no prediction.
+
+    Attributes
+    ----------
+    notes_ : list of str
+        How the rules vote, and anything unusual in the fit.
     """
 
     reads_in_place = True

@@ -9,14 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from rulomics.arrays import Floats, Ints
-from rulomics.panel.contrasts import contrasts, residuals, side_means, trust
+from rulomics.panel.contrasts import contrasts, residuals, shrinkage, side_means
 from rulomics.panel.shortlist import Shortlist, shortlists
 from rulomics.rules.conditions import Conditions
 from rulomics.rules.model import RuleModel, membership
 from rulomics.samples import Samples, Values
 
+_SHORTLIST = 50  # genes from either end of the ranking
 _RIDGE = 0.3  # this share of the typical gene's variance is added to each gene's
-_LUCK = 3  # standard errors that picking the best of many adds to an effect size
+_SELECTION_BIAS = 3  # standard errors that picking the best of many adds to an effect size
 _KEPT = 0.2  # the share of an effect size that is left at the least
 _FAR = 3  # units from the cut beyond which an outlier does a rule's weight no further good or harm
 _WEAK = 0.3  # a rule that weighs less than this share of the best one is dropped
@@ -32,6 +33,28 @@ class Pairs(NamedTuple):
     weight: Floats
 
 
+def candidate_genes(values: Values, weights: Floats, max_genes: int) -> Ints:
+    """The columns from which a panel would take its pairs."""
+    lists = shortlists(Samples.of(values), contrasts(weights), max(_SHORTLIST, max_genes))
+    return np.unique([shortlist.columns for shortlist in lists])
+
+
+def learn_panels(values: Values, weightings: Sequence[Floats], max_genes: int) -> list[RuleModel]:
+    """A panel for each set of `class_weights`. They share one pass over the matrix, and nothing else."""
+    samples = Samples.of(values)
+    by_panel = np.stack([contrasts(weights) for weights in weightings])
+    lists = iter(shortlists(samples, np.concatenate(by_panel), max(_SHORTLIST, max_genes)))
+    counts = np.bincount(np.arange(max_genes // 2) % by_panel.shape[1], minlength=by_panel.shape[1])
+    panels = []
+    for weights, own in zip(weightings, by_panel, strict=True):
+        by_class = [
+            find_pairs(samples, contrast, np.delete(weights, label, axis=0), next(lists), counts[label])
+            for label, contrast in enumerate(own)
+        ]
+        panels.append(_panel(by_class))
+    return panels
+
+
 def find_pairs(values: Samples, contrast: Floats, rivals: Floats, shortlist: Shortlist, count: int) -> Pairs:
     """Up to `count` rules that share no gene. `rivals` weighs each class of the contrast's second side."""
     ridge = _RIDGE * shortlist.noise**2
@@ -40,11 +63,11 @@ def find_pairs(values: Samples, contrast: Floats, rivals: Floats, shortlist: Sho
     candidates -= means.mean(axis=0)
     if len(rivals) == 1:
         # A vote is bounded, so a value beyond its class's mean counts neither for its gene nor against it.
-        # A gene that may be merely lucky keeps its noise.
-        bounds = np.abs(means[0] - means[1]) / 2 / shortlist.credit
+        # A gene whose gap may be chance keeps its noise.
+        bounds = np.abs(means[0] - means[1]) / 2 / shortlist.shrinkage
         candidates = candidates.clip(-bounds, bounds)
     gaps, covariance = _moments(np.nan_to_num(candidates), contrast, ridge)
-    gene, minus = shortlist.columns[_forward_search(gaps * shortlist.credit, covariance, count)]
+    gene, minus = shortlist.columns[_forward_search(gaps * shortlist.shrinkage, covariance, count)]
 
     differences = values[:, gene] - values[:, minus]
     cut, unit = _cuts(differences, contrast, rivals)
@@ -68,10 +91,10 @@ def _cuts(differences: Floats, contrast: Floats, rivals: Floats) -> tuple[Floats
 
 
 def _weights(distances: Floats, contrast: Floats, ridge: float) -> Floats:
-    """The effect sizes of the samples' distances from the cuts, less what luck adds."""
+    """The effect sizes of the samples' distances from the cuts, less their selection bias."""
     gaps, covariance = _moments(distances, contrast, 2 * ridge)
     effects = gaps / np.sqrt(covariance.diagonal())
-    return np.maximum(effects - _LUCK * np.linalg.norm(contrast), _KEPT * effects)
+    return np.maximum(effects - _SELECTION_BIAS * np.linalg.norm(contrast), _KEPT * effects)
 
 
 def _moments(values: Floats, contrast: Floats, ridge: float) -> tuple[Floats, Floats]:
@@ -79,7 +102,7 @@ def _moments(values: Floats, contrast: Floats, ridge: float) -> tuple[Floats, Fl
     means = contrast @ values
     deviations = residuals(values, contrast, means)
     covariance = deviations.T @ deviations
-    share = trust(contrast)
+    share = shrinkage(contrast)
     return means[0] - means[1], share * covariance + np.diag((1 - share) * covariance.diagonal() + ridge)
 
 
@@ -102,31 +125,6 @@ def _forward_search(gaps: Floats, covariance: Floats, count: int) -> Ints:
         gaps = gaps - slopes * (gaps[gene] - gaps[minus])
         covariance = covariance - slopes[:, None] * shared
     return pairs
-
-
-_SHORTLIST = 50  # genes from either end of the ranking
-
-
-def candidate_genes(values: Values, weights: Floats, max_genes: int) -> Ints:
-    """The columns from which a panel would take its pairs."""
-    lists = shortlists(Samples.of(values), contrasts(weights), max(_SHORTLIST, max_genes))
-    return np.unique([shortlist.columns for shortlist in lists])
-
-
-def learn_panels(values: Values, weightings: Sequence[Floats], max_genes: int) -> list[RuleModel]:
-    """A panel for each set of `class_weights`. They share one pass over the matrix, and nothing else."""
-    samples = Samples.of(values)
-    by_panel = np.stack([contrasts(weights) for weights in weightings])
-    lists = iter(shortlists(samples, np.concatenate(by_panel), max(_SHORTLIST, max_genes)))
-    counts = np.bincount(np.arange(max_genes // 2) % by_panel.shape[1], minlength=by_panel.shape[1])
-    panels = []
-    for weights, own in zip(weightings, by_panel, strict=True):
-        by_class = [
-            find_pairs(samples, contrast, np.delete(weights, label, axis=0), next(lists), counts[label])
-            for label, contrast in enumerate(own)
-        ]
-        panels.append(_panel(by_class))
-    return panels
 
 
 def _panel(by_class: list[Pairs]) -> RuleModel:

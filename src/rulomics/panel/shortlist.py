@@ -10,11 +10,54 @@ import numpy as np
 from scipy.special import stdtr
 
 from rulomics.arrays import Floats, Ints, Singles
-from rulomics.kernels import allocation_free
+from rulomics.kernels import kernel
 from rulomics.kernels import unsigned as _at
 from rulomics.panel.contrasts import sample_size
 from rulomics.samples import Samples
 from rulomics.stats.moments import COUNT, SIZE, WIDTH, mean_and_squares, sum_powers
+
+_DAMPING = 0.3  # this share of the typical spread is added to each gene's, so that tiny changes lose
+_MOST_SHRUNK = 0.2  # the share of a gap that is left at the least
+_PRIOR_SAMPLES = 10  # the weight of the typical variance in a gene's own, in the moderated t-test
+
+
+class Shortlist(NamedTuple):
+    """As many rising genes as falling ones, for one contrast."""
+
+    columns: Ints  #: the rising genes, then the falling ones
+    noise: float  #: the typical gene's standard deviation within a side
+    shrinkage: Floats  #: for each of `columns`, the factor that shrinks its gap toward 0
+
+
+def shortlists(samples: Samples, contrasts: Floats, length: int) -> list[Shortlist]:
+    """For each contrast, up to `length` genes from either end of the ranking by damped effect size."""
+    length = min(length, samples.shape[1] // 2)
+    gaps, spreads = gaps_and_spreads(samples, contrasts)
+    return [_ends(*row, length) for row in zip(gaps, spreads, contrasts, strict=True)]
+
+
+def _ends(gaps: Floats, spreads: Floats, contrast: Floats, length: int) -> Shortlist:
+    varying = np.sort(spreads[spreads > 0])
+    noise = float(varying[len(varying) // 2]) if len(varying) else float(np.abs(gaps).max()) or 1.0
+    effects = gaps / (spreads + _DAMPING * noise)
+    ranked = np.sort(effects)
+    ends = np.flatnonzero((effects <= ranked[length - 1]) | (effects >= ranked[-length]))
+    order = ends[np.argsort(-effects[ends], kind="stable")]  # ties go by column, on any processor
+    columns = np.concatenate([order[:length], order[len(order) - length :]])
+    shrinkage = _shrinkage(gaps[columns] / noise, spreads[columns] / noise, contrast, len(varying))
+    return Shortlist(columns, noise, shrinkage)
+
+
+def _shrinkage(gaps: Floats, spreads: Floats, contrast: Floats, genes: int) -> Floats:
+    """1 less the number of `genes` expected to reach such a gap by chance, by a moderated t-test.
+
+    `gaps` and `spreads` are in units of the typical spread.
+    Where genes truly move only one way, the other end of the shortlist is the most extreme noise.
+    """
+    samples = sample_size(contrast)
+    freedom = samples - 2 + _PRIOR_SAMPLES
+    errors = np.linalg.norm(contrast) * np.sqrt((samples * spreads**2 + _PRIOR_SAMPLES) / freedom)
+    return np.maximum(1 - genes * stdtr(freedom, -np.abs(gaps) / errors), _MOST_SHRUNK)
 
 
 def gaps_and_spreads(samples: Samples, contrasts: Floats) -> tuple[Singles, Singles]:
@@ -25,26 +68,21 @@ def gaps_and_spreads(samples: Samples, contrasts: Floats) -> tuple[Singles, Sing
     by_cell = np.ascontiguousarray(contrasts[:, :, order[starts[:-1]]])
     # Single precision is enough to rank genes by, and faster to sort.
     gaps, spreads = np.empty((2, len(contrasts), samples.shape[1]), np.float32)
-    scratch = np.empty(SIZE), np.empty((len(starts) - 1, 3, WIDTH)), np.empty((5, WIDTH))
-    _pass(
-        samples.matrix, samples.rows[order], samples.levels[order], starts, by_cell, *scratch, gaps, spreads
-    )
+    _pass(samples.matrix, samples.rows[order], samples.levels[order], starts, by_cell, gaps, spreads)
     return gaps, spreads
 
 
-@allocation_free
+@kernel
 def _pass(
     matrix: Floats,
     rows: Ints,
     levels: Floats,
     starts: Ints,
     contrasts: Floats,
-    sums: Floats,
-    cells: Floats,
-    totals: Floats,
     gaps: Singles,
     spreads: Singles,
 ) -> None:
+    sums, cells, totals = np.empty(SIZE), np.empty((len(starts) - 1, 3, WIDTH)), np.empty((5, WIDTH))
     counts, centres, inside, outside, both = totals[0], totals[1], totals[2], totals[3], totals[4]
     for start in range(0, matrix.shape[1], WIDTH):
         width = min(WIDTH, matrix.shape[1] - start)
@@ -81,47 +119,3 @@ def _pass(
                 variance = (both[gene] - inside[gene] ** 2 - outside[gene] ** 2) / 2
                 gaps[contrast, _at(start + gene)] = inside[gene] - outside[gene]
                 spreads[contrast, _at(start + gene)] = np.sqrt(max(variance, 0.0))
-
-
-_DAMPING = 0.3  # this share of the typical spread is added to each gene's, so that tiny changes lose
-_LEAST_CREDIT = 0.2
-_PRIOR_SAMPLES = 10  # the weight of the typical variance in a gene's own, when judging its luck
-
-
-class Shortlist(NamedTuple):
-    """As many rising genes as falling ones, for one contrast."""
-
-    columns: Ints  #: the rising genes, then the falling ones
-    noise: float  #: the typical gene's standard deviation within a side
-    credit: Floats  #: for each of `columns`, the share of its gap that is believed
-
-
-def shortlists(samples: Samples, contrasts: Floats, length: int) -> list[Shortlist]:
-    """For each contrast, up to `length` genes from either end of the ranking by damped effect size."""
-    length = min(length, samples.shape[1] // 2)
-    gaps, spreads = gaps_and_spreads(samples, contrasts)
-    return [_ends(*row, length) for row in zip(gaps, spreads, contrasts, strict=True)]
-
-
-def _ends(gaps: Floats, spreads: Floats, contrast: Floats, length: int) -> Shortlist:
-    varying = np.sort(spreads[spreads > 0])
-    noise = float(varying[len(varying) // 2]) if len(varying) else float(np.abs(gaps).max()) or 1.0
-    effects = gaps / (spreads + _DAMPING * noise)
-    ranked = np.sort(effects)
-    ends = np.flatnonzero((effects <= ranked[length - 1]) | (effects >= ranked[-length]))
-    order = ends[np.argsort(-effects[ends], kind="stable")]  # ties go by column, on any processor
-    columns = np.concatenate([order[:length], order[len(order) - length :]])
-    credit = _credit(gaps[columns] / noise, spreads[columns] / noise, contrast, len(varying))
-    return Shortlist(columns, noise, credit)
-
-
-def _credit(gaps: Floats, spreads: Floats, contrast: Floats, genes: int) -> Floats:
-    """1 less the number of `genes` that luck alone would give such a gap, by a moderated t-test.
-
-    `gaps` and `spreads` are in units of the typical spread.
-    Where genes truly move only one way, the other end of the shortlist is the luckiest noise.
-    """
-    samples = sample_size(contrast)
-    freedom = samples - 2 + _PRIOR_SAMPLES
-    errors = np.linalg.norm(contrast) * np.sqrt((samples * spreads**2 + _PRIOR_SAMPLES) / freedom)
-    return np.maximum(1 - genes * stdtr(freedom, -np.abs(gaps) / errors), _LEAST_CREDIT)
