@@ -1,6 +1,5 @@
 """The `rulomics` command. Each command imports what it needs, so that `--help` is quick."""
 
-import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from rulomics import __version__
 from rulomics.errors import InputError
 from rulomics.workflow.command import snakemake_command
 
@@ -34,6 +34,19 @@ def _plain_errors() -> Iterator[None]:
         raise
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"rulomics {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show it.")] = False,
+) -> None:
+    pass
 
 
 @app.command()
@@ -84,7 +97,6 @@ def predict(
     cache: Cache = None,
 ) -> None:
     """Classify new samples with a saved model."""
-    gc.disable()  # little becomes garbage here, and looking for it would take a fifth of the time
     from rulomics.evaluate.validation import score_sentence
     from rulomics.rules.predict import predict_source
     from rulomics.tables import write_table
@@ -96,4 +108,3 @@ def predict(
         if score := score_sentence(prediction):
             print(score, file=sys.stderr)
         write_table(prediction.table, output or sys.stdout)
-    gc.freeze()

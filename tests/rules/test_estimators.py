@@ -9,6 +9,7 @@ from support import made_up
 from rulomics import InputError
 from rulomics.methods import RULE_METHODS, make_estimator
 from rulomics.rules.estimator import rules_table
+from rulomics.rules.frozen import FrozenModel, load_model
 
 DATA = made_up((15, 12, 10))
 
@@ -58,3 +59,22 @@ def test_the_table_counts_what_the_printed_rule_covers(fitted):
             covered &= value.between(condition.low, condition.high, "right" if condition.strict else "both")
         hits = (DATA.y[covered] == rule.label).sum()
         assert (row.samples, row.support, row.confidence) == (hits, hits / 37, hits / covered.sum())
+
+
+def test_labels_in_another_order_are_refused(fitted):
+    with pytest.raises(InputError, match="different orders"):
+        fitted.fit(DATA.X, DATA.y.sort_values(ascending=False))
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_saved_estimator_predicts_a_frame_as_it_did(fitted, named, tmp_path):
+    fitted.fit(DATA.X if named else DATA.values, DATA.y).save(tmp_path / "model.json")
+    model = load_model(tmp_path / "model.json")
+    table = model.predict(
+        DATA.X if named else DATA.X.set_axis(range(len(DATA.genes)), axis=1).add_prefix("x")
+    )
+    assert make_estimator(model.method, {}, 0).__class__ is type(fitted)
+    assert table["sample"].tolist() == DATA.samples.tolist()
+    assert table["predicted"].tolist() == fitted.predict(DATA.X).tolist()
+    assert str(model).splitlines()[1:] == str(fitted).splitlines()[1:]
+    assert FrozenModel.from_json(model.to_json()).to_json() == (tmp_path / "model.json").read_text()

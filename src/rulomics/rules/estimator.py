@@ -1,5 +1,6 @@
 """The scikit-learn face of every rule learner, and its table of rules."""
 
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -8,17 +9,18 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, check_X_y
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 from rulomics.arrays import Floats, Ints
 from rulomics.data.dataset import Dataset
+from rulomics.data.validate import labelled
 from rulomics.errors import InputError
+from rulomics.rules.frozen import FrozenModel
 from rulomics.rules.model import RuleModel
-from rulomics.rules.text import Rule, display_names, named_rules
+from rulomics.rules.text import Rule, display_names, named_rules, rules_text
 from rulomics.samples import Samples, Values
 
 _CHECKS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
-_RULES_PRINTED = 20
 
 
 class RuleClassifier(ClassifierMixin, BaseEstimator):
@@ -30,6 +32,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
 
     #: Whether `_learn` takes `Samples` in place of an array, which spares a copy of each fold.
     reads_in_place = False
+    _frozen: FrozenModel | None
 
     def _learn(self, values: Any, labels: Ints, groups: Ints | None) -> RuleModel:
         """Rules over the columns of `values`, which may be read-only. Labels and groups count from 0."""
@@ -45,34 +48,49 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         return pd.DataFrame(index=range(len(self.model_)))
 
     def fit(self, X: ArrayLike | Samples, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Learn rules from samples × genes. `groups` names each sample's patient."""
-        values, classes = self._training(X, y)
-        check_consistent_length(classes, groups)
-        self.classes_, labels = np.unique(classes, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise InputError(f"Rules need two classes or more, and y has only one class: {self.classes_[0]}.")
-        patients = None if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
+        """Learn rules.
 
-        self.n_features_in_ = values.shape[1]
-        self._columns_in = X.columns if isinstance(X, pd.DataFrame) else None
-        self.model_, self.columns_ = self._learn(values, labels, patients).compacted()
-        self.genes_ = (
-            self.columns_ if self._columns_in is None else self._columns_in[self.columns_]
-        ).tolist()
+        Parameters
+        ----------
+        X : DataFrame or array
+            Samples × genes, on a log scale; NaN is a missing value. `Dataset.X` brings symbols along.
+        y : array-like
+            Each sample's class.
+        groups : array-like, optional
+            Each sample's patient.
+        """
+        if isinstance(X, Samples):  # a fold of a data set, which was checked when it was read
+            self.classes_, labels = np.unique(np.asarray(y), return_inverse=True)
+            patients = None if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
+            return self._fit(X, labels, patients, None)
+
+        columns = X.columns if isinstance(X, pd.DataFrame) else None
+        table = check_array(X, estimator=self, ensure_all_finite=False) if columns is None else X
+        given = labelled(
+            table, y if isinstance(y, pd.Series) else column_or_1d(y, warn=True), None, groups, None
+        )
+        check_classification_targets(given.classes[given.labels])
+        self.classes_ = given.classes
+        values = Samples.of(given.values) if self.reads_in_place else given.values
+        self._fit(values, given.labels, given.groups, columns)
+
+        names = [f"x{at}" for at in range(self.n_features_in_)] if columns is None else columns
+        frame = pd.DataFrame(given.values, columns=names, copy=False)
+        frame.attrs = getattr(X, "attrs", {})
+        self._frozen = FrozenModel.of(self, frame, type(self).__name__.lower().removeprefix("rule"))
         return self
 
-    def _training(self, X: ArrayLike | Samples, y: ArrayLike) -> tuple[Values, np.ndarray]:
-        """`Samples` are a fold of a data set, which was checked when it was read."""
-        if isinstance(X, Samples):
-            return X, np.asarray(y)
-        values, classes = check_X_y(
-            plain_array(X), y, estimator=self, dtype=np.float64, ensure_all_finite=False
-        )
-        check_classification_targets(classes)
-        samples = Samples.of(values)
-        if not np.isfinite(samples.levels).all():
-            raise InputError("X holds infinite values; replace them with NaN, which counts as missing.")
-        return samples if self.reads_in_place else values, classes
+    def _fit(self, values: Values, labels: Ints, patients: Ints | None, columns: pd.Index | None) -> Self:
+        self.n_features_in_, self._columns_in, self._frozen = values.shape[1], columns, None
+        self.model_, self.columns_ = self._learn(values, labels, patients).compacted()
+        self.genes_ = (self.columns_ if columns is None else columns[self.columns_]).tolist()
+        return self
+
+    def save(self, path: str | Path) -> None:
+        """Write `model.json`, which `load_model` and `rulomics predict` read."""
+        check_is_fitted(self)
+        assert self._frozen is not None, "a fold's model is not saved"
+        self._frozen.save(path)
 
     @property
     def feature_names_in_(self) -> np.ndarray:
@@ -91,6 +109,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         return self.model_.scores(values)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
+        """Each sample's class: the one with the highest score."""
         winners = self.predict_proba(X).argmax(axis=1)
         return self.classes_[winners]
 
@@ -116,11 +135,9 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def __str__(self) -> str:
-        rules = self.rules_ if hasattr(self, "model_") else []
-        lines = [repr(self), *(f"  {rule}  (weight {rule.weight:.3g})" for rule in rules[:_RULES_PRINTED])]
-        if len(rules) > _RULES_PRINTED:
-            lines.append(f"  and {len(rules) - _RULES_PRINTED} more in rules_")
-        return "\n".join(lines)
+        if not hasattr(self, "model_"):
+            return repr(self)
+        return rules_text(repr(self), self._frozen.rules if self._frozen else self.rules_)
 
 
 def plain_array(X: Any) -> Any:

@@ -13,6 +13,9 @@ from rulomics.arrays import Bools, Floats, Ints
 from rulomics.rules.conditions import NO_GENE, Conditions
 from rulomics.samples import Values
 
+_DIGITS = 9  # what lies beyond is rounding error, which must not decide a tie
+_TIE_BREAK = 1e-9
+
 
 def membership(rules: Sequence[ArrayLike], conditions: int) -> csr_array:
     """Rules × conditions, from each rule's list of conditions."""
@@ -104,12 +107,9 @@ def _graded_scores(model: RuleModel, values: Floats) -> Floats:
     """
     grades = np.nan_to_num(np.tanh(model.conditions.margins(values)))
     weakest = np.minimum.reduceat(grades[:, model.members.indices], model.members.indptr[:-1], axis=1)
-    votes = np.zeros((len(values), len(model.priors)))
-    np.add.at(votes.T, model.labels, (weakest * model.weights).T)
-    return softmax(votes + 1e-12 * model.priors, axis=1)  # a tie goes to the larger class
-
-
-_DIGITS = 9  # what lies beyond is rounding error, which must not decide a tie
+    totals = np.zeros((len(values), len(model.priors)))
+    np.add.at(totals.T, model.labels, (weakest * model.weights).T)
+    return softmax(totals + 1e-12 * model.priors, axis=1)  # a tie goes to the larger class
 
 
 def votes(model: RuleModel, values: Values) -> Floats:
@@ -146,9 +146,6 @@ def _strongest_scores(model: RuleModel, values: Floats) -> Floats:
     return best / best.sum(axis=1, keepdims=True)
 
 
-_TIE_BREAK = 1e-9
-
-
 def _weighted_scores(model: RuleModel, values: Floats) -> Floats:
     """StatBicRM's votes: the paper's, by the rules that match, and a graded one, in which all have a say.
 
@@ -177,8 +174,8 @@ def calibrated(model: RuleModel, values: Values, labels: Ints) -> RuleModel:
 
 def _agreement(model: RuleModel, values: Floats) -> Floats:
     """Samples × classes: how far the conditions of the class's rules hold, summed with the rules' weights."""
-    votes = _votes(model) / np.diff(model.members.indptr)[:, None]
-    return np.nan_to_num(np.tanh(model.conditions.margins(values))) @ (model.members.T @ votes)
+    weights = _class_weights(model) / np.diff(model.members.indptr)[:, None]
+    return np.nan_to_num(np.tanh(model.conditions.margins(values))) @ (model.members.T @ weights)
 
 
 def _paper_scores(model: RuleModel, values: Floats) -> Floats:
@@ -186,14 +183,14 @@ def _paper_scores(model: RuleModel, values: Floats) -> Floats:
 
     A sample that no rule matches gets the class of the rule that matches most of `values`.
     """
-    fired, votes = model.fired(values), _votes(model)
-    best = np.stack([(fired * column).max(axis=1) for column in votes.T], axis=1)
-    totals = np.round(fired @ votes, 9) + _TIE_BREAK * (best + 1e-3 * model.priors)
+    fired, weights = model.fired(values), _class_weights(model)
+    best = np.stack([(fired * column).max(axis=1) for column in weights.T], axis=1)
+    totals = np.round(fired @ weights, _DIGITS) + _TIE_BREAK * (best + 1e-3 * model.priors)
     totals[~fired.any(axis=1), model.labels[fired.sum(axis=0).argmax()]] += 2 * _TIE_BREAK
     return totals / totals.sum(axis=1, keepdims=True)
 
 
-def _votes(model: RuleModel) -> Floats:
+def _class_weights(model: RuleModel) -> Floats:
     """Rules × classes: each rule's weight, in the column of its class."""
     return np.eye(len(model.priors))[model.labels] * model.weights[:, None]
 

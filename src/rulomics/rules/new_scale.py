@@ -19,7 +19,7 @@ _CLEAR = 2.0  # log odds below this leave it open whether values are logged
 _TOLERANCE = 1.15  # the factor within which each of a sample's statistics must fit another base
 
 
-def rescale(frozen: FrozenModel, sample: Floats, read: Reader) -> tuple[Floats, list[str]]:
+def to_model_scale(frozen: FrozenModel, sample: Floats, read: Reader) -> tuple[Floats, list[str]]:
     """The whole sample on the model's scale, and remarks on what was assumed.
 
     Raises `InputError` if the sample cannot be put on that scale.

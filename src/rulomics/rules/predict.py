@@ -1,6 +1,8 @@
 """Applying a saved model to new samples."""
 
+import json
 import re
+import warnings
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -13,12 +15,13 @@ from rulomics.arrays import Bools, Floats
 from rulomics.config import CONFIG, Spec, load_spec
 from rulomics.data.dataset import Dataset
 from rulomics.data.matrix import Matrix
+from rulomics.data.validate import _numbers
 from rulomics.errors import InputError
 from rulomics.names import folded
 from rulomics.reading.read import read_cohort, read_matrix
 from rulomics.rules.frozen import FrozenModel
 from rulomics.rules.gene_matching import Matches, match_genes
-from rulomics.rules.new_scale import rescale
+from rulomics.rules.new_scale import to_model_scale
 from rulomics.rules.sample_checks import can_vote, doubts
 from rulomics.words import listed
 
@@ -63,6 +66,16 @@ def predict_dataset(frozen: FrozenModel, data: Dataset) -> Prediction:
     """Classify the samples of a labelled data set. Its labels have no part in the predictions."""
     _check_kind(frozen, data.kind, data.name)
     return _predict(frozen, data, data.classes.tolist(), data.name)
+
+
+def predict_frame(frozen: FrozenModel, frame: pd.DataFrame) -> pd.DataFrame:
+    """`FrozenModel.predict`."""
+    genes, symbols = [str(gene) for gene in frame.columns], json.loads(frame.attrs.get("symbols", "{}"))
+    matrix = Matrix(Path(), _numbers(frame), genes, list(frame.index), [symbols.get(g, "") for g in genes])
+    prediction = _predict(frozen, matrix, [""] * len(frame), "The frame")
+    for warning in prediction.warnings:
+        warnings.warn(warning, stacklevel=3)
+    return prediction.table
 
 
 def _is_dataset(source: str | Path) -> bool:
@@ -122,7 +135,7 @@ def _prepare(
 
 
 def _prepare_one(frozen: FrozenModel, sample: Floats, matches: Matches) -> tuple[Floats, list[str]]:
-    sample, remarks = rescale(frozen, sample, matches.read)
+    sample, remarks = to_model_scale(frozen, sample, matches.read)
     genes = matches.read(sample)
     if not can_vote(frozen, ~np.isnan(genes)):
         raise InputError("too many of the model's genes have no value")

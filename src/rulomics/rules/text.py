@@ -11,6 +11,8 @@ import numpy as np
 from rulomics.rules.conditions import NO_GENE
 from rulomics.rules.model import RuleModel
 
+_RULES_PRINTED = 20
+
 
 @dataclass(frozen=True)
 class Condition:
@@ -67,6 +69,14 @@ def named_rules(model: RuleModel, genes: Sequence[Any], classes: Sequence[Any]) 
             pairwise(members.indptr), model.labels, model.weights, strict=True
         )
     ]
+
+
+def rules_text(title: str, rules: Sequence[Rule]) -> str:
+    """How a model prints: its first rules under a title."""
+    lines = [title, *(f"  {rule}  (weight {rule.weight:.3g})" for rule in rules[:_RULES_PRINTED])]
+    if len(rules) > _RULES_PRINTED:
+        lines.append(f"  and {len(rules) - _RULES_PRINTED} more")
+    return "\n".join(lines)
 
 
 def display_names(genes: Collection[str], symbols: Collection[str]) -> list[str]:
