@@ -9,19 +9,8 @@ import pandas as pd
 # What a spreadsheet would run as a formula. A bare sign or a signed number is harmless.
 _FORMULA = r"[=@].|[+-]+[\d.]*[^\d.+-]|[+-][\d.]+[+-]"
 # Columns that hold users' words, which stay text even when they look like `001` or `NA`.
-_TEXT_COLUMNS = (
-    "gene",
-    "symbol",
-    "sample",
-    "group",
-    "class",
-    "truth",
-    "predicted",
-    "source",
-    "target",
-    "source_symbol",
-    "target_symbol",
-)
+_TEXT_COLUMNS = ["gene", "symbol", "sample", "group", "class", "truth", "predicted"]
+_TEXT_COLUMNS += ["source", "target", "source_symbol", "target_symbol"]
 
 
 def write_table(table: pd.DataFrame, path: str | Path | TextIO) -> None:
@@ -39,7 +28,8 @@ def read_table(path: str | Path, text: Iterable[str] = ()) -> pd.DataFrame:
     table = pd.read_csv(
         path, sep="\t", dtype=dict.fromkeys(columns, "str"), keep_default_na=False, na_values=[""]
     )
-    for column in table.select_dtypes(include="string"):
+    # Told by the values, since the dtype of text depends on pandas' version and options.
+    for column in [name for name in table if pd.api.types.infer_dtype(table[name]) == "string"]:
         words = table[column].fillna("")
         table[column] = words.mask(words.str.match(f"'(?:{_FORMULA})"), words.str[1:])
     return table
