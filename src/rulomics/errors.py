@@ -5,8 +5,8 @@ class InputError(ValueError):
     """Bad input. The message names the file, the place, the cause and the remedy, and is shown as it is."""
 
 
-def check_options(options: object, **demands: tuple[bool, str]) -> None:
-    """Each demand, named after an attribute of `options`, is whether it is met and the words for it."""
-    for name, (met, demand) in demands.items():
-        if not met:
-            raise InputError(f"{name} is {getattr(options, name)!r}; it must be {demand}.")
+def check_options(options: object, **checks: tuple[bool, str]) -> None:
+    """Each check is named after an attribute of `options`: whether its value is valid, and what would be."""
+    for name, (valid, requirement) in checks.items():
+        if not valid:
+            raise InputError(f"{name} is {getattr(options, name)!r}; it must be {requirement}.")

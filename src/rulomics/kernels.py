@@ -1,5 +1,7 @@
 """Compiling functions with numba, with a disk cache that cannot go stale."""
 
+import ast
+import hashlib
 import os
 from collections.abc import Callable
 from functools import cache
@@ -10,7 +12,7 @@ import numba
 import numpy as np
 import platformdirs
 
-from rulomics.source import code_digest
+from rulomics.source import PACKAGE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 #: For an index in a kernel. Numba then makes no check for negative positions, so loops over it vectorise.
@@ -27,16 +29,15 @@ def inlined(function: Function) -> Function:
     return _compile(function, inline="always")
 
 
-def allocation_free(function: Function) -> Function:
-    """A kernel that makes no arrays, and so need not count references to those it hands around."""
-    return _compile(function, _nrt=False)
+allocation_free = kernel
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    # numba notices a change only in the function's own file, not in its callees', so the folder
-    # is named after all the code that the file imports. It reads the setting while decorating.
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("rulomics") / "kernels"
+    folder = str(Path(root) / cache_key(Path(function.__code__.co_filename)))
+    # numba reads this setting while it decorates a function.
     setting = numba.config.CACHE_DIR  # type: ignore[attr-defined]
-    numba.config.CACHE_DIR = _cache_folder(function.__code__.co_filename)  # type: ignore[attr-defined]
+    numba.config.CACHE_DIR = folder  # type: ignore[attr-defined]
     try:
         return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
     finally:
@@ -44,6 +45,30 @@ def _compile(function: Function, **options: Any) -> Function:
 
 
 @cache
-def _cache_folder(file: str) -> str:
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("rulomics") / "kernels"
-    return str(Path(root) / code_digest(Path(file)))
+def cache_key(file: Path, package: Path = PACKAGE) -> str:
+    """A digest of `file` and of all the code in `package` that it imports, however indirectly.
+
+    numba notices an edit only in a kernel's own file, though the machine code also holds the kernels that it
+    calls and the constants that it reads. All of those come through an import, so this names the cache.
+    """
+    reached, waiting = {file}, [file]
+    while waiting:
+        new = _imported_files(waiting.pop(), package) - reached
+        reached |= new
+        waiting += new
+    return hashlib.sha256(b"\0".join(each.read_bytes() for each in sorted(reached))).hexdigest()[:16]
+
+
+@cache
+def _imported_files(file: Path, package: Path) -> set[Path]:
+    files: set[Path] = set()
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.Import) and any(n.name.split(".")[0] == package.name for n in node.names):
+            files.update(package.rglob("*.py"))  # `import package.x` gives access to the whole package
+        elif isinstance(node, ast.ImportFrom):
+            top = file.parents[node.level - 1] if node.level else package.parent
+            source = top.joinpath(*(node.module or "").split("."))
+            for name in node.names if source.is_relative_to(package) else ():
+                modules = [each.with_suffix(".py") for each in (source / name.name, source)]
+                files.update([each for each in modules if each.is_file()] or source.rglob("*.py"))
+    return files

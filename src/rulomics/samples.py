@@ -1,4 +1,4 @@
-"""Some samples of a matrix, read where they lie, since copying a fold can take longer than its fit."""
+"""A view of some rows of a matrix, since copying a fold can take longer than fitting a model to it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ class Samples:
 
     matrix: Floats  #: read-only and in C order, so that a kernel is compiled only once
     rows: Ints
-    _all_levels: Callable[[], Floats]
+    _all_means: Callable[[], Floats]
 
     @classmethod
     def of(cls, values: "Floats | Samples") -> "Samples":
@@ -29,12 +29,14 @@ class Samples:
         return replace(self, rows=self.rows[rows])
 
     @property
-    def levels(self) -> Floats:
+    def means(self) -> Floats:
         """Each sample's mean, which stands for its overall intensity; not finite if one of its values is not.
 
-        It owes nothing to other samples, so all folds share it.
+        It does not depend on other samples, so it is computed once for all folds.
         """
-        return self._all_levels()[self.rows]
+        return self._all_means()[self.rows]
+
+    levels = means
 
     @property
     def shape(self) -> tuple[int, int]:

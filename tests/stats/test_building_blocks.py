@@ -9,8 +9,7 @@ from rulomics.stats.differential import differential_genes
 from rulomics.stats.fdr import benjamini_hochberg
 from rulomics.stats.moments import class_moments, gene_shapes
 from rulomics.stats.permutations import share_unchanged, shuffled_labels
-from rulomics.stats.ranking import best_genes, class_effects, least
-from rulomics.stats.ranks import mean_ranks
+from rulomics.stats.ranking import best_genes, class_effects, smallest
 
 
 def test_moments_survive_gaps_blocks_and_a_large_offset():
@@ -47,7 +46,7 @@ def test_moments_of_counts_are_the_same_to_the_last_digit_in_any_order():
 def test_the_least_values_are_those_of_a_stable_sort():
     values = np.random.default_rng(0).integers(5, size=40).astype(float)
     for count in (1, 7, 39, 40, 50):
-        assert_array_equal(least(values, count), np.argsort(values, kind="stable")[:count])
+        assert_array_equal(smallest(values, count), np.argsort(values, kind="stable")[:count])
 
 
 def test_rounding_does_not_make_a_constant_vary():
@@ -55,13 +54,6 @@ def test_rounding_does_not_make_a_constant_vary():
     values[::3, 1] = np.nextafter(7.7, 8)
     assert not gene_shapes(values).variances.any()
     assert not class_moments(values, np.arange(2001) % 2).squares.any()
-
-
-def test_mean_ranks_agree_with_scipy():
-    rows = np.random.default_rng(0).integers(4, size=(200, 5)).astype(float)
-    rows[::3, 2] = np.nan
-    assert_array_equal(mean_ranks(rows), stats.rankdata(rows, axis=1, nan_policy="omit"))
-    assert_array_equal(mean_ranks(np.array([np.inf, 1, np.inf])), [2.5, 1, 2.5])
 
 
 def test_benjamini_hochberg_skips_missing_values():

@@ -14,7 +14,7 @@ from rulomics.rules.model import RuleModel
 from rulomics.samples import Values
 from rulomics.stats.blocks import ratio
 from rulomics.stats.moments import Moments, class_moments
-from rulomics.stats.ranking import best_by_moments, least
+from rulomics.stats.ranking import best_by_moments, smallest
 
 _SHORTLIST_PER_CLASS = 100
 _UNEVEN_PER_CLASS = 10
@@ -47,7 +47,7 @@ def _uneven_genes(moments: Moments, listed: Ints) -> Ints:
     shares = ratio(np.fmin.reduce(_most_variances(moments)), moments.pooled_variances)
     shares[listed] = 1
     uneven = np.flatnonzero(shares < 1)
-    return uneven[least(shares[uneven], _UNEVEN_PER_CLASS * len(moments.means))]
+    return uneven[smallest(shares[uneven], _UNEVEN_PER_CLASS * len(moments.means))]
 
 
 def _most_variances(moments: Moments) -> Floats:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.stats import rankdata
 
 from rulomics.arrays import Bools, Floats, Ints, Words
 from rulomics.statbicrm.incidence import sizes
 from rulomics.statbicrm.mining import Mined
 from rulomics.statbicrm.shortening import shortest_forms
-from rulomics.stats.ranks import mean_ranks
 
 
 def rule_measures(a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike) -> dict[str, Floats]:
@@ -56,12 +56,12 @@ def rule_measures(a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike) -> dic
 def mean_rank(measures: dict[str, Floats]) -> Floats:
     """Each rule's fractional rank, 1 being the best, averaged over the measures."""
     table = np.round(list(measures.values()), 12)
-    return mean_ranks(-table).mean(axis=0) if table.size else np.empty(0)
+    return rankdata(-table, axis=1, nan_policy="omit").mean(axis=0) if table.size else np.empty(0)
 
 
 def rank_weights(ranks: Floats) -> Floats:
     """From 1 for the best of p rules down to 1/p for the worst; tied rules share their mean."""
-    return (len(ranks) + 1 - mean_ranks(ranks)) / len(ranks) if len(ranks) else ranks
+    return (len(ranks) + 1 - rankdata(ranks, nan_policy="omit")) / len(ranks) if len(ranks) else ranks
 
 
 def _over(top: Floats, bottom: Floats) -> Floats:

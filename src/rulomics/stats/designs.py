@@ -92,7 +92,7 @@ def designs(is_case: Bools, groups: Ints | None) -> list[Design]:
     case, paired = labels == 1, np.bincount(patients)[patients] == 2
     single = ~paired
     if single.any() and paired.sum() < 2 * _LEAST_UNITS:
-        # One or two pairs tell next to nothing alone, so each lends a cell to the smaller class.
+        # One or two pairs are too few for a paired test, so each adds one cell to the smaller class.
         single |= paired & (case == (2 * case[single].sum() < single.sum()))
         paired[:] = False
 

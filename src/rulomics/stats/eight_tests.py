@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy.special import fdtr, ndtr, ndtri, stdtr
+from scipy.stats import rankdata
 
 from rulomics.arrays import Bools, Floats, Ints
 from rulomics.samples import Values
@@ -14,7 +15,6 @@ from rulomics.stats.designs import Design, Effects, designs
 from rulomics.stats.moderated import moderated_variances, neighbour_variances
 from rulomics.stats.moments import Moments
 from rulomics.stats.pooled_null import fudge_factor, pooled_p
-from rulomics.stats.ranks import mean_ranks
 
 _EQUAL_VARIANCES = 0.05  # the level of the F test that chooses between Student and Welch
 
@@ -28,15 +28,15 @@ def student_p(t: Floats, degrees: Floats, ceiling: float = 1.0) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class GeneTests:
-    """Each test takes positions in `columns`; priors and null distributions come from all of `columns`."""
+class _GeneTests:
+    """The tests in one design. Each takes positions in `columns`; priors and nulls come from all of them."""
 
     values: Values
     columns: Ints
     design: Design
     moments: Moments  #: of `columns`, in this design
     scales: Floats  #: what each column is divided by
-    levels: Floats  #: each column's mean before that
+    means: Floats  #: each column's mean before that
     permutations: int
     sam_permutations: int
     seed: int
@@ -49,7 +49,7 @@ class GeneTests:
 
     @cached_property
     def _t_p(self) -> Floats:
-        """Three of the tests need it."""
+        """Student's p-values of all columns, which three of the tests share."""
         return self._student(np.arange(len(self.columns)), self.effects.variances, self.effects.degrees)
 
     def t(self, genes: Ints) -> Floats:
@@ -78,7 +78,7 @@ class GeneTests:
     def bayes(self, genes: Ints) -> Floats:
         """Fox and Dimmic's Bayesian t-test."""
         _, variances, degrees, _ = self.effects
-        return self._student(genes, *neighbour_variances(variances, degrees, self.levels, genes))
+        return self._student(genes, *neighbour_variances(variances, degrees, self.means, genes))
 
     def limma(self, genes: Ints) -> Floats:
         """Smyth's moderated t-test."""
@@ -130,14 +130,14 @@ def _rank_sums(units: Floats, design: Design) -> tuple[Floats, Floats]:
     """How far the cases' rank sum exceeds its expectation, and its variance; a row per gene."""
     known = ~np.isnan(units)
     count, cases = known.sum(axis=1), known[:, design.is_case].sum(axis=1)
-    ranks = np.where(known, mean_ranks(units) - (count[:, None] + 1) / 2, 0)
+    ranks = np.where(known, rankdata(units, axis=1, nan_policy="omit") - (count[:, None] + 1) / 2, 0)
     return ranks @ design.is_case, cases * (count - cases) / (count * (count - 1)) * (ranks**2).sum(axis=1)
 
 
 def _signed_ranks(differences: Floats) -> tuple[Floats, Floats]:
     """The same for the ranks of the positive differences. Zeros are left out."""
     sizes = np.where(differences == 0, np.nan, np.abs(differences))
-    ranks = np.nan_to_num(np.copysign(mean_ranks(sizes), differences))
+    ranks = np.nan_to_num(np.copysign(rankdata(sizes, axis=1, nan_policy="omit"), differences))
     return ranks.sum(axis=1) / 2, (ranks**2).sum(axis=1) / 4
 
 
@@ -146,7 +146,10 @@ Tester = Callable[[str, Ints], Floats]
 
 
 class Comparison:
-    """`differences` holds each gene's mean in the class minus that in the rest; NaN if it allows no test."""
+    """One class against the rest, over paired and unpaired patients.
+
+    `differences` holds each gene's mean in the class minus that in the rest; NaN if it allows no test.
+    """
 
     def __init__(self, values: Values, is_case: Bools, groups: Ints | None) -> None:
         self.values = values
@@ -164,14 +167,14 @@ class Comparison:
         self,
         columns: Ints,
         scales: Floats,
-        levels: Floats,
+        means: Floats,
         *,
         permutations: int = 1000,
         sam_permutations: int = 100,
         seed: int = 0,
         ceiling: float = 1.0,
     ) -> Tester:
-        """Tests of `columns`, all of which must have a difference. The arguments are those of `GeneTests`."""
+        """Tests of `columns`, all of which must have a difference. See `_GeneTests` for the rest."""
         weights, signs = self._weights[:, columns], np.sign(self._differences[:, columns])
         ceiling = ceiling if len(self.designs) == 1 else 1.0
         parts = []
@@ -179,7 +182,7 @@ class Comparison:
             own = columns[weight > 0]
             own_moments = Moments(*(np.take(moment, own, axis=1) for moment in moments))
             counts = (permutations, sam_permutations, seed, ceiling)
-            parts.append(GeneTests(self.values, own, design, own_moments, scales[own], levels[own], *counts))
+            parts.append(_GeneTests(self.values, own, design, own_moments, scales[own], means[own], *counts))
 
         def p_values(test: str, genes: Ints) -> Floats:
             p = np.ones((len(parts), len(genes)))

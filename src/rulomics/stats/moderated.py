@@ -33,16 +33,16 @@ def moderated_variances(variances: Floats, degrees: Floats) -> tuple[Floats, Flo
 
 
 def neighbour_variances(
-    variances: Floats, degrees: Floats, levels: Floats, genes: Ints
+    variances: Floats, degrees: Floats, means: Floats, genes: Ints
 ) -> tuple[Floats, Floats]:
-    """Fox and Dimmic's (2006) variance of `genes`, each pooled with the ten nearest to it in level."""
-    order = np.argsort(levels, kind="stable")
+    """Fox and Dimmic's (2006) variance of `genes`, each pooled with the ten nearest to it in mean."""
+    order = np.argsort(means, kind="stable")
     place = np.empty_like(order)
     place[order] = np.arange(len(order))
     size = min(_NEIGHBOURS + 1, len(order))
     # A window moves right while the gene after it is nearer than its own first gene.
-    turning_points = (levels[order[: len(order) - size]] + levels[order[size:]]) / 2
-    starts = np.searchsorted(turning_points, levels[genes]).clip(place[genes] - size + 1, place[genes])
+    turning_points = (means[order[: len(order) - size]] + means[order[size:]]) / 2
+    starts = np.searchsorted(turning_points, means[genes]).clip(place[genes] - size + 1, place[genes])
     windows = order[starts[:, None] + np.arange(size)]
     pooled_degrees = degrees[windows].sum(axis=1)
     squares = np.where(degrees > 0, variances * degrees, 0)

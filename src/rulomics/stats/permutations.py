@@ -1,4 +1,4 @@
-"""Shuffling class labels as chance could have dealt them."""
+"""Permuting class labels, within the limits that repeated samples of a patient set."""
 
 from math import exp, lgamma
 
@@ -17,7 +17,7 @@ def patient_cells(labels: Ints, groups: Ints | None) -> tuple[Ints, Ints, Ints]:
 
 
 def exchange_blocks(patients: Ints) -> Ints:
-    """For each cell, a number that it shares with the cells whose labels it could have had."""
+    """Each cell's exchangeability block: its patient if that has several cells, else one block for all."""
     return np.where(np.bincount(patients)[patients] > 1, patients + 1, 0)
 
 

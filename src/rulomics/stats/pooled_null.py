@@ -32,7 +32,7 @@ def fudge_factor(differences: Floats, errors: Floats) -> float:
     spreads = []
     for genes in filter(len, np.split(order, np.searchsorted(errors[order], edges[1:-1], side="right"))):
         scores = differences[genes] / (errors[genes] + candidates)
-        spreads.append(_row_medians(np.abs(scores - _row_medians(scores)[:, None])))
+        spreads.append(np.median(np.abs(scores - np.median(scores, axis=1, keepdims=True)), axis=1))
     unevenness = np.std(spreads, axis=0) / np.maximum(np.mean(spreads, axis=0), 1e-300)
     return float(np.quantile(positive, shares[unevenness.argmin()]))
 
@@ -102,9 +102,3 @@ def _statistics(
             damping = (fudges[block] * degrees**0.5 / (spread * lengths[block])).clip(1e-10, 1e10)
             cosines /= np.sqrt(np.maximum(1 - cosines * cosines, 1e-6)) + damping.astype(np.float32)
         yield cosines
-
-
-def _row_medians(rows: Floats) -> Floats:
-    """Sorting short rows is several times faster than `np.median`."""
-    ordered = np.sort(rows, axis=1)
-    return (ordered[:, rows.shape[1] // 2] + ordered[:, (rows.shape[1] - 1) // 2]) / 2

@@ -10,7 +10,20 @@ from rulomics.stats.moments import Moments, class_moments
 
 
 def class_effects(values: Values, labels: Ints) -> Floats:
-    """Classes × genes: limma's moderated t of each class against the rest; NaN where there is none."""
+    """limma's moderated t of each class against the rest.
+
+    Parameters
+    ----------
+    values : array of shape (samples, genes)
+        Missing values are skipped.
+    labels : array of shape (samples,)
+        Each sample's class, counted from 0.
+
+    Returns
+    -------
+    array of shape (classes, genes)
+        NaN for a constant gene, and for one without values on either side.
+    """
     return _effects(class_moments(values, labels), slice(None))
 
 
@@ -25,13 +38,13 @@ def best_genes(values: Values, labels: Ints, count: int) -> Ints:
 def best_by_moments(moments: Moments, count: int) -> Ints:
     """`best_genes`, for a caller that has the moments."""
     effects = np.abs(_effects(moments, slice(1 if len(moments.counts) == 2 else None)))
-    orders = np.stack([least(-row, count) for row in np.nan_to_num(effects, nan=-1)])
+    orders = np.stack([smallest(-row, count) for row in np.nan_to_num(effects, nan=-1)])
     turns = orders.T[~np.isnan(np.take_along_axis(effects, orders, axis=1)).T]
     return turns[np.sort(np.unique(turns, return_index=True)[1])][:count]
 
 
-def least(values: Floats, count: int) -> Ints:
-    """The positions of the `count` least values, rising. Ties go by position, on any processor."""
+def smallest(values: Floats, count: int) -> Ints:
+    """The positions of the `count` smallest values, rising. Ties go by position, on any processor."""
     bound = np.partition(values, count - 1)[count - 1] if count < len(values) else np.inf
     within = np.flatnonzero(values <= bound)
     return within[np.argsort(values[within], kind="stable")[:count]]
