@@ -3,7 +3,6 @@ from itertools import permutations
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.spatial.distance import pdist
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score
@@ -33,7 +32,6 @@ def test_asi_is_k_means_from_cuts_of_the_first_component(shape):
     found = asi(objects, 3)
     assert adjusted_rand_score(found.members, expected.labels_) == 1
     assert_allclose(found.centroids[found.members], expected.cluster_centers_[expected.labels_])
-    assert_allclose(pdist(found.centroids @ found.subspace), pdist(found.centroids))
 
 
 def test_random_starts_can_only_tighten():

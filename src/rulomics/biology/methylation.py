@@ -19,6 +19,9 @@ from rulomics.stats.differential import differential_genes
 from rulomics.stats.moments import class_moments
 from rulomics.stats.selection import Selection
 
+PATTERNS = {("up", "hypo"): "up and hypo", ("down", "hyper"): "down and hyper"}
+_PLOTTED = 6
+
 
 @dataclass(frozen=True, eq=False)
 class Matched:
@@ -108,10 +111,6 @@ def _gene_means(
         sums[rows[sample]] += members @ np.where(known, values, 0)
         counts[rows[sample]] += members @ known
     return ratio(sums, counts)
-
-
-PATTERNS = {("up", "hypo"): "up and hypo", ("down", "hyper"): "down and hyper"}
-_PLOTTED = 6
 
 
 def compare_changes(matched: Matched, selection: Selection, seed: int = 0) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """The table of genes.tsv: every test of every gene."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -17,18 +18,33 @@ def differential_genes(
     X: ArrayLike,
     y: ArrayLike,
     *,
-    case: Any = None,
+    case: Hashable = None,
     groups: ArrayLike | None = None,
     symbols: ArrayLike | None = None,
     random_state: int = 0,
     **selection_options: Any,
 ) -> pd.DataFrame:
-    """Test each gene of samples × genes for a difference between classes. One row per gene, in their order.
+    """Test each gene for a difference between classes.
 
-    A row compares `class` with the rest: `case` (by default the first in sorted order) if there are two
-    classes, else the class in which the gene stands out most. `p_value` is the largest p-value among the
-    four tests of the gene's branch; genes that were not tested have none. `groups` names each sample's
-    patient, and `selection_options` are the fields of `Selection`.
+    Parameters
+    ----------
+    X : array-like of shape (samples, genes)
+        Values on a log scale; NaN where missing.
+    y : array-like of shape (samples,)
+        Each sample's class.
+    case : optional
+        Of two classes, the one that is compared with the other. By default the first in sorted order.
+    groups, symbols : array-like, optional
+        Each sample's patient, and each gene's symbol.
+    random_state : int
+        Seeds the shuffles.
+    **selection_options
+        The settings of StatBicRM's gene selection, such as `p_value` and `min_fold`.
+
+    Returns
+    -------
+    DataFrame
+        The table of genes.tsv: a row per gene, in their order, that compares `class` with the rest.
     """
     data = labelled(X, y, case, groups, symbols)
     screen = Screen(data.values, Selection(**selection_options))

@@ -1,11 +1,11 @@
-"""The adaptive rankings, R = (d + θ1) / (θ2 s + θ3), with the θ on whose best genes resamples agree."""
+"""The adaptive rankings, R = (d + θ1) / (θ2 s + θ3). θ makes resamples agree on the top genes."""
 
 from typing import NamedTuple
 
 import numpy as np
+from scipy.stats import rankdata
 
 from rulomics.arrays import Floats, Ints
-from rulomics.stats.ranks import mean_ranks
 from rulomics.unified.distances import class_distances
 
 _PAIRS = 10
@@ -31,7 +31,7 @@ class Adaptive(NamedTuple):
 
     def combined(self, distances: Floats) -> Floats:
         """The weighted mean of a gene's two ranks; lower is better."""
-        return self.weights @ mean_ranks(-self.scores(distances))
+        return self.weights @ rankdata(-self.scores(distances), axis=1)
 
 
 def resample(labels: Ints, rng: np.random.Generator, size: int | None = None) -> Ints:
@@ -41,7 +41,7 @@ def resample(labels: Ints, rng: np.random.Generator, size: int | None = None) ->
 
 
 def candidate_thetas(reach: float, rng: np.random.Generator, free_theta1: bool) -> Floats:
-    """The t-statistic, and random steps from it that add up to `reach` to the standard deviation."""
+    """Candidates × 3. The first gives the t-statistic; the others draw θ3 at random, up to `reach`."""
     thetas = rng.uniform(0, reach, (_CANDIDATES, 3))
     thetas[:, 0] *= free_theta1
     thetas[:, 1] = 1

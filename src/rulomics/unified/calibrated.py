@@ -1,4 +1,4 @@
-"""The fused statistic, with p-values from sending genes that do not differ through all of it."""
+"""The fused statistic, with p-values from null distributions of the whole procedure."""
 
 import numpy as np
 import pandas as pd
@@ -11,9 +11,40 @@ from rulomics.stats.permutations import shuffled_orders
 from rulomics.stats.pooled_null import count_beyond
 from rulomics.unified.adaptive import Adaptive, candidate_thetas, consistencies, most_consistent
 from rulomics.unified.distances import chunks, class_distances
-from rulomics.unified.fusion import Ranking
-from rulomics.unified.profiles import Options, Profiles
+from rulomics.unified.profiles import Options, Profiles, Ranking
 from rulomics.unified.two_way import GeneTree
+
+# The Hausdorff and two-way scores are much noisier than the difference of means. At equal weights, the
+# fusion ranks genes worse than the t-test does whenever genes differ much in variance.
+_MEAN, _HAUSDORFF, _TWO_WAY = 0.75, 0.125, 0.125
+_GENES_FOR_THETA = 5000
+_NULL_CELLS = 100_000_000  # past this many values × draws, each gene takes only some of the draws
+_FEW_DRAWS = 2  # the least draws per gene
+_FINE_DRAWS = 20  # the draws per gene that a lone differential gene needs to reach a q-value of 0.05
+_MANY_SELECTED = 100  # with this many genes selected, the few draws are enough
+
+
+def calibrated_ranking(profiles: Profiles, options: Options, rng: np.random.Generator) -> Ranking:
+    """A gene's p-value is the larger of its tail shares in two null distributions, pooled over genes.
+
+    In the first, all labels are shuffled; it holds if the classes are alike, however values are distributed.
+    In the second, the signs of a gene's residuals are flipped, and it is sent down the tree while the others
+    stay as they are. That covers what shuffling misses: classes may differ in spread but not in mean, and
+    real differences lend their clusters' high scores to bystanders.
+    """
+    values, labels = profiles.values, profiles.labels
+    adaptive = _fit_adaptive(profiles, options, rng)
+    tree = GeneTree(values, labels.max() + 1, options.levels, options.stop_at_rise)
+    observed = _evidence(values, labels, adaptive, _two_way_evidence(tree, labels)[tree.leaves])
+    splits = other_splits(profiles, options.permutations, rng)
+    signs = random_signs(profiles.blocks, options.permutations, rng)
+    affordable = max(_NULL_CELLS // values.size, _FEW_DRAWS)
+    for draws in sorted({affordable, max(affordable, _FINE_DRAWS)}):
+        fused, p = _calibrate(observed, *_null_evidence(profiles, adaptive, tree, splits, signs, draws))
+        if (benjamini_hochberg(p) <= options.fdr).sum() >= _MANY_SELECTED:
+            break
+    parts = {"score_mean": observed[0], "score_hausdorff": observed[1], "score_two_way": tree.scores(labels)}
+    return Ranking(p, fused, parts, tree)
 
 
 def other_splits(profiles: Profiles, count: int, rng: np.random.Generator) -> Ints:
@@ -34,7 +65,7 @@ def random_signs(blocks: Ints, count: int, rng: np.random.Generator) -> Floats:
 
 
 def residuals(values: Floats, labels: Ints) -> Floats:
-    """Genes × cells, less their class's mean, and widened to make up for the spread that went with it."""
+    """Genes × cells less their class means, times √(n / (n − 1)) so that their variance is unbiased."""
     found = np.empty_like(values)
     for label in range(labels.max() + 1):
         part = values[:, labels == label].T
@@ -53,41 +84,8 @@ def flipped(residuals: Floats, signs: Floats, blocks: Ints) -> Floats:
     return values
 
 
-# The Hausdorff and two-way scores are much noisier than the difference of means. At equal weights, the
-# fusion ranks genes worse than the t-test does whenever genes differ much in variance.
-_MEAN, _HAUSDORFF, _TWO_WAY = 0.75, 0.125, 0.125
-_GENES_FOR_THETA = 5000
-_NULL_CELLS = 100_000_000  # past this many values × draws, each gene takes only some of the draws,
-_FEW_DRAWS = 2  # but at least this many.
-_FINE_DRAWS = 20  # With fewer than this, a gene that differs alone cannot reach a q-value of 0.05,
-_MANY_SELECTED = 100  # which does not matter once this many are selected.
-
-
-def calibrated_ranking(profiles: Profiles, options: Options, rng: np.random.Generator) -> Ranking:
-    """A gene's p-value is the larger of its tail shares in two null distributions, pooled over genes.
-
-    In the first, all labels are shuffled; it holds if the classes are alike, however values are distributed.
-    In the second, the signs of a gene's residuals are flipped, and it is sent down the tree while the others
-    stay as they are. That covers what shuffling misses: classes may differ in spread but not in mean, and
-    real differences lend their clusters' high scores to bystanders.
-    """
-    values, labels = profiles.values, profiles.labels
-    adaptive = _fit_adaptive(profiles, options, rng)
-    tree = GeneTree(values, labels.max() + 1, options.levels, options.stop_at_rise)
-    observed = _evidence(values, labels, adaptive, _leaf_surprises(tree, labels)[tree.leaves])
-    splits = other_splits(profiles, options.permutations, rng)
-    signs = random_signs(profiles.blocks, options.permutations, rng)
-    affordable = max(_NULL_CELLS // values.size, _FEW_DRAWS)
-    for draws in sorted({affordable, max(affordable, _FINE_DRAWS)}):
-        fused, p = _calibrate(observed, *_null_evidence(profiles, adaptive, tree, splits, signs, draws))
-        if (benjamini_hochberg(p) <= options.fdr).sum() >= _MANY_SELECTED:
-            break
-    parts = {"score_mean": observed[0], "score_hausdorff": observed[1], "score_two_way": tree.scores(labels)}
-    return Ranking(p, fused, parts, adaptive, tree)
-
-
 def _fit_adaptive(profiles: Profiles, options: Options, rng: np.random.Generator) -> Adaptive:
-    """θ by the consistency gained over shuffled values. Consistency alone favours the largest θ3,
+    """The θ whose consistency most exceeds that on shuffled values. Consistency alone favours a large θ3,
     since the most variable genes then lead the list in every resample, whatever the labels."""
     values, labels = profiles.values[:: -(-len(profiles.values) // _GENES_FOR_THETA)], profiles.labels
     # Damping beyond the error in a standard deviation would only hold back the genes that vary little.
@@ -98,7 +96,7 @@ def _fit_adaptive(profiles: Profiles, options: Options, rng: np.random.Generator
 
 
 def _evidence(values: Floats, labels: Ints, adaptive: Adaptive, two_way: Floats) -> Floats:
-    """3 × genes: the two adaptive scores, and the two-way surprise."""
+    """3 × genes: the two adaptive scores, and −log of the two-way score's tail share."""
     return np.vstack([adaptive.scores(class_distances(values, labels)), two_way])
 
 
@@ -110,23 +108,23 @@ def _null_evidence(
     Each gene takes `draws` of either, or somewhat more.
     """
     values, labels = profiles.values, profiles.labels
-    true_surprises = _leaf_surprises(tree, labels)
-    surprises = [_leaf_surprises(tree, split) for split in splits]
+    true_two_way = _two_way_evidence(tree, labels)
+    two_way = [_two_way_evidence(tree, split) for split in splits]
     shuffles, flips = [], []
     for turn, chunk in enumerate(progress(list(chunks(values)), "Shuffling labels")):
         for draw in _share_of(len(splits), draws, turn):
             shuffles.append(
-                _evidence(values[chunk], splits[draw], adaptive, surprises[draw][tree.leaves[chunk]])
+                _evidence(values[chunk], splits[draw], adaptive, two_way[draw][tree.leaves[chunk]])
             )
         noise = residuals(values[chunk], labels)
         for draw in _share_of(len(signs), draws, turn):
             null = flipped(noise, signs[draw], profiles.blocks)
-            flips.append(_evidence(null, labels, adaptive, true_surprises[tree.router.leaves_of(null)]))
+            flips.append(_evidence(null, labels, adaptive, true_two_way[tree.router.leaves_of(null)]))
     return np.hstack(shuffles), np.hstack(flips)
 
 
 def _share_of(count: int, draws: int, turn: int) -> range:
-    """Which of `count` draws go to the chunk of genes whose `turn` it is."""
+    """About `draws` evenly spaced numbers below `count`, offset by `turn`, so chunks use different ones."""
     stride = max(count // draws, 1)
     return range(turn % stride, count, stride)
 
@@ -150,7 +148,7 @@ def _tail_shares(scores: Floats, null: Floats) -> Floats:
     return (1 + count_beyond(scores, iter([null]))) / (1 + len(null))
 
 
-def _leaf_surprises(tree: GeneTree, labels: Ints) -> Floats:
+def _two_way_evidence(tree: GeneTree, labels: Ints) -> Floats:
     """For each leaf, −log of the share of genes with a better two-way score; ties count half."""
     tiers = np.unique(-tree.cluster_scores(labels).sum(axis=1), return_inverse=True)[1]
     sizes = np.bincount(tiers, tree.leaf_sizes)

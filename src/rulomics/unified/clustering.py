@@ -18,20 +18,13 @@ class Clustering(NamedTuple):
     members: Ints  #: each object's cluster
     centroids: Floats  #: clusters × features
 
-    @property
-    def subspace(self) -> Floats:
-        """Features × (clusters − 1): the leading directions of the scatter between clusters."""
-        sizes = np.bincount(self.members)
-        offsets = self.centroids - sizes @ self.centroids / sizes.sum()
-        return np.linalg.svd(offsets * np.sqrt(sizes)[:, None], full_matrices=False)[2][: len(sizes) - 1].T
-
 
 def asi(objects: Floats, clusters: int, rng: np.random.Generator | None = None) -> Clustering:
     """Cluster the rows, starting from cuts of their first principal component; given `rng`, take the
     tightest of that and four random starts.
 
     Distances to centroids differ only within the subspace that the centroids span, so the assignments
-    are those of k-means and the subspace is not needed until the end.
+    are those of k-means and the subspace itself is never computed.
     """
     mean = objects.mean(axis=0)
     centred = objects - mean

@@ -1,6 +1,6 @@
 """The unified framework: its table of genes, and the checks on them."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,9 +16,11 @@ from rulomics.stats.fdr import benjamini_hochberg
 from rulomics.stats.permutations import share_unchanged
 from rulomics.unified.calibrated import calibrated_ranking
 from rulomics.unified.clustering import clustered_correctly, star_coordinates
-from rulomics.unified.fusion import Ranking
-from rulomics.unified.profiles import Options, Profiles, make_profiles
+from rulomics.unified.profiles import Options, Profiles, Ranking, make_profiles
 from rulomics.unified.r_test import least_fdr_selection, published_ranking
+
+_MOST_SHOWN = 500  # selected genes, by which samples are clustered and projected
+_LEAST_SAMPLES = 6  # of a class, for holding some out
 
 
 class Unified(NamedTuple):
@@ -31,16 +33,25 @@ def unified_genes(
     X: ArrayLike,
     y: ArrayLike,
     *,
-    case: Any = None,
+    case: Hashable = None,
     groups: ArrayLike | None = None,
     symbols: ArrayLike | None = None,
     random_state: int = 0,
     **options: Any,
 ) -> pd.DataFrame:
-    """Rank and select the genes of samples × genes by Shaik and Yeasin's fusion. A row per gene, in order.
+    """Rank and select genes by Shaik and Yeasin's fusion of two rankings.
 
-    `log_fold_change` compares `class` with the rest: `case` if there are two classes, else the class that
-    lies furthest out. `groups` names each sample's patient, and `options` are the fields of `Options`.
+    Parameters
+    ----------
+    X, y, case, groups, symbols, random_state
+        As for `differential_genes`.
+    **options
+        The config's `unified` settings, such as `fdr`.
+
+    Returns
+    -------
+    DataFrame
+        A row per gene, in their order, with `rank`, `p_value`, `q_value` and `selected`.
     """
     return rank_genes(labelled(X, y, case, groups, symbols), Options(**options), random_state).genes
 
@@ -52,14 +63,11 @@ def rank_genes(data: Labelled, options: Options, seed: int) -> Unified:
 def rank_profiles(profiles: Profiles, genes: pd.DataFrame, options: Options, seed: int) -> Unified:
     """Add the ranking's columns to `genes`, which has a row for each column of the input."""
     if not len(profiles.genes):
-        return Unified(
-            genes.assign(rank=np.nan, p_value=np.nan, q_value=np.nan, selected=False), profiles, None
-        )
-
+        untested = genes.assign(rank=np.nan, p_value=np.nan, q_value=np.nan, selected=False)
+        return Unified(untested, profiles, None)
     calibrate = options.p_values == "calibrated"
-    ranking = (calibrated_ranking if calibrate else published_ranking)(
-        profiles, options, np.random.default_rng(seed)
-    )
+    method = calibrated_ranking if calibrate else published_ranking
+    ranking = method(profiles, options, np.random.default_rng(seed))
     q = benjamini_hochberg(ranking.p)
     order = np.lexsort((-ranking.parts["score_mean"], -ranking.fused))
     found = {"rank": pd.array(np.argsort(order) + 1), "p_value": ranking.p, "q_value": q}
@@ -80,10 +88,6 @@ def _changes(data: Labelled) -> dict[str, np.ndarray]:
         "class": data.classes[compared][furthest],
         "log_fold_change": changes[furthest, np.arange(len(furthest))],
     }
-
-
-_MOST_SHOWN = 500  # selected genes, by which samples are clustered and projected
-_LEAST_SAMPLES = 6  # of a class, for holding some out
 
 
 class Analysis(NamedTuple):

@@ -1,4 +1,4 @@
-"""What the framework works on: its options and its matrix."""
+"""What a ranking takes and gives: its options, its matrix of profiles, and its result."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from rulomics.errors import check_options
 from rulomics.stats.blocks import centred, gene_blocks
 from rulomics.stats.designs import cell_means
 from rulomics.stats.permutations import exchange_blocks, patient_cells
+from rulomics.unified.two_way import GeneTree
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,19 @@ class Options:
 
 
 class Profiles(NamedTuple):
-    """A column of `values` is the mean of one patient's samples of one class."""
+    """A column of `values` is a cell: the mean of one patient's samples of one class."""
 
     values: Floats  #: genes × cells, in single precision; centred within each block, and NaN where missing
     genes: Ints  #: the columns of the input that allow a test
     labels: Ints
     blocks: Ints  #: cells of one block could have had each other's labels
+
+
+class Ranking(NamedTuple):
+    p: Floats
+    fused: Floats  #: Fisher's statistic; higher is better
+    parts: dict[str, Floats]  #: further columns of the gene table
+    tree: GeneTree
 
 
 def make_profiles(data: Labelled, samples: Ints | slice = slice(None)) -> Profiles:
@@ -58,7 +66,7 @@ def make_profiles(data: Labelled, samples: Ints | slice = slice(None)) -> Profil
 
     profiles: np.ndarray = np.empty((data.values.shape[1], len(blocks)), np.float32)
     genes: list[int] = []
-    # Each block of cells costs a few calls, so many patients take wider runs of genes.
+    # The loop over patients is repeated for each slice of genes, so many patients get wider slices.
     for part in gene_blocks(len(profiles), len(rows) // min(len(members), 16)):
         values = data.values[rows, part]
         values -= np.fmax.reduce(values)  # so that rounding cannot make a constant gene vary

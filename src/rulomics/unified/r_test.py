@@ -3,21 +3,20 @@
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
+from scipy.stats import rankdata
 
 from rulomics.arrays import Bools, Floats
 from rulomics.progress import progress
 from rulomics.stats.blocks import centred
-from rulomics.stats.ranks import mean_ranks
 from rulomics.unified.adaptive import candidate_thetas, consistencies, most_consistent, resample
 from rulomics.unified.distances import class_distances
-from rulomics.unified.fusion import Ranking
-from rulomics.unified.profiles import Options, Profiles
+from rulomics.unified.profiles import Options, Profiles, Ranking
 from rulomics.unified.two_way import GeneTree
 
 ALPHAS = (0.01, 0.005, 0.001)
 RANKINGS = ("mean", "hausdorff", "combined", "two_way")
 
-_BOOTSTRAPS = 25
+_DRAWS = 25  # bootstrap resamples
 _TRIM = 0.1
 
 
@@ -37,11 +36,11 @@ def published_ranking(profiles: Profiles, options: Options, rng: np.random.Gener
         return np.array(rows), tree
 
     scores, tree = scored(np.arange(len(labels)))
-    ranks = [mean_ranks(-scored(resample(labels, rng))[0]) for _ in progress(range(_BOOTSTRAPS), "R-test")]
+    ranks = [rankdata(-scored(resample(labels, rng))[0], axis=1) for _ in progress(range(_DRAWS), "R-test")]
     p = dict(zip(RANKINGS, map(r_test, np.stack(ranks, axis=1)), strict=True))
     fused = -2 * np.log(p["combined"] * p["two_way"])
     parts = {f"score_{name}": row for name, row in zip(RANKINGS, scores, strict=True)}
-    return Ranking(chdtrc(4, fused), fused, parts | {f"p_{name}": p[name] for name in p}, adaptive, tree)
+    return Ranking(chdtrc(4, fused), fused, parts | {f"p_{name}": p[name] for name in p}, tree)
 
 
 def r_test(ranks: Floats) -> Floats:

@@ -1,10 +1,12 @@
 """The established tests that the framework is compared with, and the ROC curves that compare them."""
 
 import numpy as np
+from scipy.stats import rankdata
 
 from rulomics.arrays import Bools, Floats, Ints
 from rulomics.stats.eight_tests import Comparison
-from rulomics.stats.ranks import mean_ranks
+
+FALSE_POSITIVE_RATES = np.concatenate([[0], np.geomspace(1e-3, 1, 150)])
 
 
 def classical_p(values: Floats, labels: Ints, seed: int = 0) -> dict[str, Floats]:
@@ -12,14 +14,11 @@ def classical_p(values: Floats, labels: Ints, seed: int = 0) -> dict[str, Floats
     comparison = Comparison(values, labels == 0, None)
     columns = np.flatnonzero(~np.isnan(comparison.differences))
     ones = np.ones(values.shape[1])
-    tester = comparison.tester(columns, scales=ones, levels=ones, seed=seed)
+    tester = comparison.tester(columns, ones, ones, seed=seed)
     p = {test: ones.copy() for test in ("t", "sam", "limma")}
     for test, found in p.items():
         found[columns] = tester(test, np.arange(len(columns)))
     return p
-
-
-FALSE_POSITIVE_RATES = np.concatenate([[0], np.geomspace(1e-3, 1, 150)])
 
 
 def true_positive_rates(scores: Floats, differential: Bools) -> Floats:
@@ -32,4 +31,4 @@ def true_positive_rates(scores: Floats, differential: Bools) -> Floats:
 def area_under_curve(scores: Floats, differential: Bools) -> float:
     """The chance that a differential gene outscores another; a tie counts half."""
     count = differential.sum()
-    return float((mean_ranks(scores)[differential].mean() - (count + 1) / 2) / (len(scores) - count))
+    return float((rankdata(scores)[differential].mean() - (count + 1) / 2) / (len(scores) - count))

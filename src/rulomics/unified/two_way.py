@@ -98,7 +98,7 @@ class GeneTree:
 class Router:
     """Sends a profile down a tree, to the nearer centroid at each fork."""
 
-    normals: Floats  #: of the planes between the halves; the last is zero, for clusters that do not fork
+    normals: Floats  #: of the plane between each fork's halves; the last is zero, for unsplit clusters
     offsets: Floats
     planes: Ints  #: each cluster's plane
     steps: Ints  #: clusters × 2: where each side of its plane leads
@@ -106,11 +106,10 @@ class Router:
     levels: int
 
     def leaves_of(self, profiles: Floats) -> Ints:
-        sides = (_filled(profiles) @ self.normals.T > self.offsets).view(np.int8).ravel()
-        rows = np.arange(len(profiles)) * len(self.offsets)
-        at = np.zeros(len(profiles), np.intp)
+        sides = (_filled(profiles) @ self.normals.T > self.offsets).view(np.int8)
+        rows, at = np.arange(len(profiles)), np.zeros(len(profiles), np.intp)
         for _ in range(self.levels):
-            at = self.steps.ravel()[2 * at + sides[rows + self.planes[at]]]
+            at = self.steps[at, sides[rows, self.planes[at]]]
         return self.leaves[at]
 
 
