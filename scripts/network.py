@@ -1,6 +1,5 @@
 from rulomics.data.dataset import Dataset
-from rulomics.network.graphml import one_network, write_graphml
-from rulomics.network.networks import analyse_networks
+from rulomics.network.networks import analyse_networks, one_network, write_graphml
 from rulomics.tables import write_table
 from rulomics.workflow.job import job, write_notes
 

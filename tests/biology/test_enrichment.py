@@ -103,7 +103,8 @@ def frozen():
     model = RuleModel(
         conditions, membership(rules, 12), np.array([0, 0, 0, 1, 0]), np.ones(5), np.ones(2) / 2, "soft"
     )
-    return FrozenModel.of(SimpleNamespace(model_=model, columns_=columns), made_up(), "panel")
+    fitted = SimpleNamespace(model_=model, columns_=columns, classes_=["A", "B"])
+    return FrozenModel.of(fitted, made_up(), "panel")
 
 
 def test_rules_are_ranked_by_the_significant_terms_that_hold_all_their_genes(library_of, frozen):

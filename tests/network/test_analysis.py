@@ -9,8 +9,7 @@ from scipy import stats
 from support import made_up
 
 from rulomics import InputError, infer_network
-from rulomics.network.graphml import one_network, write_graphml
-from rulomics.network.networks import analyse_networks
+from rulomics.network.networks import analyse_networks, one_network, write_graphml
 from rulomics.report.network_section import false_edges_figure, network_figure, predictors_figure
 
 QUICK = {"bootstraps": 3, "permutations": 2}

@@ -1,11 +1,9 @@
 """Which terms of a library hold more of a list's genes than chance would put there."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
@@ -51,14 +49,12 @@ class Background:
         A probe of several genes counts as the first that the library knows, so that it cannot fill a
         gene family's term alone. `by_probes` allows for genes with many probes being listed more often.
         """
-        coded = pa.chunked_array([measured]).cast(pa.string()).combine_chunks().dictionary_encode()
-        codes, distinct = coded.indices.to_numpy(), coded.dictionary
-        known = _first_known(distinct, library.symbols)
-        mapped = int(np.sum(known != UNKNOWN)) / max(len(distinct) - (distinct.index("").as_py() >= 0), 1)
+        codes, distinct = pd.factorize(np.asarray(measured, dtype=object))
+        known = _first_known(distinct, library)
+        mapped = int(np.sum(known != UNKNOWN)) / max(int(np.sum(distinct != "")), 1)
         if mapped < LOW_MAPPING:
-            lacking = distinct.filter(known == UNKNOWN).to_pylist()
-            library = library.widened({entry.split(" /// ")[0] for entry in lacking})
-            known = _first_known(distinct, library.symbols)
+            library = library.widened({entry.split(" /// ")[0] for entry in distinct[known == UNKNOWN]})
+            known = _first_known(distinct, library)
         gene_of = known[codes]
         probes = np.bincount(gene_of[gene_of != UNKNOWN], minlength=len(library.symbols))
         sizes, total = library.members @ np.sign(probes), int(np.count_nonzero(probes))
@@ -137,10 +133,10 @@ class Background:
 def hypergeometric_tail(hits: Ints, total: int, sizes: Ints, listed: int) -> Floats:
     """P(X ≥ hits), where X counts those of `listed` draws from `total` that fall in a set of `sizes`.
 
-    Terms of one size share a distribution, so each is summed once.
+    Terms of one size share a distribution, so each is summed once: scipy sums it anew for each term.
     """
     distinct, rows = np.unique(sizes, return_inverse=True)
-    log_factorial = _log_factorials(total)
+    log_factorial = gammaln(np.arange(total + 1) + 1)
 
     def log_choose(n: Ints | int, k: Ints | int) -> Floats:
         rest = np.subtract(n, k)
@@ -153,24 +149,11 @@ def hypergeometric_tail(hits: Ints, total: int, sizes: Ints, listed: int) -> Flo
     return np.minimum(tails[rows, hits], 1)
 
 
-@lru_cache(maxsize=8)
-def _log_factorials(most: int) -> Floats:
-    return gammaln(np.arange(most + 1) + 1)
-
-
-def _first_known(entries: pa.Array, symbols: pa.Array) -> Ints:
-    """For entries such as `A /// B`: the position in `symbols` of the first that is there."""
-    found = _positions(entries, symbols)
-    lacking = np.flatnonzero(found == UNKNOWN)
-    parts = pc.split_pattern(entries.take(lacking), " /// ")
-    places, owners = _positions(parts.flatten(), symbols), lacking[parts.value_parent_indices().to_numpy()]
-    owners, first = np.unique(owners[places != UNKNOWN], return_index=True)
-    found[owners] = places[places != UNKNOWN][first]
-    return found
-
-
-def _positions(entries: pa.Array, symbols: pa.Array) -> Ints:
-    if not len(entries):
-        return np.arange(0)
-    places = pc.index_in(entries, symbols).fill_null(UNKNOWN).to_numpy().astype(np.intp)
-    return np.where(pc.binary_length(entries).to_numpy() > 0, places, UNKNOWN)
+def _first_known(entries: Texts, library: Library) -> Ints:
+    """For entries such as `A /// B`: the position in the library's symbols of the first that is there."""
+    places = {symbol: at for at, symbol in enumerate(library.symbols.to_pylist()) if symbol}
+    found = (
+        next((places[part] for part in (entry, *entry.split(" /// ")) if part in places), UNKNOWN)
+        for entry in entries
+    )
+    return np.fromiter(found, np.intp, len(entries))

@@ -1,4 +1,4 @@
-"""The table of edges.tsv: which genes predict the state of which, and how far to trust that."""
+"""The table of edges.tsv: which genes predict which, how stably, and how many edges chance gives."""
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,6 +21,102 @@ from rulomics.stats.permutations import shuffled_labels
 
 _MOST_VALUES = 2_000_000  # in a larger matrix, evenly spaced genes stand for the rest when shuffling
 _MOST_RESAMPLED = 10_000_000  # edges × samples; beyond that, the least confident edges get no stability
+
+
+def infer_network(
+    X: ArrayLike,
+    y: ArrayLike,
+    alpha: float | Sequence[float] = 0.8,
+    targets: Iterable[Any] | None = None,
+    *,
+    treatment: str = "corrected",
+    bootstraps: int = 0,
+    case: Any = None,
+    groups: ArrayLike | None = None,
+    symbols: ArrayLike | None = None,
+    random_state: int = 0,
+) -> pd.DataFrame:
+    """Find the genes whose level predicts whether a target gene is high or low.
+
+    Each target is cut against the classes, and every other gene against the target's states. An edge
+    says that each of the source's intervals predicts the state, not that it causes it.
+
+    Parameters
+    ----------
+    X, y
+        Samples × genes, and each sample's class.
+    alpha
+        The confidence that an edge must reach, or several.
+    targets
+        Column labels of `X`. By default, every gene that has a cut.
+    treatment
+        `corrected`, or `published` for Wang and Gotoh's method to the letter.
+    bootstraps
+        The number of resamples behind the column `stability`; 0 leaves it out.
+    case, groups, symbols
+        The case class, each sample's patient, and each gene's symbol.
+    random_state
+        Seeds the resamples.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each α and edge, with the columns of edges.tsv.
+    """
+    data = labelled(X, y, case, groups, symbols)
+    alphas = checked_alphas(alpha)
+    if treatment not in TREATMENTS:
+        raise InputError(f"treatment is {treatment!r}; it must be one of {', '.join(TREATMENTS)}.")
+    columns = None if targets is None else _columns(data.genes.index, targets)
+    cut = Targets.of(data.values, data.labels, columns, cuts_once(len(data.labels), treatment))
+    if columns is not None and len(cut) < len(columns):
+        warnings.warn(uncut_note(data.genes.index[np.setdiff1d(columns, cut.columns)]), stacklevel=2)
+    edges = signed_edges(data, cut, alphas.min(), treatment)
+    return edge_table(data, edges, alphas, treatment, bootstraps, random_state)
+
+
+def checked_alphas(alpha: float | Sequence[float]) -> Floats:
+    """The distinct values, falling."""
+    alphas = np.unique(np.asarray(alpha, dtype=np.float64))[::-1]
+    if not len(alphas) or not ((alphas > 0) & (alphas <= 1)).all():
+        raise InputError(f"alpha is {alpha}; give confidences above 0 and at most 1, such as 0.8.")
+    return alphas
+
+
+def uncut_note(genes: Sequence[Any]) -> str:
+    listed = ", ".join(map(str, genes[:10])) + (f" and {len(genes) - 10} more" if len(genes) > 10 else "")
+    return f"No cut of these targets separates the classes, so they have no states to predict: {listed}."
+
+
+def signed_edges(data: Labelled, targets: Targets, alpha: float, treatment: str) -> pd.DataFrame:
+    """The edges at `alpha`, between columns, with their `type` and their treatment's `sign`."""
+    edges = find_edges(data.values, targets, alpha, treatment)
+    edges["type"] = np.where(np.isin(edges["source"], targets.columns), 1, 2)
+    if treatment == "published":
+        up = is_up(data)
+        edges["sign"] = np.where(up[edges["source"]] == up[edges["target"]], 1, -1)
+    return edges
+
+
+def is_up(data: Labelled) -> Bools:
+    """Per gene: whether its mean is higher in the case class than in the other samples."""
+    rest, case = class_moments(data.values, (data.labels == data.case).astype(np.intp)).means
+    return case > rest
+
+
+def edge_table(
+    data: Labelled, edges: pd.DataFrame, alphas: Floats, treatment: str, bootstraps: int, seed: int
+) -> pd.DataFrame:
+    """A row per α and edge that reaches it, with the genes' names."""
+    level, row = np.nonzero(edges["confidence"].to_numpy() >= alphas[:, None])
+    ends = {end: edges[end].to_numpy()[row] for end in ("source", "target")}
+    table = {"alpha": alphas[level]} | {end: data.genes.index.take(at) for end, at in ends.items()}
+    table["sign"] = edges["sign"].to_numpy()[row]
+    table |= {f"{end}_symbol": data.genes["symbol"].array.take(at) for end, at in ends.items()}
+    table |= {name: edges[name].to_numpy()[row] for name in ("type", "confidence", "cuts", "cut", "decides")}
+    if bootstraps:
+        table["stability"] = stability(data, edges, alphas, treatment, bootstraps, seed)[level, row]
+    return pd.DataFrame(table, copy=False)
 
 
 def stability(
@@ -79,82 +175,6 @@ def chance_edges(
     blocks = edge_blocks(data.values, tried, shuffled, alphas.min(), treatment)
     found = np.sum([(confidence >= alphas[:, None]).sum(axis=1) for _, _, confidence, *_ in blocks], axis=0)
     return found / shuffles * len(sources) / len(tried)
-
-
-def infer_network(
-    X: ArrayLike,
-    y: ArrayLike,
-    alpha: float | Sequence[float] = 0.8,
-    targets: Iterable[Any] | None = None,
-    *,
-    treatment: str = "corrected",
-    bootstraps: int = 0,
-    case: Any = None,
-    groups: ArrayLike | None = None,
-    symbols: ArrayLike | None = None,
-    random_state: int = 0,
-) -> pd.DataFrame:
-    """Edges from any gene of samples × genes to `targets` (column labels; by default all), a row per α.
-
-    Each target is cut against the classes `y`, and the other genes against its states. An edge says that
-    each of the source's intervals predicts the state with a confidence of at least α, not that it
-    causes it. Edges of `type` 1 start at a target too. `bootstraps` adds the column `stability`, for
-    which `groups` names each sample's patient.
-    """
-    data = labelled(X, y, case, groups, symbols)
-    alphas = checked_alphas(alpha)
-    if treatment not in TREATMENTS:
-        raise InputError(f"treatment is {treatment!r}; it must be one of {', '.join(TREATMENTS)}.")
-    columns = None if targets is None else _columns(data.genes.index, targets)
-    cut = Targets.of(data.values, data.labels, columns, cuts_once(len(data.labels), treatment))
-    if columns is not None and len(cut) < len(columns):
-        warnings.warn(uncut_note(data.genes.index[np.setdiff1d(columns, cut.columns)]), stacklevel=2)
-    edges = signed_edges(data, cut, alphas.min(), treatment)
-    return edge_table(data, edges, alphas, treatment, bootstraps, random_state)
-
-
-def checked_alphas(alpha: float | Sequence[float]) -> Floats:
-    """The distinct values, falling."""
-    alphas = np.unique(np.asarray(alpha, dtype=np.float64))[::-1]
-    if not len(alphas) or not ((alphas > 0) & (alphas <= 1)).all():
-        raise InputError(f"alpha is {alpha}; give confidences above 0 and at most 1, such as 0.8.")
-    return alphas
-
-
-def uncut_note(genes: Sequence[Any]) -> str:
-    listed = ", ".join(map(str, genes[:10])) + (f" and {len(genes) - 10} more" if len(genes) > 10 else "")
-    return f"No cut of these targets separates the classes, so they have no states to predict: {listed}."
-
-
-def signed_edges(data: Labelled, targets: Targets, alpha: float, treatment: str) -> pd.DataFrame:
-    """The edges at `alpha`, between columns, with their `type` and their treatment's `sign`."""
-    edges = find_edges(data.values, targets, alpha, treatment)
-    edges["type"] = np.where(np.isin(edges["source"], targets.columns), 1, 2)
-    if treatment == "published":
-        up = is_up(data)
-        edges["sign"] = np.where(up[edges["source"]] == up[edges["target"]], 1, -1)
-    return edges
-
-
-def is_up(data: Labelled) -> Bools:
-    """Per gene: whether its mean is higher in the case class than in the other samples."""
-    rest, case = class_moments(data.values, (data.labels == data.case).astype(np.intp)).means
-    return case > rest
-
-
-def edge_table(
-    data: Labelled, edges: pd.DataFrame, alphas: Floats, treatment: str, bootstraps: int, seed: int
-) -> pd.DataFrame:
-    """A row per α and edge that reaches it, with the genes' names."""
-    level, row = np.nonzero(edges["confidence"].to_numpy() >= alphas[:, None])
-    ends = {end: edges[end].to_numpy()[row] for end in ("source", "target")}
-    table = {"alpha": alphas[level]} | {end: data.genes.index.take(at) for end, at in ends.items()}
-    table["sign"] = edges["sign"].to_numpy()[row]
-    table |= {f"{end}_symbol": data.genes["symbol"].array.take(at) for end, at in ends.items()}
-    table |= {name: edges[name].to_numpy()[row] for name in ("type", "confidence", "cuts", "cut", "decides")}
-    if bootstraps:
-        table["stability"] = stability(data, edges, alphas, treatment, bootstraps, seed)[level, row]
-    return pd.DataFrame(table, copy=False)
 
 
 def _columns(genes: pd.Index, targets: Iterable[Any]) -> Ints:

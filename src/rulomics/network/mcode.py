@@ -1,7 +1,6 @@
 """MCODE (Bader and Hogue 2003): dense modules of a graph, with the plugin's default settings."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -49,7 +48,7 @@ def find_modules(sources: Ints, targets: Ints, legacy: bool = False) -> list[Mod
 
 
 class _Graph:
-    """Edges as 2 × edges arrays of nodes. Few nodes are targets, so nodes × targets is kept whole."""
+    """A graph from 2 × edges of nodes. Few nodes have edges coming in, so nodes × those is a dense table."""
 
     def __init__(self, edges: Ints, size: int, legacy: bool) -> None:
         self.legacy = legacy
@@ -70,21 +69,15 @@ class _Graph:
 
     def weights(self) -> Floats:
         """Per node: k × the density of the highest k-core among it and its neighbours."""
-
-        @cache
-        def weight(edges: bytes) -> float:
-            k, core = _highest_core(np.frombuffer(edges, dtype=np.intp).reshape(2, -1))
-            return k * _density(core, self.legacy)
-
-        return np.array(
-            [
-                weight(self.edges_among(np.append(others, node)).tobytes()) if len(others) > 1 else 0.0
-                for node, others in enumerate(self.neighbours)
-            ]
-        )
+        weights = np.zeros(len(self.neighbours))
+        for node, others in enumerate(self.neighbours):
+            if len(others) > 1:
+                k, core = _highest_core(self.edges_among(np.append(others, node)))
+                weights[node] = k * _density(core, self.legacy)
+        return weights
 
     def grow(self, seed: int, weights: Floats, seen: Bools) -> Ints:
-        """The unseen nodes that nodes of nearly the seed's weight join to it. They are marked seen."""
+        """The seed's cluster: unseen nodes of nearly its weight, reached through such nodes. Marks them."""
         least = weights[seed] - _SCORE_CUTOFF * weights[seed]
         rings = [np.array([seed])]
         seen[seed] = True

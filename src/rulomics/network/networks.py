@@ -1,13 +1,16 @@
-"""The `network` analysis of a data set: its targets, both networks and all that is said of them."""
+"""The `network` analysis of a data set: its targets, its two networks, their tables and GraphML."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
 from rulomics.arrays import Floats, Ints, Texts
-from rulomics.data.dataset import Dataset
+from rulomics.data.dataset import Dataset, symbol_or_id
 from rulomics.data.validate import Labelled, labelled
 from rulomics.errors import InputError
 from rulomics.network.degrees import degrees, direction_tests, in_degree_test, patterns
@@ -17,28 +20,6 @@ from rulomics.network.mcode import Module, find_modules
 from rulomics.stats.ranking import best_genes
 
 _CANDIDATES_PER_TARGET = 20
-
-
-def best_targets(data: Dataset, count: int, once: bool = False) -> Targets:
-    """The genes that best separate the classes and have a cut, with one probe for each symbol."""
-    candidates = best_genes(data.values, data.labels, _CANDIDATES_PER_TARGET * count)
-    cut = Targets.of(data.values, data.labels, candidates, once)
-    return cut.take(np.flatnonzero(~pd.Index(data.gene_names[cut.columns]).duplicated())[:count])
-
-
-def named_columns(data: Dataset, names: Sequence[str]) -> Ints:
-    """The columns of gene ids or symbols. A symbol stands for all its probes."""
-    symbols = pd.Series(data.symbols).str.split(" /// ").explode()
-    known = pd.concat([pd.Series(data.genes), symbols[symbols != ""]])
-    known = known[known.isin(names)]
-    if absent := [name for name in names if name not in set(known)]:
-        raise InputError(
-            f"{data.name}: network.targets: no gene has the id or symbol {', '.join(absent)}. "
-            "Spell them as the columns gene and symbol of genes.tsv do."
-        )
-    return pd.unique(np.concatenate([known.index[known == name] for name in names]))
-
-
 _MODULE_COLUMNS = ["module", "nodes", "edges", "density", "score", "genes"]
 _TESTS = {1: direction_tests, 2: in_degree_test}
 _MANY_FALSE = 0.1
@@ -95,6 +76,47 @@ def analyse_networks(
     tables = {name: _named(table, study) for name, table in tables.items()}
     tables["edges"] = edge_table(study, edges, grid, treatment, bootstraps, seed)
     return Networks(tables, notes + (_notes(tables, cut, alpha, treatment) if len(cut) else []))
+
+
+def one_network(edges: pd.DataFrame, nodes: pd.DataFrame, kind: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows of edges.tsv and nodes.tsv that make up the network of Type `kind`."""
+    nodes = nodes[nodes["type"] == kind]
+    return edges[(edges["type"] <= kind) & edges["alpha"].isin(nodes["alpha"])], nodes
+
+
+def write_graphml(edges: pd.DataFrame, nodes: pd.DataFrame, path: str | Path) -> None:
+    """Nodes are keyed by gene id. Cytoscape shows their `name`: the symbol, or else the id."""
+    nodes = nodes.assign(name=symbol_or_id(nodes["symbol"], nodes["gene"]))
+    graph = nx.DiGraph()
+    graph.add_nodes_from((row["gene"], row) for row in _records(nodes.drop(columns=["type", "alpha"])))
+    links = _records(edges.drop(columns=["source_symbol", "target_symbol"]))
+    graph.add_edges_from((row.pop("source"), row.pop("target"), row) for row in links)
+    nx.write_graphml(graph, path)
+
+
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """GraphML has no missing value, so such attributes are left out."""
+    return [{key: value for key, value in row.items() if pd.notna(value)} for row in table.to_dict("records")]
+
+
+def best_targets(data: Dataset, count: int, once: bool = False) -> Targets:
+    """The genes that best separate the classes and have a cut, with one probe for each symbol."""
+    candidates = best_genes(data.values, data.labels, _CANDIDATES_PER_TARGET * count)
+    cut = Targets.of(data.values, data.labels, candidates, once)
+    return cut.take(np.flatnonzero(~pd.Index(data.gene_names[cut.columns]).duplicated())[:count])
+
+
+def named_columns(data: Dataset, names: Sequence[str]) -> Ints:
+    """The columns of gene ids or symbols. A symbol stands for all its probes."""
+    symbols = pd.Series(data.symbols).str.split(" /// ").explode()
+    known = pd.concat([pd.Series(data.genes), symbols[symbols != ""]])
+    known = known[known.isin(names)]
+    if absent := [name for name in names if name not in set(known)]:
+        raise InputError(
+            f"{data.name}: network.targets: no gene has the id or symbol {', '.join(absent)}. "
+            "Spell them as the columns gene and symbol of genes.tsv do."
+        )
+    return pd.unique(np.concatenate([known.index[known == name] for name in names]))
 
 
 def _choose_targets(data: Dataset, wanted: int | Sequence[str], once: bool) -> tuple[Targets, list[str]]:

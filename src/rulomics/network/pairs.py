@@ -13,7 +13,7 @@ from rulomics.kernels import inlined, kernel
 class Scores(NamedTuple):
     """One value per pair of a source, which MDL cuts against a target's states, and that target."""
 
-    confidence: Floats  #: the least share that an interval's commonest state has of it
+    confidence: Floats  #: of the weakest rule "this interval ⇒ its commonest state"
     cuts: Ints
     cut: Floats  #: where the source is cut, if just once
     sign: Ints  #: of the mean state in the top interval less that in the bottom one

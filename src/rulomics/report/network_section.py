@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 
 from rulomics.arrays import Floats
 from rulomics.data.dataset import symbol_or_id
-from rulomics.network.graphml import one_network
+from rulomics.network.networks import one_network
 from rulomics.report.page import Block, paragraph
 from rulomics.report.results import Results
 from rulomics.report.style import BLUE, DIVERGING, DOWN, GREY, PINK, UP, VERMILION, new_figure, shortened
