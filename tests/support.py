@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -31,12 +32,14 @@ def made_up(sizes=(20, 20), genes=200, shifted=10, shift=2.0, seed=0):
     values = rng.normal(8, 1, (len(labels), genes))
     for label in range(len(sizes)):
         values[labels == label, label * shifted : (label + 1) * shifted] += shift
-    return Dataset(
-        name="made_up",
-        values=values,
-        genes=np.array([f"g{at}" for at in range(genes)], dtype=object),
-        symbols=np.array([f"SYM{at}" for at in range(genes)], dtype=object),
-        samples=np.array([f"s{at}" for at in range(len(labels))], dtype=object),
-        classes=np.array([chr(ord("A") + label) for label in labels], dtype=object),
-        case="A",
-    )
+    ids, symbols = ([f"{stem}{at}" for at in range(genes)] for stem in ("g", "SYM"))
+    data = Dataset.of("made_up", values, ids, [f"s{at}" for at in range(len(labels))], symbols, case="A")
+    return data.with_labels(classes=[chr(ord("A") + label) for label in labels])
+
+
+def changed(data, samples=None, **changes):
+    """`dataclasses.replace` that also takes `samples`, `classes` and `groups`."""
+    labels = {key: changes.pop(key) for key in ("classes", "groups") if key in changes}
+    if samples is not None:
+        changes["sheet"] = data.sheet.set_axis(samples)
+    return replace(data, **changes).with_labels(**labels)

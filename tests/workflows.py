@@ -19,7 +19,7 @@ def write_dataset(folder, data, name="mine", **settings):
     """A matrix, a sample sheet and the YAML that names them."""
     folder.mkdir(parents=True, exist_ok=True)
     data.X.T.round(4).to_csv(folder / f"{name}.tsv", sep="\t")
-    sheet = pd.DataFrame({"sample": data.samples, "class": data.classes, **data.attributes})
+    sheet = pd.DataFrame({"sample": data.samples, "class": data.classes, **data.fields})
     sheet.to_csv(folder / f"{name}.csv", index=False)
     config = {"matrix": f"{name}.tsv", "samples": f"{name}.csv", "class_from": "class", **QUICK, **settings}
     (folder / f"{name}.yaml").write_text(yaml.safe_dump(config))

@@ -53,7 +53,7 @@ def nested(methods: list[str], repeats: int, seed: int) -> pd.DataFrame:
 def golub_test_set(methods: list[str], seed: int) -> pd.DataFrame:
     """Trained on the 38 and tested on the 34: as they are, and each 1/8 to 8 times as bright."""
     data = real_dataset("leukaemia1")
-    is_test = np.array(data.attributes["split"]) == "test"
+    is_test = np.array(data.fields["split"]) == "test"
     folds = [Fold(1, 1, np.flatnonzero(~is_test), np.flatnonzero(is_test), data.labels)]
     shifts = is_test * np.random.default_rng(seed).uniform(-3, 3, len(is_test))
     plain = predictions(data, methods, folds, seed)

@@ -1,7 +1,5 @@
 """Whether the CV's figures can be believed: accuracy on noise, and how often an interval holds the truth."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -28,8 +26,8 @@ def cohort(rng: np.random.Generator, patients: int, shift: float = 0, measured: 
         numbers.astype(str).astype(object)
         for numbers in (np.arange(GENES), np.arange(len(patient)), patient, patient % 2)
     )
-    data = Dataset("noise", values, genes, genes, samples, classes, case="1")
-    return data if measured == 1 else replace(data, groups=groups)
+    data = Dataset.of("noise", values, genes, samples, genes, case="1").with_labels(classes=classes)
+    return data if measured == 1 else data.with_labels(groups=groups)
 
 
 def on_noise(measured: int, protocol: str) -> pd.Series:

@@ -81,6 +81,17 @@ properties:
   group_pattern:
     description: A regular expression for the part of that field, or in its first brackets, that names the patient.
     type: string
+  batch_from:
+    description: The field, or the fields, that name each sample's batch; null says that there is none.
+    type: [string, array, "null"]
+    items: {type: string}
+  cohort_from:
+    description: The field that names each sample's study, in a matrix that joins several.
+    type: string
+  covariates:
+    description: Fields that the gene test adjusts for, such as age and sex.
+    type: [string, array]
+    items: {type: string}
   kind:
     description: Unset, it is expression unless GEO says otherwise.
     enum: [expression, methylation]

@@ -43,6 +43,36 @@ def check_config(config: Mapping[str, Any]) -> dict[str, Any]:
     return _checked(config, "config", "the config")
 
 
+def check_keywords(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """A data set's keys as given in Python, where the values are at hand."""
+    own = _checked(_as_yaml(keywords), "dataset", "the keywords")
+    at_hand = set(dataset_keys()) - {
+        *_SOURCE_KEYS,
+        *FILE_KEYS,
+        "platform",
+        "also_on",
+        "sha256",
+        "mirror_path",
+    }
+    if other := [key for key in own if key not in at_hand]:
+        raise InputError(f"`{other[0]}` does not apply here. It is for a YAML file or for `analyse`.")
+    _check_patterns(own, "the keywords")
+    return own
+
+
+def _as_yaml(value: Any) -> Any:
+    """Labels such as 1 and True become the text that they have in a sheet."""
+    if isinstance(value, Mapping):
+        return {str(key): _as_yaml(item) for key, item in value.items()}
+    return (
+        list(map(_as_yaml, value))
+        if isinstance(value, list | tuple)
+        else None
+        if value is None
+        else str(value)
+    )
+
+
 def dataset_keys() -> list[str]:
     """The keys that say how a data set is read."""
     return [key for key in _schema_file("dataset.yaml")["properties"] if key not in _LINK_KEYS]
@@ -175,6 +205,10 @@ def _check_together(own: Spec, file: Path) -> None:
     sources = [key for key in _SOURCE_KEYS if key in own]
     if len(sources) != 1 and sources not in (["geo", "matrix"], ["geo", "url"]):
         raise InputError(f"{file} must name its data with one of `geo`, `matrix`, `url` and `simulate`.")
+    _check_patterns(own, file)
+
+
+def _check_patterns(own: Spec, file: Path | str) -> None:
     if "group_pattern" in own and not own.get("group_from"):
         raise InputError(f"{file}: `group_pattern` needs `group_from`, the field that it is applied to.")
     patterns = [rule["pattern"] for rule in own.get("classes", {}).values() if isinstance(rule, dict)]

@@ -1,4 +1,4 @@
-"""Comparing the names that people type."""
+"""The names that people give to samples, columns and genes: comparing them, and telling their kind."""
 
 import difflib
 import re
@@ -6,6 +6,20 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from unicodedata import normalize
 
+from rulomics.arrays import Texts
+
+#: Plain names of what is known of samples.
+ABOUT_SAMPLES = re.compile(
+    r"class|label|group|target|outcome|status|response|survival|event|age|sex|gender|stage|grade|batch|time"
+    r"|index|bmi|psa|purity|weight|(patient|subject|donor|individual)(id)?",
+    re.IGNORECASE,
+)
+SYMBOL_COLUMN = re.compile(
+    r"(gene|hgnc|mgi|hugo)?symbols?|(external|ucscref)?genename|ilmngene|geneassignment|hugo"
+)
+_NO_SYMBOL = {"", "---", "NA", "null", "NULL"}
+_SEPARATORS = re.compile(r"///|;")
+_LIKE_SYMBOL = re.compile(r"[A-Za-z][A-Za-z0-9.@-]{1,14}")
 _PUNCTUATION = re.compile(r"[\W_]")
 _ADDED = re.compile(r"^x(?=\d)|^(ens[a-z]+\d+)\.\d+$")
 
@@ -61,3 +75,23 @@ def numbered(names: Sequence[str]) -> list[str]:
 
 def repeated(names: Iterable[str]) -> list[str]:
     return [name for name, count in Counter(names).items() if count > 1]
+
+
+def clean_symbols(cells: Iterable[str]) -> list[str]:
+    """Each cell's symbols, without repeats, joined by ` /// `."""
+    return ["" if cell in _NO_SYMBOL else cell if cell.isalnum() else _cleaned(cell) for cell in cells]
+
+
+def _cleaned(cell: str) -> str:
+    if re.search(r"(?<!/)//(?!/)", cell):  # Affymetrix's records: accession // symbol // title // …
+        parts = [[*record.split("//"), ""][1] for record in cell.split("///")]
+    else:
+        parts = _SEPARATORS.split(cell)
+    return " /// ".join(dict.fromkeys(part for part in map(str.strip, parts) if part not in _NO_SYMBOL))
+
+
+def are_symbols(genes: Sequence[str] | Texts) -> bool:
+    """Symbols differ in their letters, whereas probe ids and accessions differ only in their digits."""
+    some = genes[:: max(1, len(genes) // 500)]
+    stems = {re.sub(r"\d", "", gene) for gene in some if _LIKE_SYMBOL.fullmatch(gene)}
+    return len(stems) > max(1, 0.3 * len(some))

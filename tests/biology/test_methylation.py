@@ -1,10 +1,9 @@
 import io
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
-from support import made_up
+from support import changed, made_up
 
 from rulomics import InputError
 from rulomics.biology.methylation import (
@@ -33,7 +32,7 @@ def paired(sizes=(20, 20)):
     noise = np.random.default_rng(1).normal(0, 0.5, (sum(sizes), 120))
     values = np.tile((expression.values - 9) * slopes, 2) + noise
     values[0, 0] = np.nan
-    methylation = replace(
+    methylation = changed(
         expression,
         name="cpgs",
         kind="methylation",
@@ -96,7 +95,7 @@ def test_both_sides_are_mined(sizes):
 
 def test_the_case_sets_the_direction():
     expression, methylation = paired()
-    opposed = opposed_genes(compare_changes(match(replace(expression, case="B"), methylation), STRICT))
+    opposed = opposed_genes(compare_changes(match(changed(expression, case="B"), methylation), STRICT))
     assert opposed.set_index("gene").loc["SYM5", ["class", "pattern"]].tolist() == ["B", "up and hypo"]
 
 
@@ -108,8 +107,8 @@ def test_three_classes_are_each_compared_with_the_rest():
 
 def test_samples_are_matched_by_patient_and_class_and_replicates_averaged():
     expression, methylation = paired((4, 4))
-    expression = replace(expression, groups=texts("abcdabce"))
-    methylation = replace(methylation, samples="m" + methylation.samples, groups=texts("abbfcbaa"))
+    expression = changed(expression, groups=texts("abcdabce"))
+    methylation = changed(methylation, samples="m" + methylation.samples, groups=texts("abbfcbaa"))
     matched = match(expression, methylation)
     assert (matched.by, list(matched.expression.samples)) == ("patient", ["s0", "s1", "s2", "s4", "s5"])
     rows = [[6, 7], [5], [4], [0], [1, 2]]
@@ -122,7 +121,7 @@ def test_samples_are_matched_by_patient_and_class_and_replicates_averaged():
 
 def test_a_cpg_of_two_genes_counts_for_both():
     expression, methylation = paired()
-    matched = match(expression, replace(methylation, symbols=texts(["SYM3 /// SYM4 /// ELSE", *[""] * 119])))
+    matched = match(expression, changed(methylation, symbols=texts(["SYM3 /// SYM4 /// ELSE", *[""] * 119])))
     assert list(matched.expression.genes) == ["SYM3", "SYM4"]
     np.testing.assert_array_equal(matched.methylation.values.T, [methylation.values[::-1, 0]] * 2)
 
@@ -139,4 +138,4 @@ def test_a_cpg_of_two_genes_counts_for_both():
 def test_data_sets_that_do_not_match_are_refused(change, message):
     expression, methylation = paired()
     with pytest.raises(InputError, match=message):
-        match(expression, replace(methylation, **change))
+        match(expression, changed(methylation, **change))

@@ -54,7 +54,7 @@ def test_a_series_by_accession(study):
     assert list(data.classes) == ["a", "b", "a", "b"]
     assert (list(data.genes), list(data.symbols)) == (["NA", "001_AT"], ["C", "A /// B"])
     np.testing.assert_array_equal(data.values.T, [[np.nan, 2.5, 3.5, np.nan], [1.5, 2, 3, 4]])
-    assert data.attributes == {
+    assert data.sheet.drop(columns=data.roles.class_from).to_dict("list") == {
         "title": ["t1", "t2", "t3", "t4"],
         "time": ["10:30", "", "", ""],
         "characteristics": ["", "no colon", "", ""],
@@ -104,7 +104,7 @@ def test_geo_labels_a_supplementary_matrix_by_title(study):
 def test_a_family_is_aligned_by_probe(study):
     study.write("geo/series/GSE1nnn/GSE1234/soft/GSE1234_family.soft.gz", FAMILY)
     matrix = read_matrix("GSE1234", mirror=study.folder, platform="GPL5")
-    assert (matrix.samples, matrix.genes, matrix.symbols) == (
+    assert (list(matrix.samples), list(matrix.genes), list(matrix.symbols)) == (
         ["GSM1", "GSM3"],
         ["001", "NA", "1"],
         ["A", "", ""],

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from rulomics.data.validate import association
+from rulomics.data.batches import association
 from rulomics.errors import InputError
 from rulomics.reading.read import read_dataset
 
@@ -150,7 +150,7 @@ def test_patients_come_from_a_field_or_part_of_one(study):
     biopsies = [f"p{at // 2}-{'ab'[at % 2]}" for at in range(8)] + ["", ""]
     data = study.read(sheet=study.sheet(biopsy=biopsies), group_from="Biopsy", group_pattern=r"(\w+)-")
     assert list(data.groups) == ["p0", "p0", "p1", "p1", "p2", "p2", "p3", "p3", "S9", "S10"]
-    assert data.attributes == {"biopsy": biopsies}
+    assert data.fields["biopsy"] == biopsies
 
 
 def test_a_patient_column_is_used_without_being_named(study):

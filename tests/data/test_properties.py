@@ -42,7 +42,7 @@ def test_what_csv_writes_is_read_back(study, matrix, delimiter, mark, quote_all,
         writer.writerow([gene, *(str(value).replace(".", mark).replace("nan", "") for value in column)])
     with patch.object(cells, "_BLOCK_CHARACTERS", block):
         read = read_matrix(study.write("m.csv", stream.getvalue()))
-    assert (read.samples, read.genes) == (samples, genes)
+    assert (list(read.samples), list(read.genes)) == (samples, genes)
     np.testing.assert_array_equal(read.values, values)
 
 
@@ -59,7 +59,7 @@ def test_what_weka_writes_is_read_back(study, matrix):
     for label, row in zip(labels, values.tolist(), strict=True):
         lines.append(",".join([*(str(value).replace("nan", "?") for value in row), quoted(label)]))
     read = read_matrix(study.write("m.arff", "\n".join(lines)))
-    assert (read.fields["class"], read.genes) == (labels, genes)
+    assert (read.fields["class"], list(read.genes)) == (labels, genes)
     np.testing.assert_array_equal(read.values, values)
 
 

@@ -58,7 +58,7 @@ def test_shipped_data_sets(name, shape, transform, first):
 @needs_mirror
 def test_golubs_split():
     data = read_dataset("leukaemia1", MIRROR)
-    sizes = Counter(zip(data.attributes["split"], data.classes, strict=True))
+    sizes = Counter(zip(data.fields["split"], data.classes, strict=True))
     assert sizes == {("train", "ALL"): 27, ("train", "AML"): 11, ("test", "ALL"): 20, ("test", "AML"): 14}
 
 

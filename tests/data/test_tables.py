@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from openpyxl import Workbook
 
+from rulomics.data import validate as limits
 from rulomics.errors import InputError
-from rulomics.formats import lines as limits
 from rulomics.reading.read import read_matrix
 
 
@@ -106,14 +106,14 @@ def test_numeric_covariates_are_not_genes(study, genes, covariates, at_end):
     extra = [[name, *cells] for name, cells in covariates.items()]
     data = study.read(transposed([ids, *rows, *extra[::-1]] if at_end else [ids, *extra, *rows]))
     study.check(data)
-    assert covariates.items() <= data.attributes.items()
+    assert covariates.items() <= data.fields.items()
 
 
 def test_a_covariate_in_an_arff_file_is_no_gene(study):
     names = ["age", "os_months", *(f"G{at}" for at in range(40))]
     header = "".join(f"@attribute {name} real\n" for name in names)
     matrix = read_matrix(study.write("a.arff", f"{header}@data\n{','.join('1' * 42)}\n"))
-    assert matrix.genes == names[2:]
+    assert list(matrix.genes) == names[2:]
     assert "'age', 'os_months'" in matrix.notes[0]
 
 
@@ -213,13 +213,17 @@ def test_symbols_come_from_a_column_or_a_map(study):
 def test_one_new_sample_is_read_either_way_round(study):
     for content in ["gene,new\nA,5\nB,7\n", ",new\nA,5\nB,7\n", "name,A,B\nnew,5,7\n"]:
         matrix = read_matrix(study.write("new.csv", content), genes=["A", "B"])
-        assert (matrix.samples, matrix.genes, matrix.values.tolist()) == (["new"], ["A", "B"], [[5, 7]])
+        assert (list(matrix.samples), list(matrix.genes), matrix.values.tolist()) == (
+            ["new"],
+            ["A", "B"],
+            [[5, 7]],
+        )
 
 
 def test_xena_tables_have_genes_in_rows(study):
     rows = study.rows()
     rows[0][0] = "sample"
-    assert read_matrix(study.write("xena.tsv", rows)).genes == study.genes
+    assert read_matrix(study.write("xena.tsv", rows)).genes.tolist() == study.genes
 
 
 @pytest.mark.parametrize(
@@ -273,8 +277,8 @@ ARFF = """% comment
 
 def test_arff_quotes_comments_and_missing_values(study):
     matrix = read_matrix(study.write("a.arff", ARFF))
-    assert matrix.genes == ["gene one", "g2", "it's"]
-    assert matrix.fields[matrix.class_field] == ["CR, PR", "1"]
+    assert list(matrix.genes) == ["gene one", "g2", "it's"]
+    assert matrix.fields[matrix.roles.class_from] == ["CR, PR", "1"]
     np.testing.assert_array_equal(matrix.values, [[1.5, np.nan, 3], [4, 5, 6]])
 
 

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -31,7 +30,7 @@ def test_only_the_nested_protocol_finds_nothing_in_noise():
 
 def test_a_whole_patient_is_left_out_of_selection_too():
     data = made_up(sizes=(10, 10))
-    data = replace(data, groups=np.array([f"p{at // 2}" for at in range(20)], dtype=object))
+    data = data.with_labels(groups=np.array([f"p{at // 2}" for at in range(20)], dtype=object))
     splits = cfs_splits(data, ["loocv", "nested"])
     assert [split.test.tolist() for split in splits["nested"]] == np.arange(20).reshape(10, 2).tolist()
     for fixed, nested in zip(splits["loocv"], splits["nested"], strict=True):

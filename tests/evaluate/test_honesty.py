@@ -31,7 +31,7 @@ def noise(seed, twice=False):
         return data
     patients = np.arange(48) // 2
     values = data.values[patients] + np.random.default_rng(seed).normal(0, 0.1, data.values.shape)
-    return replace(data, values=values, groups=patients.astype(str).astype(object))
+    return replace(data, values=values).with_labels(groups=patients.astype(str).astype(object))
 
 
 def mean_metrics(name, datasets, protocol="nested"):
@@ -50,7 +50,7 @@ def test_noise_is_at_chance(name, twice):
 
 
 def test_ignoring_the_patients_would_not_be_at_chance():
-    assert mean_metrics("svm", [replace(noise(0, twice=True), groups=None)])["accuracy"] > 0.8
+    assert mean_metrics("svm", [noise(0, twice=True).with_labels(groups=None)])["accuracy"] > 0.8
 
 
 def test_the_published_protocol_finds_a_signal_in_noise():

@@ -21,7 +21,7 @@ from rulomics.stats.selection import Selection
 def data():
     data = made_up((12, 10, 10), genes=1200, shift=1.5)
     data.values[np.random.default_rng(0).random(data.values.shape) < 0.03] = np.nan
-    return replace(data, groups=(np.arange(32) // 2).astype(str).astype(object))
+    return data.with_labels(groups=(np.arange(32) // 2).astype(str).astype(object))
 
 
 @pytest.mark.parametrize(

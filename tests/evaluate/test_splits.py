@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from support import made_up
@@ -9,7 +7,7 @@ from rulomics.evaluate.folds import leave_one_out, make_folds, shuffled_folds
 
 
 def with_patients(data, numbers):
-    return replace(data, groups=np.array([f"p{number}" for number in numbers], dtype=object))
+    return data.with_labels(groups=np.array([f"p{number}" for number in numbers], dtype=object))
 
 
 def test_each_repeat_tests_every_sample_once_in_stratified_folds():

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -71,10 +69,9 @@ def test_few_edges_are_called_false_among_related_genes():
 
 def test_shuffling_keeps_a_patients_replicates_together():
     data = made_up((12, 12), genes=2000, shifted=0)
-    twice = {name: np.repeat(getattr(data, name), 2, axis=0) for name in ("values", "classes")}
-    data = replace(data, samples=np.arange(48).astype(str).astype(object), **twice)
+    data = data.take(np.repeat(np.arange(24), 2))
     ignored = summary(data)
-    respected = summary(replace(data, groups=np.repeat(np.arange(24), 2).astype(str).astype(object)))
+    respected = summary(data.with_labels(groups=np.repeat(np.arange(24), 2).astype(str).astype(object)))
     assert respected["false_edges"] == pytest.approx(respected["edges"], rel=0.2)
     assert ignored["false_edges"] < 0.3 * ignored["edges"]
 

@@ -1,9 +1,7 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
-from support import made_up
+from support import changed, made_up
 
 from rulomics.methods import make_estimator
 from rulomics.rules.frozen import FrozenModel
@@ -18,7 +16,7 @@ def cohort():
         data = made_up(sizes, genes=1200, seed=seed)
         levels = np.random.default_rng(99).normal(0, 1.5, 1200)
         genes = np.array([f"{1000 + at}_at" for at in range(1200)], dtype=object)
-        return replace(data, **{"values": data.values + levels, "genes": genes} | changes)
+        return changed(data, **{"values": data.values + levels, "genes": genes} | changes)
 
     return make
 

@@ -61,7 +61,7 @@ def test_golubs_training_set_is_recognised_in_its_raw_form(freeze):
 def test_other_class_names_or_another_assay_are_errors(cohort, freeze):
     training, new = cohort(), cohort(1)
     with pytest.raises(InputError, match="leaves 'a', 'b' without a match"):
-        validate([freeze(training)], training, [replace(new, classes=new.y.str.lower().to_numpy(object))])
+        validate([freeze(training)], training, [new.with_labels(classes=new.y.str.lower().to_numpy(object))])
     with pytest.raises(InputError, match="holds methylation"):
         validate([freeze(training)], training, [replace(new, kind="methylation")])
 

@@ -2,14 +2,13 @@
 
 import os
 import shutil
-from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
 import numpy as np
 import pytest
 from selenium import webdriver
 from selenium.webdriver.common.by import By
-from support import made_up, needs
+from support import changed, made_up, needs
 from workflows import snakemake, write_dataset
 
 pytestmark = needs(shutil.which("chromium") and shutil.which("chromedriver"), "chromium and chromedriver")
@@ -24,11 +23,11 @@ def folder(tmp_path_factory):
     """One run of three data sets: four awkwardly named classes, noise, and three samples a class."""
     folder = tmp_path_factory.mktemp("report")
     four = made_up((12, 10, 10, 9))
-    four = replace(
+    four = changed(
         four,
         classes=np.array([AWKWARD[name] for name in four.classes], dtype=object),
         genes=np.array([f"<b>$g{at}^$" for at in range(200)], dtype=object),
-        attributes={"batch": ["one", "<i>two"] * 20 + ["one"]},
+        sheet=four.sheet.assign(batch=["one", "<i>two"] * 20 + ["one"]),
     )
     configs = [
         write_dataset(folder, four, "four #1"),

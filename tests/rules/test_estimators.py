@@ -47,7 +47,7 @@ def test_it_works_in_a_pipeline_and_prints_its_rules(fitted):
     expected = fitted.predict(DATA.X)
     pipeline = make_pipeline(FunctionTransformer(np.log2), fitted).fit(2**DATA.X, DATA.y)
     assert (pipeline.predict(2**DATA.X) == expected).mean() > 0.95
-    assert str(fitted.rules_[0]) in str(fitted)
+    assert str(fitted.rules_[0]).replace("g", "SYM") in str(fitted)
 
 
 def test_the_table_counts_what_the_printed_rule_covers(fitted):

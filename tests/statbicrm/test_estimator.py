@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
-from support import MIRROR, made_up, needs_mirror
+from support import MIRROR, changed, made_up, needs_mirror
 
 from rulomics import InputError, StatBicRM, differential_genes, read_dataset
 from rulomics.evaluate.folds import make_folds
@@ -53,7 +53,7 @@ def test_tells_lung_cancers_apart():
 def test_noise_measured_twice_is_at_chance():
     sets = [made_up(genes=1000, shifted=0, seed=seed) for seed in range(5)]
     twice = [
-        replace(
+        changed(
             data,
             values=data.values[np.arange(40) // 2 * 2] + 0.1 * data.values,
             groups=data.samples[np.arange(40) // 2],

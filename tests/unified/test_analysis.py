@@ -53,7 +53,7 @@ def test_held_out_samples_do_not_choose_their_genes():
         (made_up((3, 3), shift=0), "so few samples"),
         (made_up((1, 1)), "Nothing was tested"),
         (replace(made_up(), values=np.ones((40, 200))), "Nothing was tested"),
-        (replace(made_up(), groups=made_up().classes), "Nothing was tested"),
+        (made_up().with_labels(groups=made_up().classes), "Nothing was tested"),
     ],
 )
 def test_finding_nothing_is_explained(data, reason):

@@ -6,7 +6,6 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from support import made_up
 
-from rulomics.data.validate import labelled
 from rulomics.reading.noise_models import simulate
 from rulomics.unified import calibrated
 from rulomics.unified.adaptive import Adaptive
@@ -84,7 +83,7 @@ def test_a_large_matrix_takes_more_draws_only_if_few_genes_differ(monkeypatch, d
 
 def test_both_nulls_follow_their_definitions():
     data = made_up((8, 8), genes=300)
-    profiles = make_profiles(labelled(data.values, data.labels, None, None, None))
+    profiles = make_profiles(data)
     tree, adaptive = GeneTree(profiles.values, 2, 6), Adaptive(np.array([[0, 1, 0.5]] * 2), np.ones(2))
     rng = np.random.default_rng(0)
     split, signs = rng.permutation(data.labels), rng.choice([-1, 1], 16)

@@ -65,10 +65,7 @@ def match(expression: Dataset, methylation: Dataset) -> Matched:
         values=means(0),
         genes=names,
         symbols=names,
-        samples=expression.samples[first[0]],
-        classes=classes,
-        groups=None if expression.groups is None else expression.groups[first[0]],
-        attributes={},
+        sheet=expression.sheet.iloc[first[0]],
     )
     own = {key: getattr(methylation, key) for key in ("name", "kind", "transform")}
     return Matched(common, replace(common, values=means(1), **own), means(1, beta_values), by)

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+from rulomics.data.dataset import Dataset, Fields
 from rulomics.data.labels import field_named, one_spelling, without_unknown
-from rulomics.data.matrix import Fields, Matrix
 from rulomics.errors import InputError
 from rulomics.names import plain
 from rulomics.words import listed
@@ -17,43 +17,43 @@ _PAIRED = r"^(.*\d)[ _.-]?([A-Za-z])$"
 _FEWEST_GENES = 20  # with fewer, two samples can be equal by chance
 
 
-def assign_groups(matrix: Matrix, labels: list[str], spec: Mapping[str, Any]) -> list[str] | None:
-    """Each sample's patient, or None if all samples are independent."""
+def assign_groups(data: Dataset, labels: list[str], spec: Mapping[str, Any]) -> Dataset:
+    """Give each sample its patient, unless all samples are independent."""
     groups = [""] * len(labels)
     if spec.get("group_from"):
-        groups = _patients(
-            matrix, field_named(matrix, spec["group_from"], "group_from"), spec.get("group_pattern")
+        data, groups = _patients(
+            data, field_named(data, spec["group_from"], "group_from"), spec.get("group_pattern")
         )
-    elif "group_from" not in spec and (field := patient_field(matrix.fields, labels)):
-        groups = _patients(matrix, field, None)
-        matrix.notes.append(
+    elif "group_from" not in spec and (field := patient_field(data.fields, labels)):
+        data, groups = _patients(data, field, None)
+        data = data.noted(
             f"Samples with the same {field!r} are kept together; `group_from: null` stops that."
         )
-    elif "group_from" not in spec and (field := _paired_field(matrix.fields, labels)):
-        groups = _patients(matrix, field, _PAIRED)
-        matrix.notes.append(
+    elif "group_from" not in spec and (field := _paired_field(data.fields, labels)):
+        data, groups = _patients(data, field, _PAIRED)
+        data = data.noted(
             f"Samples whose {field!r} differs only in its last letter are taken to be one patient's, and "
             "are kept together; `group_from: null` stops that."
         )
     taken = set(groups)  # a sample with no patient is a group of its own
     groups = [
         group or (f"sample {sample}" if sample in taken else sample)
-        for group, sample in zip(groups, matrix.samples, strict=True)
+        for group, sample in zip(groups, data.samples, strict=True)
     ]
-    groups = _join_copies(matrix, groups)
+    data, groups = _join_copies(data, groups)
     if len(set(groups)) == len(groups):
         if spec.get("group_from"):
-            matrix.warnings.append(
+            data = data.warned(
                 f"No two samples share a {spec['group_from']!r}, so they count as independent. "
                 "If only part of it names the patient, set `group_pattern`."
             )
-        return None
+        return data
     if lone := _classes_of_one_group(labels, groups):
         raise InputError(
             f"all samples of {lone[0]!r} come from one patient or are copies, so no fold can both learn and "
             "test that class. Check `group_from`, or leave the class out with `classes`."
         )
-    return groups
+    return data.with_labels(groups=groups)
 
 
 def patient_field(fields: Fields, labels: list[str]) -> str | None:
@@ -83,34 +83,35 @@ def _classes_of_one_group(labels: list[str], groups: list[str]) -> list[str]:
     return sorted(label for label, count in counts.items() if count == 1)
 
 
-def _patients(matrix: Matrix, field: str, pattern: str | None) -> list[str]:
-    cells = without_unknown(matrix.fields[field])
+def _patients(data: Dataset, field: str, pattern: str | None) -> tuple[Dataset, list[str]]:
+    cells = without_unknown(data.fields[field])
     if pattern:
         matches = [re.search(pattern, cell, re.IGNORECASE) for cell in cells]
         if failed := [repr(cell) for cell, match in zip(cells, matches, strict=True) if cell and not match]:
             raise InputError(f"`group_pattern` does not match {listed(failed, 3)} in {field!r}. Widen it.")
         cells = [(match[1 if match.re.groups else 0] or "") if match else "" for match in matches]
-    if blank := [sample for sample, cell in zip(matrix.samples, cells, strict=True) if not cell]:
-        matrix.warnings.append(f"Samples with no {field!r} count as patients of their own: {listed(blank)}.")
+    if blank := [sample for sample, cell in zip(data.samples, cells, strict=True) if not cell]:
+        data = data.warned(f"Samples with no {field!r} count as patients of their own: {listed(blank)}.")
     if padded := sorted(
         cell for cell in set(cells) if cell.startswith("0") and (cell.lstrip("0") or "!") in cells
     ):
-        matrix.warnings.append(
+        data = data.warned(
             f"In {field!r}, {padded[0]!r} and {padded[0].lstrip('0')!r} count as two patients."
         )
-    return one_spelling(matrix, field, cells)
+    cells, respelt = one_spelling(field, cells)
+    return data.warned(*respelt), cells
 
 
-def _join_copies(matrix: Matrix, groups: list[str]) -> list[str]:
+def _join_copies(data: Dataset, groups: list[str]) -> tuple[Dataset, list[str]]:
     """A sample's copy in the training folds would give its class away, so copies share a group."""
-    if len(matrix.genes) < _FEWEST_GENES:
-        return groups
+    if len(data.genes) < _FEWEST_GENES:
+        return data, groups
     alike: dict[bytes, list[int]] = defaultdict(list)
-    for at, row in enumerate(matrix.values):
+    for at, row in enumerate(data.values):
         alike[hashlib.sha256(row.data).digest()].append(at)
     for copies in (rows for rows in alike.values() if len(rows) > 1):
         joined = {groups[at] for at in copies}
         groups = [min(joined) if group in joined else group for group in groups]
-        names = listed(matrix.samples[at] for at in copies)
-        matrix.warnings.append(f"The samples {names} have identical values. They are kept in one fold.")
-    return groups
+        names = listed(data.samples[at] for at in copies)
+        data = data.warned(f"The samples {names} have identical values. They are kept in one fold.")
+    return data, groups

@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
+import pandas as pd
 
-from rulomics.data.matrix import Fields, Matrix
+from rulomics.data.dataset import Dataset, Fields
 from rulomics.errors import InputError
 from rulomics.names import find_name, folded
 from rulomics.words import listed, tallied
@@ -18,6 +19,7 @@ _CONTROL = re.compile(
     re.IGNORECASE,
 )
 _UNKNOWN = ("na", "n/a", "#n/a", "nan", "null", "?")
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d\d?)?")  # `001` is an id
 _FEW_SAMPLES = 5
 
 
@@ -26,14 +28,14 @@ def field_overview(fields: Fields) -> str:
     return "".join(f"\n  {name}: {tallied(cells, 6)}" for name, cells in fields.items()) or " none"
 
 
-def field_named(matrix: Matrix, name: str | None, key: str) -> str:
+def field_named(data: Dataset, name: str | None, key: str) -> str:
     """The field that the config's `key` names, in any letter case."""
-    if name and (found := find_name(name, matrix.fields)):
+    if name and (found := find_name(name, data.fields)):
         return found
     problem = f"no field is named {name!r}" if name else "no field is known to hold the classes"
-    if not matrix.fields:
+    if not data.fields:
         raise InputError(f"{problem}. Name a sample sheet with `samples`, and its column with `{key}`.")
-    raise InputError(f"{problem}. Set `{key}` to one of these:{field_overview(matrix.fields)}")
+    raise InputError(f"{problem}. Set `{key}` to one of these:{field_overview(data.fields)}")
 
 
 def without_unknown(cells: list[str]) -> list[str]:
@@ -42,64 +44,83 @@ def without_unknown(cells: list[str]) -> list[str]:
     return known if len(set(map(folded, known)) - {""}) >= 2 else cells
 
 
-def classes_in(matrix: Matrix, field: str, classes: Mapping[str, Any] | None) -> list[str]:
-    """Each sample's class; blank if it has none."""
-    cells = [" ".join(cell.split()) for cell in matrix.fields[field]]
-    if classes:
-        return _mapped(matrix, field, cells, classes)
-    return one_spelling(matrix, field, without_unknown(cells))
+def typed_sheet(data: Dataset) -> Dataset:
+    """Make numbers of the columns that hold nothing else, unless they name classes, patients or the like."""
+    roles, columns = data.roles, {}
+    names = {roles.class_from, roles.group_from, roles.cohort_from, *roles.batch_from}
+    for name, cells in data.fields.items():
+        known = without_unknown(cells)
+        if name not in names and any(known) and all(map(_NUMBER.fullmatch, filter(None, known))):
+            columns[name] = pd.to_numeric([cell or None for cell in known])
+        elif (
+            name in names
+            or name in roles.covariates
+            or list(map(folded, cells)) != list(map(folded, data.samples))
+        ):
+            columns[name] = cells
+    return replace(data, sheet=pd.DataFrame(columns, data.sheet.index))
 
 
-def assign_classes(matrix: Matrix, field: str, classes: Mapping[str, Any] | None) -> list[str]:
-    """The classes of the samples that have one. The others are taken out of `matrix`, and listed."""
-    cells, labels = [cell.strip() for cell in matrix.fields[field]], classes_in(matrix, field, classes)
-    left_out = [
-        (sample, cell) for sample, cell, label in zip(matrix.samples, cells, labels, strict=True) if not label
-    ]
+def classes_in(data: Dataset, field: str, classes: Mapping[str, Any] | None) -> tuple[list[str], list[str]]:
+    """Each sample's class, blank if it has none; and warnings."""
+    cells = [" ".join(cell.split()) for cell in data.fields[field]]
+    return _mapped(data, field, cells, classes) if classes else one_spelling(field, without_unknown(cells))
+
+
+def assign_classes(data: Dataset, spec: Mapping[str, Any]) -> tuple[Dataset, list[str]]:
+    """The samples that have a class, and their classes. The field keeps its text, which may name patients."""
+    field = field_named(data, spec.get("class_from") or data.roles.class_from, "class_from")
+    labels, warnings = classes_in(data, field, spec.get("classes"))
+    rows = zip(data.samples, data.fields[field], labels, strict=True)
+    left_out = [(sample, cell.strip()) for sample, cell, label in rows if not label]
     if blank := [sample for sample, cell in left_out if not cell]:
-        matrix.warnings.append(
-            f"Samples left out because {field!r} is blank ({len(blank)}): {listed(blank, 20)}."
-        )
+        warnings.append(f"Samples left out because {field!r} is blank ({len(blank)}): {listed(blank, 20)}.")
     if other := [cell for _, cell in left_out if cell]:
         said = f"Samples left out because {field!r} is in no class ({len(other)}): {tallied(other)}."
-        if classes:
-            matrix.notes.append(said)
+        if spec.get("classes"):
+            data = data.noted(said)
         else:
-            matrix.warnings.append(f"{said} If that does not mean unknown, list it in `classes`.")
-    matrix.keep_samples(np.array([bool(label) for label in labels]))
-    return [label for label in labels if label]
+            warnings.append(f"{said} If that does not mean unknown, list it in `classes`.")
+    data = data.take(list(map(bool, labels)), overwrite=True).warned(*warnings)
+    labels = list(filter(None, labels))
+    data = _check_classes(data, field, labels, spec.get("expect"))
+    roles = replace(data.roles, class_from=field)
+    return replace(data, roles=roles, case=_choose_case(labels, spec.get("case"))), labels
 
 
-def one_spelling(matrix: Matrix, field: str, cells: list[str]) -> list[str]:
-    """`cells`, with those that differ only in letter case spelt as most of them are."""
+def one_spelling(field: str, cells: list[str]) -> tuple[list[str], list[str]]:
+    """`cells`, with those that differ only in letter case spelt as most of them are; and warnings."""
     usual: dict[str, str] = {}
+    warnings = []
     for cell, _ in Counter(sorted(cells)).most_common():
         if usual.setdefault(folded(cell), cell) != cell:
-            matrix.warnings.append(f"In {field!r}, {cell!r} is taken to mean {usual[folded(cell)]!r}.")
-    return [usual[folded(cell)] for cell in cells]
+            warnings.append(f"In {field!r}, {cell!r} is taken to mean {usual[folded(cell)]!r}.")
+    return [usual[folded(cell)] for cell in cells], warnings
 
 
-def _mapped(matrix: Matrix, field: str, cells: list[str], classes: Mapping[str, Any]) -> list[str]:
-    present = set(cells) - {""}
+def _mapped(
+    data: Dataset, field: str, cells: list[str], classes: Mapping[str, Any]
+) -> tuple[list[str], list[str]]:
+    present, warnings = set(cells) - {""}, []
     exact = {value for rule in classes.values() if not isinstance(rule, Mapping) for value in _values(rule)}
     class_of: dict[str, str] = {}
     for name, rule in classes.items():
-        for cell in sorted(_matching(rule, present, exact, name, matrix)):
+        for cell in sorted(_matching(rule, present, exact, name, data)):
             if class_of.setdefault(cell, name) != name:
                 raise InputError(
-                    f"{matrix.samples[cells.index(cell)]} ({cell!r}) matches both {class_of[cell]!r} and "
+                    f"{data.samples[cells.index(cell)]} ({cell!r}) matches both {class_of[cell]!r} and "
                     f"{name!r} in `classes`. Narrow one of them."
                 )
             if not isinstance(rule, Mapping) and cell not in exact:
-                matrix.warnings.append(f"In {field!r}, {cell!r} is taken as {name!r}, ignoring letter case.")
-    return [class_of.get(cell, "") for cell in cells]
+                warnings.append(f"In {field!r}, {cell!r} is taken as {name!r}, ignoring letter case.")
+    return [class_of.get(cell, "") for cell in cells], warnings
 
 
 def _values(rule: str | Sequence[str]) -> list[str]:
     return [" ".join(value.split()) for value in ([rule] if isinstance(rule, str) else rule)]
 
 
-def _matching(rule: Any, present: set[str], exact: set[str], name: str, matrix: Matrix) -> set[str]:
+def _matching(rule: Any, present: set[str], exact: set[str], name: str, data: Dataset) -> set[str]:
     """The cells that a class's rule takes. Letter case counts only between values that the config lists."""
     if isinstance(rule, Mapping):
         found = {
@@ -114,22 +135,22 @@ def _matching(rule: Any, present: set[str], exact: set[str], name: str, matrix: 
         if not cells:
             raise InputError(
                 f"no sample matches {text!r} of the class {name!r}. Correct `classes` or `class_from`; "
-                f"the fields are:{field_overview(matrix.fields)}"
+                f"the fields are:{field_overview(data.fields)}"
             )
     return set().union(*found.values())
 
 
-def check_classes(matrix: Matrix, field: str, labels: list[str], expect: Mapping[str, int] | None) -> None:
+def _check_classes(data: Dataset, field: str, labels: list[str], expect: Mapping[str, int] | None) -> Dataset:
     sizes = Counter(labels)
     if expect and sizes != expect:
         raise InputError(
             f"`expect` says {tallied(Counter(expect).elements())}, but {field!r} gives {tallied(labels)}. "
-            f"Correct `class_from`, `classes` or `expect`; the fields are:{field_overview(matrix.fields)}"
+            f"Correct `class_from`, `classes` or `expect`; the fields are:{field_overview(data.fields)}"
         )
     if len(sizes) < 2:
         raise InputError(
             f"two classes are needed, but {field!r} gives {tallied(labels) or 'none'}. "
-            f"Set `class_from` to a field that tells the samples apart:{field_overview(matrix.fields)}"
+            f"Set `class_from` to a field that tells the samples apart:{field_overview(data.fields)}"
         )
     if alone := [name for name, size in sizes.items() if size == 1]:
         raise InputError(
@@ -138,15 +159,16 @@ def check_classes(matrix: Matrix, field: str, labels: list[str], expect: Mapping
             "(`NAME: [value, value]`), match part of a value (`NAME: {pattern: text}`), or leave values out."
         )
     if small := [label for label in labels if sizes[label] < _FEW_SAMPLES]:
-        matrix.warnings.append(f"With so few samples in {tallied(small)}, every estimate is very uncertain.")
+        data = data.warned(f"With so few samples in {tallied(small)}, every estimate is very uncertain.")
     if max(sizes.values()) >= 4 * min(sizes.values()):
-        matrix.notes.append(
+        data = data.noted(
             f"The classes are unbalanced. Always answering the largest is "
             f"{max(sizes.values()) / len(labels):.0%} accurate, so read the balanced accuracy."
         )
+    return data
 
 
-def choose_case(labels: list[str], case: str | None) -> str:
+def _choose_case(labels: list[str], case: str | None) -> str:
     """The positive class: the one asked for, or else the smallest of those not named like a control."""
     sizes = Counter(labels)
     if case is None:

@@ -1,19 +1,18 @@
 """The checks that every way of giving samples and genes passes."""
 
 import re
-from collections import Counter
-from typing import Any, NamedTuple
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rulomics.arrays import Floats, Ints
-from rulomics.data.matrix import Matrix
+from rulomics.arrays import Floats
+from rulomics.data.dataset import Dataset, Fields, origin_of
 from rulomics.errors import InputError
-from rulomics.formats.clinical_columns import ABOUT_SAMPLES
-from rulomics.names import numbered, repeated
-from rulomics.stats.blocks import gene_blocks
+from rulomics.names import ABOUT_SAMPLES, folded, nearest, numbered, repeated
 from rulomics.words import listed
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
@@ -24,189 +23,221 @@ _NO_GENE = re.compile(
     rf"__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)|{_TOTAL.pattern}|{ABOUT_SAMPLES.pattern}",
     re.IGNORECASE,
 )
-_BATCH = re.compile(
-    r"(?<![a-z])(batch|plate|chip|slide|sentrix|run|lane|flowcell|lot|date|cent(er|re)|lab|hospital)(?![a-z])",
-    re.IGNORECASE,
-)
-_CONFOUNDED = 0.5  # Cramér's V
+
+MOST_GENES = 2_000_000
+MOST_SAMPLES = 20_000
+MOST_VALUES = 2_000_000_000
 
 
-def check_sample_ids(matrix: Matrix) -> None:
-    if not matrix.samples:
-        raise InputError(f"{matrix.file} holds no samples. Check that it is the whole file.")
-    if "" in matrix.samples:
+def check_size(source: object, *, genes: int, samples: int) -> None:
+    """Stop as soon as the part read so far is past a limit."""
+    sizes = [(genes, MOST_GENES, "genes"), (samples, MOST_SAMPLES, "samples")]
+    for count, most, what in [*sizes, (genes * samples, MOST_VALUES, "values")]:
+        if count > most:
+            raise InputError(
+                f"{source} has more than {most:,} {what}, which is the limit. Filter it first, without "
+                "using the classes. If its samples are in rows, a sample sheet's ids will show that."
+            )
+
+
+def check_table(data: Dataset) -> Dataset:
+    """Drop the totals and what else is no sample or no gene, and check the samples' ids."""
+    if totals := list(filter(_TOTAL.fullmatch, data.samples)):
+        data = data.noted(f"Not read as samples: {listed(totals)}.")
+        data = data.take(~np.isin(data.samples, totals), overwrite=True)
+    samples = data.samples.tolist()
+    if not samples:
+        raise InputError(f"{data.name} holds no samples. Check that it is the whole file.")
+    if "" in samples:
+        raise InputError(f"{data.name}: sample number {samples.index('') + 1} has no id. Give it one.")
+    if twice := repeated(samples):
         raise InputError(
-            f"{matrix.file}: sample number {matrix.samples.index('') + 1} has no id. Give it one."
-        )
-    if twice := repeated(matrix.samples):
-        raise InputError(
-            f"{matrix.file} has more than one sample named {listed(twice)}. Give each its own id, and name "
+            f"{data.name} has more than one sample named {listed(twice)}. Give each its own id, and name "
             "their patient with `group_from` if they are repeats."
         )
+    keep = np.array([bool(gene) and not _NO_GENE.fullmatch(gene) for gene in data.genes], dtype=bool)
+    if dropped := [gene or "(blank)" for gene in data.genes[~keep]]:
+        data = data.take(columns=keep, overwrite=True).noted(
+            f"Dropped as having no id, or being a total or no gene ({len(dropped):,}): {listed(dropped)}."
+        )
+    check_has_values(data)
+    return data
 
 
-def check_has_values(matrix: Matrix) -> None:
-    if matrix.genes:
+def check_has_values(data: Dataset) -> None:
+    if len(data.genes):
         return
-    if not matrix.about:
-        raise InputError(f"{matrix.file} holds no genes. Each needs an id and a number for every sample.")
+    if not data.about:
+        raise InputError(f"{data.name} holds no genes. Each needs an id and a number for every sample.")
     raise InputError(
-        f"{matrix.file.name} has no table of values ({matrix.about['type']}). GEO keeps the values of "
+        f"{Path(data.name).name} has no table of values ({data.about['type']}). GEO keeps the values of "
         "sequencing and of some methylation series in supplementary files. Download the matrix from the "
         "series' page and name it with `matrix`, beside `geo` for the labels. Raw counts also need "
         "`transform: log_cpm`."
     )
 
 
-def drop_rows_that_are_no_genes(matrix: Matrix) -> None:
-    keep = np.array([bool(gene) and not _NO_GENE.fullmatch(gene) for gene in matrix.genes], dtype=bool)
-    if dropped := [matrix.genes[at] or "(blank)" for at in np.flatnonzero(~keep)]:
-        matrix.notes.append(
-            f"Dropped as having no id, or being a total or no gene ({len(dropped):,}): {listed(dropped)}."
-        )
-        matrix.keep_genes(keep)
-
-
-def drop_totals_of_samples(matrix: Matrix) -> None:
-    if totals := list(filter(_TOTAL.fullmatch, matrix.samples)):
-        matrix.notes.append(f"Not read as samples: {listed(totals)}.")
-        matrix.keep_samples(np.array([sample not in totals for sample in matrix.samples]))
-
-
-def check_gene_ids(matrix: Matrix) -> None:
+def check_gene_ids(data: Dataset) -> Dataset:
     """Flag ids that were turned into dates, and number the repeated ones."""
-    if dates := sorted(set(filter(_DATE.match, {*matrix.genes, *matrix.symbols}))):
-        matrix.warnings.append(
+    if dates := sorted(filter(_DATE.match, {*data.genes, *data.symbols})):
+        data = data.warned(
             f"A spreadsheet seems to have turned gene names into dates: {listed(dates)}. They are kept, "
             "since 1-Mar may have been MARCH1 or MARC1. Export the file again with the names as text."
         )
-    if twice := repeated(matrix.genes):
-        matrix.notes.append(
+    if twice := repeated(data.genes):
+        data = replace(data, genes=np.array(numbered(data.genes.tolist()), dtype=object)).noted(
             f"Gene ids that occur more than once ({len(twice):,}): {listed(twice)}. All are kept as separate "
             f"genes, numbered in the file's order: {twice[0]}, {twice[0]}#2, …"
         )
-        matrix.genes = numbered(matrix.genes)
+    return data
 
 
-def drop_empty_samples(matrix: Matrix) -> None:
-    keep = np.array([not np.isnan(row).all() for row in matrix.values])
+def join_sheet(data: Dataset, name: str, ids: list[str], fields: Fields, drop_unmatched: bool) -> Dataset:
+    """Add the `fields` of the sheet `name`, whose rows have `ids`. Samples keep their order and spelling."""
+    if not repeated(map(folded, data.samples)):
+        spelling = {folded(sample): sample for sample in data.samples}
+        ids = [spelling.get(folded(sample), sample) for sample in ids]
+    if twice := repeated(filter(None, ids)):
+        raise InputError(f"{name} lists {listed(twice)} more than once. Keep one row each.")
+    row_of, known = {sample: row for row, sample in enumerate(ids) if sample}, set(data.samples)
+    only_data = [sample for sample in data.samples if sample not in row_of]
+    only_sheet = [sample for sample in row_of if sample not in known]
+    if only_data or only_sheet:
+        sides = [(data.name, only_data), (name, only_sheet)]
+        problem = " ".join(f"Samples only in {Path(side).name}: {listed(own)}." for side, own in sides if own)
+        pairs = [(sample, nearest(sample, only_sheet)) for sample in only_data[:5]]
+        if near := [f"{sample!r} and {other!r}" for sample, other in pairs if other]:
+            problem += f" Nearly the same: {'; '.join(near)}."
+        if not drop_unmatched or len(only_data) == len(known):
+            raise InputError(
+                f"{problem} Correct the ids, or leave such samples out with `drop_unmatched: true`."
+            )
+        data = data.warned(f"{problem} They were left out.")
+        data = data.take([sample in row_of for sample in data.samples], overwrite=True)
+    joined = {column: [cells[row_of[sample]] for sample in data.samples] for column, cells in fields.items()}
+    return replace(data, sheet=pd.DataFrame(data.fields | joined, data.sheet.index))
+
+
+def drop_empty_samples(data: Dataset) -> Dataset:
+    keep = np.array([not np.isnan(row).all() for row in data.values])
     if not keep.any():
-        raise InputError(f"{matrix.file} holds no values: every cell is missing. Check how it was exported.")
-    if empty := [matrix.samples[at] for at in np.flatnonzero(~keep)]:
-        matrix.warnings.append(
+        raise InputError(f"{data.name} holds no values: every cell is missing. Check how it was exported.")
+    if len(empty := data.samples[~keep]):
+        data = data.warned(
             f"Samples left out because they have no values ({len(empty)}): {listed(empty, 20)}."
         )
-        matrix.keep_samples(keep)
+    return data.take(keep, overwrite=True)
 
 
-def drop_empty_genes(matrix: Matrix) -> None:
+def drop_empty_genes(data: Dataset) -> Dataset:
     """Drop the genes with no values, and count the constant ones and the missing values."""
-    lowest, highest = np.fmin.reduce(matrix.values), np.fmax.reduce(matrix.values)
+    lowest, highest = np.fmin.reduce(data.values), np.fmax.reduce(data.values)
     if not (lowest < highest).any():
-        raise InputError(f"{matrix.file}: no gene differs between samples. Check the file and `transform`.")
-    if constant := [matrix.genes[at] for at in np.flatnonzero(lowest == highest)]:
-        matrix.notes.append(
+        raise InputError(f"{data.name}: no gene differs between samples. Check the file and `transform`.")
+    if len(constant := data.genes[lowest == highest]):
+        data = data.noted(
             f"Constant genes, which every method ignores ({len(constant):,}): {listed(constant)}."
         )
-    if empty := [matrix.genes[at] for at in np.flatnonzero(np.isnan(lowest))]:
-        matrix.notes.append(f"Genes dropped because they have no values ({len(empty):,}): {listed(empty)}.")
-        matrix.keep_genes(~np.isnan(lowest))
-    if missing := matrix.count_missing():
-        matrix.notes.append(f"Missing values: {missing:,} of {matrix.values.size:,}.")
+    if len(empty := data.genes[np.isnan(lowest)]):
+        data = data.noted(f"Genes dropped because they have no values ({len(empty):,}): {listed(empty)}.")
+        data = data.take(columns=~np.isnan(lowest), overwrite=True)
+    missing = count_missing(data.values)
+    return data.noted(f"Missing values: {missing:,} of {data.values.size:,}.") if missing else data
 
 
-def is_batch(field: str) -> bool:
-    return _BATCH.search(field) is not None
+def count_missing(values: Floats) -> int:
+    return sum(int(np.isnan(row).sum()) for row in values)
 
 
-def warn_of_confounding(matrix: Matrix, labels: list[str], class_field: str) -> None:
-    for name, cells in matrix.fields.items():
-        if name != class_field and is_batch(name) and (strength := association(cells, labels)) > _CONFOUNDED:
-            matrix.warnings.insert(
-                0,
-                f"The classes are confounded with {name!r} (Cramér's V = {strength:.2f}). Rules may be "
-                "telling batches apart, not classes, and cross-validation cannot show which.",
-            )
+def as_dataset(
+    X: ArrayLike,
+    y: ArrayLike,
+    groups: ArrayLike | None = None,
+    cohorts: ArrayLike | None = None,
+    *,
+    case: Any = None,
+    symbols: ArrayLike | None = None,
+    batches: ArrayLike | None = None,
+    covariates: pd.DataFrame | None = None,
+) -> Dataset:
+    """Check the arguments of an estimator or a test. The values are neither copied nor transformed.
 
-
-def association(first: list[str], second: list[str]) -> float:
-    """Cramér's V with Bergsma's correction, so that a field with many values does not score by chance."""
-    count, rows, columns = len(first), Counter(first), Counter(second)
-    pairs = Counter(zip(first, second, strict=True))
-    phi_squared = sum(size**2 / (rows[a] * columns[b]) for (a, b), size in pairs.items()) - 1
-    excess = phi_squared - (len(rows) - 1) * (len(columns) - 1) / (count - 1)
-    most = min(levels - 1 - (levels - 1) ** 2 / (count - 1) for levels in (len(rows), len(columns)))
-    return float(np.sqrt(max(excess, 0) / most)) if most > 0 else 0.0
-
-
-class Labelled(NamedTuple):
-    values: Floats
-    labels: Ints
-    groups: Ints | None
-    classes: np.ndarray
-    case: int  #: the label of the positive class
-    genes: pd.DataFrame  #: indexed by gene, with the column `symbol`
-
-
-def labelled(
-    X: ArrayLike, y: ArrayLike, case: Any, groups: ArrayLike | None, symbols: ArrayLike | None
-) -> Labelled:
-    """Arrays from what the caller gave. Without `case`, the first class in sorted order is the case."""
-    values = _numbers(X)
-    for name, given in (("y", y), ("groups", groups)):
-        _check_order(X, name, given)
-    classes, labels = _coded("y", y, len(values))
-    if len(classes) < 2:
-        raise InputError(f"Tests need two classes or more, and y has only one class: {classes[0]}.")
-    if case is not None and case not in classes.tolist():
-        raise InputError(f"case is {case!r}; it must be one of {', '.join(map(str, classes))}.")
-    if symbols is not None and np.shape(symbols) != values.shape[1:]:
-        raise InputError(
-            f"X has {values.shape[1]} genes but symbols has {np.size(symbols)}; pass one per gene."
+    Without `case`, the first class in sorted order is the case. A data set's own `X`, or a part of it,
+    brings its symbols and, unless its values were changed, its kind and transform.
+    """
+    data = as_unlabelled(X)
+    check_symbols(symbols, len(data.genes))
+    given = {"y": y, "groups": groups, "cohorts": cohorts, "batches": batches}
+    labels = {
+        name: _per_sample(X, data, name, cells)
+        for name, cells in given.items()
+        if cells is not None or name == "y"
+    }
+    data = data.with_labels(classes=labels.pop("y"), **labels)
+    if len(data.class_names) < 2:
+        raise InputError(f"Two classes or more are needed, and y has only one class: {data.class_names[0]}.")
+    if case is not None and case not in data.class_names:
+        raise InputError(f"case is {case!r}; it must be one of {listed(data.class_names)}.")
+    if covariates is not None:
+        more = {
+            f"covariate {name}": _per_sample(X, data, name, cells)
+            for name, cells in pd.DataFrame(covariates).items()
+        }
+        data = replace(
+            data, sheet=data.sheet.assign(**more), roles=replace(data.roles, covariates=tuple(more))
         )
-    index = X.columns.to_flat_index() if isinstance(X, pd.DataFrame) else pd.RangeIndex(values.shape[1])
-    genes = pd.DataFrame({"symbol": "" if symbols is None else np.asarray(symbols)}, index.rename("gene"))
-    patients = None if groups is None else _coded("groups", groups, len(values))[1]
-    return Labelled(
-        values, labels, patients, classes, 0 if case is None else classes.tolist().index(case), genes
-    )
+    named = data.symbols if symbols is None else np.asarray(symbols, dtype=object)
+    return replace(data, case=data.class_names[0] if case is None else case, symbols=named)
 
 
-def _numbers(X: ArrayLike) -> Floats:
+def as_numbers(X: Any, name: str) -> Floats:
+    if hasattr(X, "toarray"):
+        raise InputError(f"{name} is sparse; pass {name}.toarray().")
     try:
-        values = (
-            X.to_numpy(np.float64, na_value=np.nan)
-            if isinstance(X, pd.DataFrame)
-            else np.asarray(X, np.float64)
-        )
+        is_table = isinstance(X, pd.DataFrame)
+        values = X.to_numpy(np.float64, na_value=np.nan) if is_table else np.asarray(X, np.float64)
     except ValueError as error:
-        raise InputError(f"X must hold only numbers ({error}); drop its columns of text.") from error
+        raise InputError(f"{name} must hold only numbers ({error}); drop its columns of text.") from error
     if values.ndim != 2 or not values.size:
-        raise InputError(f"X has the shape {values.shape}; pass a table of samples × genes.")
-    if any(np.isinf(values[:, block]).any() for block in gene_blocks(values.shape[1], len(values))):
-        raise InputError("X holds infinite values; replace them with NaN, which counts as missing.")
+        raise InputError(f"{name} has the shape {values.shape}; pass a table of samples × genes.")
+    if np.isinf(values).any():
+        raise InputError(f"{name} holds infinite values; replace them with NaN, which counts as missing.")
     return values
 
 
-def _check_order(X: ArrayLike, name: str, given: ArrayLike | None) -> None:
-    """Samples are matched by position, so names that say otherwise are a mistake."""
-    if not isinstance(X, pd.DataFrame) or not isinstance(given, pd.Series):
-        return
-    if not given.index.equals(X.index) and set(given.index) == set(X.index):
-        raise InputError(f"X and {name} list their samples in different orders; pass {name}.loc[X.index].")
+def check_symbols(symbols: Any, genes: int) -> None:
+    if symbols is not None and np.shape(symbols) != (genes,):
+        raise InputError(f"There are {genes} genes but symbols has {np.size(symbols)}; pass one per gene.")
 
 
-def _coded(name: str, given: ArrayLike, samples: int) -> tuple[np.ndarray, Ints]:
-    entries = np.asarray(given)
-    if entries.shape != (samples,):
-        raise InputError(
-            f"X has {samples} samples (rows) but {name} has {entries.size}; pass one per sample."
-        )
-    if pd.isna(entries).any():
-        raise InputError(
-            f"{name} is missing for sample {pd.isna(entries).argmax()}; fill it in or drop the sample."
-        )
-    try:
-        return np.unique(entries, return_inverse=True)
-    except TypeError as error:
-        raise InputError(f"{name} mixes numbers and text; use one or the other.") from error
+def as_unlabelled(X: Any) -> Dataset:
+    """A table of numbers, with what is known of it if it stems from a data set's `X`."""
+    values = as_numbers(X, "X")
+    table = X if isinstance(X, pd.DataFrame) else pd.DataFrame(values, copy=False)
+    data, whole = Dataset.of("", values, table.columns.to_flat_index(), table.index), origin_of(X)
+    if whole is None:
+        return data
+    row = whole.sheet.index.get_indexer_for(table.index[:1])[0]
+    columns = whole.gene_table.index.get_indexer(table.columns)
+    data = replace(data, name=whole.name, symbols=np.where(columns < 0, "", whole.symbols[columns]))
+    is_same = np.array_equal(values[0], whole.values[row, columns], equal_nan=True)
+    return replace(data, kind=whole.kind, transform=whole.transform) if is_same else data
+
+
+def _per_sample(X: Any, data: Dataset, name: object, given: Any) -> np.ndarray:
+    """Samples are matched by position, so labels that say otherwise are a mistake."""
+    cells, samples = np.asarray(given), len(data.values)
+    if cells.shape != (samples,):
+        raise InputError(f"X has {samples} samples (rows) but {name} has {cells.size}; pass one per sample.")
+    if isinstance(X, pd.DataFrame) and isinstance(given, pd.Series) and not given.index.equals(X.index):
+        own, other = set(X.index), set(given.index)
+        is_unnamed = any(index.equals(pd.RangeIndex(samples)) for index in (X.index, given.index))
+        if own == other or (own & other and not is_unnamed):
+            raise InputError(
+                f"X and {name} list their samples in different orders; pass {name}.loc[X.index]."
+            )
+    if (missing := pd.isna(cells)).any():
+        raise InputError(f"{name} is missing for sample {missing.argmax()}; fill it in or drop the sample.")
+    if cells.dtype == object and len({isinstance(cell, str) for cell in cells}) > 1:
+        raise InputError(f"{name} mixes numbers and text; use one or the other.")
+    return cells

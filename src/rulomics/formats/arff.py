@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from rulomics.data.matrix import Matrix
+from rulomics.data.dataset import Dataset, Roles
+from rulomics.data.validate import check_size
 from rulomics.errors import InputError
-from rulomics.formats.clinical_columns import ABOUT_SAMPLES, with_covariates
+from rulomics.formats.clinical_columns import with_covariates
 from rulomics.formats.delimited import Columns
-from rulomics.formats.lines import Line, check_size, open_lines
+from rulomics.formats.lines import Line, open_lines
 from rulomics.formats.sheet import SAMPLE_ID
 from rulomics.formats.tabular import read_sample_rows
-from rulomics.names import numbered, plain
+from rulomics.names import ABOUT_SAMPLES, plain
 from rulomics.words import listed
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
@@ -23,7 +25,7 @@ _NUMBERS = ("numeric", "real", "integer")
 _VALUE = re.compile(rf"{_QUOTED}|[^\s,]+")
 
 
-def read_arff(file: Path, fields: Collection[str] = ()) -> Matrix:
+def read_arff(file: Path, fields: Collection[str] = ()) -> Dataset:
     """Numeric attributes are genes, unless they are named in `fields`, or like a sample id or a covariate."""
     with open_lines(file) as all_lines:
         lines = ((number, text.strip()) for number, text in all_lines if not text.lstrip().startswith("%"))
@@ -39,15 +41,15 @@ def read_arff(file: Path, fields: Collection[str] = ()) -> Matrix:
             or at == id_at
         }
         texts = sorted(with_covariates(names, known))
-        matrix = read_sample_rows(Columns(file, names, ","), _rows(file, lines), texts, id_at)
-    for name, at in zip(numbered([names[at] for at in texts]), texts, strict=True):
-        matrix.fields[name] = ["" if cell == "?" else cell for cell in matrix.fields[name]]
+        data = read_sample_rows(Columns(file, names, ","), _rows(file, lines), texts, id_at)
+    data, class_field = replace(data, sheet=data.sheet.replace("?", "")), None
+    for name, at in zip(data.fields, texts, strict=True):
         if types[at].startswith("{") and at != id_at:
-            _check_declared(file, name, matrix.fields[name], types[at])
-            matrix.class_field = matrix.class_field if plain(matrix.class_field or "") == "class" else name
+            _check_declared(file, name, data.fields[name], types[at])
+            class_field = class_field if plain(class_field or "") == "class" else name
     if numeric := [repr(names[at]) for at in texts if types[at].lower() in _NUMBERS]:
-        matrix.notes.append(f"Numeric attributes not read as genes: {listed(numeric, 40)}.")
-    return matrix
+        data = data.noted(f"Numeric attributes not read as genes: {listed(numeric, 40)}.")
+    return replace(data, roles=Roles(class_field))
 
 
 def _attributes(file: Path, lines: Iterator[Line]) -> tuple[list[str], list[str]]:

@@ -8,11 +8,6 @@ from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
-ABOUT_SAMPLES = re.compile(
-    r"class|label|group|target|outcome|status|response|survival|event|age|sex|gender|stage|grade|batch|time"
-    r"|index|bmi|psa|purity|weight|(patient|subject|donor|individual)(id)?",
-    re.IGNORECASE,
-)
 _NAME_TRAITS = (r"(?!orf)[a-z]{3}", r"^\D*$", r"[ _(]", r"^[a-z]")
 _PROBE_ENDINGS = ("_at", "_st")  # Affymetrix names its control probes in words
 _RARE = 0.05

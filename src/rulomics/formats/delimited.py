@@ -16,8 +16,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulomics.arrays import Floats, Ints
+from rulomics.data.validate import MOST_GENES, check_size
 from rulomics.errors import InputError
-from rulomics.formats.lines import MOST_GENES, Line, check_size
+from rulomics.formats.lines import Line
 from rulomics.progress import progress
 
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?")

@@ -4,14 +4,20 @@ from collections.abc import Collection
 from itertools import islice
 from pathlib import Path
 
-from rulomics.data.matrix import Matrix
+from rulomics.data.dataset import Dataset
 from rulomics.errors import InputError
 from rulomics.formats.arff import read_arff
-from rulomics.formats.geo_files import gds_platform, platform_of, read_family, read_gds, read_series_matrix
+from rulomics.formats.geo_files import (
+    check_platform,
+    gds_platform,
+    platform_of,
+    read_family,
+    read_gds,
+    read_series_matrix,
+)
 from rulomics.formats.lines import open_lines
 from rulomics.formats.sheet import Sheet
 from rulomics.formats.tabular import read_table_matrix
-from rulomics.reading.geo import check_platform
 
 _OPENINGS = {
     "!series_": "series matrix",
@@ -32,24 +38,24 @@ def read_file(
     sheet: Sheet | None = None,
     fields: Collection[str] = (),
     genes: Collection[str] = (),
-) -> Matrix:
+) -> Dataset:
     """Read a matrix in any format. `sheet`, `fields` and `genes` tell which way round a table is."""
     match _format(file):
         case "series matrix":
-            matrix = read_series_matrix(file)
+            data = read_series_matrix(file)
         case "family":
-            matrix = read_family(file, platform)
+            data = read_family(file, platform)
         case "GDS":
-            matrix = read_gds(file)
+            data = read_gds(file)
         case "ARFF":
-            matrix = read_arff(file, fields)
+            data = read_arff(file, fields)
         case "HTML":
             raise InputError(f"{file} is a web page, not data. Download the file that the page links to.")
         case _:
-            matrix = read_table_matrix(file, sheet, fields, genes)
-    if own := matrix.about.get("platform"):
+            data = read_table_matrix(file, sheet, fields, genes)
+    if own := data.about.get("platform"):
         check_platform(file.name, platform, [own])
-    return matrix
+    return data
 
 
 def named_platform(file: Path) -> str:

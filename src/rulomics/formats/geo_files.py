@@ -7,19 +7,20 @@ becomes 1, and `NA` nothing) and does not notice that a file is cut short.
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from rulomics.arrays import Floats
-from rulomics.data.matrix import Fields, Matrix
+from rulomics.data.dataset import Dataset, Fields
+from rulomics.data.validate import check_size
 from rulomics.errors import InputError
 from rulomics.formats.delimited import Columns, read_cells, split_line
-from rulomics.formats.lines import Line, check_size, open_lines
-from rulomics.formats.symbol_maps import SymbolMap, are_symbols, clean_symbols, look_up, platform_symbols
-from rulomics.names import numbered
-from rulomics.reading.geo import SeveralPlatformsError, check_platform
+from rulomics.formats.lines import Line, open_lines
+from rulomics.formats.symbol_maps import SymbolMap, look_up, platform_symbols
+from rulomics.names import are_symbols, clean_symbols, numbered
 from rulomics.words import listed
 
 Record = Mapping[str, list[str]]  #: a tag without its `!Sample_` or `!Series_` → its values
@@ -31,6 +32,22 @@ _PLAIN_FIELDS = {
     "description": "description",
     "submission_date": "submission date",
 }
+
+
+class SeveralPlatformsError(InputError):
+    """A series was measured on several platforms, and none was chosen."""
+
+    def __init__(self, source: object, platforms: Sequence[str]) -> None:
+        super().__init__(
+            f"{source} is split by platform ({', '.join(platforms)}), since platforms cannot be analysed "
+            f"together. Choose one, for instance `platform: {platforms[0]}`."
+        )
+        self.platforms = platforms
+
+
+def check_platform(source: object, chosen: str | None, platforms: Sequence[str]) -> None:
+    if chosen and platforms and chosen not in platforms:
+        raise InputError(f"{source} has no platform {chosen}. Set `platform` to {' or '.join(platforms)}.")
 
 
 def table_lines(file: Path, lines: Iterator[Line], end: str) -> Iterator[Line]:
@@ -46,11 +63,10 @@ def first(record: Record, tag: str) -> str:
     return record.get(tag, [""])[0]
 
 
-def describe(matrix: Matrix, series: Record, samples: Sequence[Record]) -> None:
-    """Give a matrix its samples' fields and what the series says of itself."""
-    matrix.fields = _fields(samples)
+def describe(data: Dataset, series: Record, samples: Sequence[Record]) -> Dataset:
+    """Add the samples' fields, and what the series says of itself."""
     relations = [relation.partition(": ") for relation in series.get("relation", [])]
-    matrix.about = {
+    about = {
         "title": first(series, "title"),
         "type": "; ".join(series.get("type", [])),
         "organism": _all_of(samples, "organism_ch1"),
@@ -58,19 +74,25 @@ def describe(matrix: Matrix, series: Record, samples: Sequence[Record]) -> None:
         "platform": first(samples[0], "platform_id"),
         "subseries": ", ".join(child for kind, _, child in relations if kind == "SuperSeries of"),
     }
-    if children := matrix.about["subseries"]:
-        matrix.warnings.append(
+    if children := about["subseries"]:
+        data = data.warned(
             f"This is a SuperSeries, which can mix experiments. Consider one of its parts: {children}."
         )
-    warn_of_channels(matrix, _all_of(samples, "channel_count"))
+    return _with_record(data, _fields(samples), about, _all_of(samples, "channel_count"))
 
 
-def warn_of_channels(matrix: Matrix, count: str) -> None:
-    if "2" in count:
-        matrix.warnings.append(
+def _with_record(data: Dataset, fields: Fields, about: dict[str, str], channels: str) -> Dataset:
+    if "2" in channels:
+        data = data.warned(
             "These are two-channel arrays. Their values are usually log ratios, whose base varies between "
             "studies and whose sign a dye swap reverses. Fields of the second channel end in (ch2)."
         )
+    said = about["type"].lower()
+    is_methylation = "methylation" in said and (
+        "DNA" in about.get("molecule", "") or "expression" not in said
+    )
+    kind = "methylation" if is_methylation else "expression"
+    return replace(data, sheet=pd.DataFrame(fields, data.sheet.index), about=about, kind=kind)
 
 
 def check_complete(file: Path, series: Record, samples: Sequence[str]) -> None:
@@ -107,7 +129,7 @@ def _characteristics(sample: Record) -> list[tuple[str, str]]:
     return pairs
 
 
-def read_series_matrix(file: Path) -> Matrix:
+def read_series_matrix(file: Path) -> Dataset:
     """Read one. The table of a sequencing series is empty, which gives a matrix without genes."""
     with open_lines(file, errors="replace") as lines:  # submitters' free text is not always UTF-8
         series, samples = _records(file, lines)
@@ -123,10 +145,10 @@ def read_series_matrix(file: Path) -> Matrix:
         (genes,), values = read_cells(
             Columns(file, names), table, [0], range(1, len(names)), genes_in_rows=True
         )
-    matrix = Matrix(file, values, genes, names[1:])
     by_id = dict(zip(ids, samples, strict=True))
-    describe(matrix, series, [by_id[sample] for sample in matrix.samples])
-    return matrix
+    return describe(
+        Dataset.of(file, values, genes, names[1:]), series, [by_id[sample] for sample in names[1:]]
+    )
 
 
 def platform_of(file: Path) -> str:
@@ -175,7 +197,7 @@ class _Entity:
     table: Iterator[Line] | None
 
 
-def read_family(file: Path, platform: str | None = None) -> Matrix:
+def read_family(file: Path, platform: str | None = None) -> Dataset:
     """The samples of one platform, aligned by probe id."""
     series: Record = {}
     symbols: SymbolMap = {}
@@ -201,35 +223,35 @@ def read_family(file: Path, platform: str | None = None) -> Matrix:
         raise InputError(
             f"{file} holds no samples. Use a series' family or matrix file, or a GDS's SOFT file."
         )
-    matrix = columns.matrix()
-    matrix.symbols = look_up(symbols, matrix.genes)
-    describe(matrix, series, [samples[sample] for sample in matrix.samples])
-    return matrix
+    data = Dataset.of(
+        file, columns.values(), columns.genes, list(columns.by_sample), look_up(symbols, columns.genes)
+    )
+    return describe(data, series, [samples[sample] for sample in data.samples])
 
 
-def read_gds(file: Path) -> Matrix:
+def read_gds(file: Path) -> Dataset:
     """A GDS, whose subsets become fields."""
     record: dict[str, list[str]] = {}
-    subsets, matrix = [], None
+    subsets, data = [], None
     with open_lines(file, errors="replace") as lines:
         for entity in _entities(file, lines):
             if entity.kind == "SUBSET":
                 subsets.append(entity.record)
             elif entity.kind == "DATASET":
                 record |= entity.record
-                matrix = _gds_table(file, entity.table) if entity.table else matrix
-    if matrix is None:
+                data = _gds_table(file, entity.table) if entity.table else data
+    if data is None:
         raise InputError(f"{file} has no table, so it is cut short. Copy or download it again.")
+    fields: Fields = {}
     for subset in subsets:
         members = set(",".join(subset.get("sample_id", [])).replace(",", " ").split())
-        cells = matrix.fields.setdefault(first(subset, "type"), [""] * len(matrix.samples))
-        for at, sample in enumerate(matrix.samples):
+        cells = fields.setdefault(first(subset, "type"), [""] * len(data.samples))
+        for at, sample in enumerate(data.samples):
             if sample in members:
                 cells[at] = "; ".join(filter(None, [cells[at], first(subset, "description")]))
     tags = {"title": "title", "type": "type", "organism": "sample_organism", "platform": "platform"}
-    matrix.about = {name: first(record, tag) for name, tag in tags.items()}
-    warn_of_channels(matrix, first(record, "channel_count"))
-    return matrix
+    about = {name: first(record, tag) for name, tag in tags.items()}
+    return _with_record(data, fields, about, first(record, "channel_count"))
 
 
 def gds_platform(file: Path) -> str:
@@ -238,7 +260,7 @@ def gds_platform(file: Path) -> str:
         return first(next(records, {}), "platform")
 
 
-def _gds_table(file: Path, table: Iterator[Line]) -> Matrix:
+def _gds_table(file: Path, table: Iterator[Line]) -> Dataset:
     names = split_line(next(table, (0, "ID_REF\tIDENTIFIER"))[1], "\t")
     samples = [at for at, name in enumerate(names) if name.startswith("GSM")]
     (genes, identifiers), values = read_cells(
@@ -247,7 +269,9 @@ def _gds_table(file: Path, table: Iterator[Line]) -> Matrix:
     # A probe with no gene has an accession or the like for its identifier; in old files, every probe has.
     symbols = ["" if _NO_GENE.fullmatch(text) else text for text in clean_symbols(identifiers)]
     symbols = ["" if symbol == gene else symbol for symbol, gene in zip(symbols, genes, strict=True)]
-    return Matrix(file, values, genes, [names[at] for at in samples], symbols if are_symbols(symbols) else [])
+    return Dataset.of(
+        file, values, genes, [names[at] for at in samples], symbols if are_symbols(symbols) else None
+    )
 
 
 def _only_platform(file: Path, chosen: str | None, platforms: list[str]) -> str | None:
@@ -305,12 +329,11 @@ class _Columns:
         self.by_sample[sample.name] = values
         check_size(self.file, genes=len(self.genes), samples=len(self.by_sample))
 
-    def matrix(self) -> Matrix:
-        samples = list(self.by_sample)
-        values = np.full((len(samples), len(self.genes)), np.nan)
+    def values(self) -> Floats:
+        values = np.full((len(self.by_sample), len(self.genes)), np.nan)
         for row, column in zip(values, self.by_sample.values(), strict=True):
             row[: len(column)] = column
-        return Matrix(self.file, values, self.genes, samples)
+        return values
 
     def _read(self, sample: _Entity) -> tuple[list[str], Floats]:
         if sample.table is None:

@@ -1,4 +1,4 @@
-"""Sample sheets: reading them as text, and joining them to a matrix by id."""
+"""Sample sheets, read as text."""
 
 import re
 from collections.abc import Collection
@@ -7,14 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from unicodedata import normalize
 
-import numpy as np
-
-from rulomics.data.matrix import Fields, Matrix
+from rulomics.data.dataset import Fields
 from rulomics.errors import InputError
 from rulomics.formats.delimited import is_numeric, open_table, split_lines
 from rulomics.formats.lines import open_lines
-from rulomics.names import folded, nearest, numbered, plain, repeated
-from rulomics.words import listed
+from rulomics.names import folded, numbered, plain
 
 SAMPLE_ID = re.compile(r"(sample|array|gsm|geoaccession)s?(id|name)?|id")
 
@@ -61,40 +58,3 @@ def read_sheet(file: Path, has_column: str | None = None) -> Sheet:
         raise InputError(f"{file} has two columns named {has_column!r}. Rename or remove one.")
     columns = {name: [normalize("NFC", row[at]) for row in rows] for at, name in enumerate(numbered(names))}
     return Sheet(file, {name: cells for name, cells in columns.items() if any(cells) or plain(name)})
-
-
-def join_sheet(matrix: Matrix, sheet: Sheet, *, drop_unmatched: bool) -> None:
-    """Add the sheet's columns to the matrix's fields. Samples keep the matrix's order and spelling."""
-    id_field = sheet.id_field(matrix.samples)
-    ids = sheet.fields[id_field]
-    if not repeated(map(folded, matrix.samples)):
-        spelling = {folded(sample): sample for sample in matrix.samples}
-        ids = [spelling.get(folded(sample), sample) for sample in ids]
-    if twice := repeated(filter(None, ids)):
-        raise InputError(
-            f"{sheet.file} lists {listed(twice)} more than once in {id_field!r}. Keep one row each."
-        )
-    row_of = {sample: row for row, sample in enumerate(ids) if sample}
-    in_matrix = set(matrix.samples)
-    only_matrix = [sample for sample in matrix.samples if sample not in row_of]
-    only_sheet = [sample for sample in row_of if sample not in in_matrix]
-    if only_matrix or only_sheet:
-        problem = _unmatched(matrix.file, only_matrix, sheet.file, only_sheet)
-        if not drop_unmatched or len(only_matrix) == len(matrix.samples):
-            raise InputError(
-                f"{problem} Correct the ids, or leave such samples out with `drop_unmatched: true`."
-            )
-        matrix.warnings.append(f"{problem} They were left out.")
-        matrix.keep_samples(np.array([sample in row_of for sample in matrix.samples]))
-    for name, cells in (sheet.fields | {id_field: ids}).items():
-        matrix.fields[name] = [cells[row_of[sample]] for sample in matrix.samples]
-    matrix.sources.append(sheet.file)
-
-
-def _unmatched(matrix: Path, only_matrix: list[str], sheet: Path, only_sheet: list[str]) -> str:
-    sides = [(matrix, only_matrix), (sheet, only_sheet)]
-    sentences = [f"Samples only in {file.name}: {listed(ids)}." for file, ids in sides if ids]
-    pairs = [(sample, nearest(sample, only_sheet)) for sample in only_matrix[:5]]
-    if near := [f"{sample!r} and {other!r}" for sample, other in pairs if other]:
-        sentences.append(f"Nearly the same: {'; '.join(near)}.")
-    return " ".join(sentences)

@@ -1,39 +1,19 @@
 """Gene symbols: from a platform's table, from a user's map, or from the ids themselves."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
-from rulomics.data.matrix import Matrix
+from rulomics.arrays import Texts
+from rulomics.data.dataset import Dataset
 from rulomics.errors import InputError
 from rulomics.formats.delimited import split_line
 from rulomics.formats.lines import Line, open_lines
 from rulomics.formats.sheet import read_sheet
-from rulomics.names import gene_key, plain
-
-SYMBOL_COLUMN = re.compile(
-    r"(gene|hgnc|mgi|hugo)?symbols?|(external|ucscref)?genename|ilmngene|geneassignment|hugo"
-)
-_NO_SYMBOL = {"", "---", "NA", "null", "NULL"}
-_SEPARATORS = re.compile(r"///|;")
-_LIKE_SYMBOL = re.compile(r"[A-Za-z][A-Za-z0-9.@-]{1,14}")
+from rulomics.names import SYMBOL_COLUMN, clean_symbols, gene_key, plain
 
 SymbolMap = dict[str, str]  #: a probe's id in lower case, as GEO ignores case there → its symbols
-
-
-def clean_symbols(cells: Iterable[str]) -> list[str]:
-    """Each cell's symbols, without repeats, joined by ` /// `."""
-    return ["" if cell in _NO_SYMBOL else cell if cell.isalnum() else _cleaned(cell) for cell in cells]
-
-
-def _cleaned(cell: str) -> str:
-    if re.search(r"(?<!/)//(?!/)", cell):  # Affymetrix's records: accession // symbol // title // …
-        parts = [[*record.split("//"), ""][1] for record in cell.split("///")]
-    else:
-        parts = _SEPARATORS.split(cell)
-    return " /// ".join(dict.fromkeys(part for part in map(str.strip, parts) if part not in _NO_SYMBOL))
 
 
 def platform_symbols(lines: Iterator[Line]) -> SymbolMap:
@@ -48,7 +28,7 @@ def platform_symbols(lines: Iterator[Line]) -> SymbolMap:
     return {probe.strip('"').lower(): symbol for (probe, _), symbol in zip(rows, symbols, strict=True)}
 
 
-def read_symbols(file: Path, genes: Sequence[str]) -> SymbolMap:
+def read_symbols(file: Path, genes: Collection[str]) -> SymbolMap:
     """Read a GEO platform file, or a table with a column of the `genes` and one of their symbols."""
     with open_lines(file, errors="replace") as lines:
         if next(lines, (0, ""))[1].startswith(("^", "!")):
@@ -67,35 +47,27 @@ def read_symbols(file: Path, genes: Sequence[str]) -> SymbolMap:
     for probe, symbol in zip(
         map(str.lower, sheet.fields[ids]), clean_symbols(sheet.fields[column]), strict=True
     ):
-        symbols[probe] = _cleaned(f"{symbols[probe]}///{symbol}") if probe in symbols else symbol
+        symbols[probe] = clean_symbols([f"{symbols[probe]}///{symbol}"])[0] if probe in symbols else symbol
     return symbols
 
 
-def look_up(symbols: SymbolMap, genes: Sequence[str]) -> list[str]:
-    return [symbols.get(gene.lower(), "") for gene in genes]
+def look_up(symbols: SymbolMap, genes: Iterable[str]) -> Texts:
+    return np.array([symbols.get(gene.lower(), "") for gene in genes], dtype=object)
 
 
-def keep_shared(matrix: Matrix, annotation: Path, platform: str) -> None:
+def keep_shared(data: Dataset, annotation: Path, platform: str) -> Dataset:
     """Keep the genes that have a symbol in another platform's `annotation`."""
     theirs = {part for text in read_symbols(annotation, ()).values() for part in symbol_keys(text)}
-    keep = np.array([not theirs.isdisjoint(symbol_keys(symbol)) for symbol in matrix.symbols])
+    keep = np.array([not theirs.isdisjoint(symbol_keys(symbol)) for symbol in data.symbols])
     if not keep.any():
         raise InputError(
             f"no gene has a symbol that is also on {platform}. Correct `also_on`, or give the genes their "
             "symbols with `symbols` or `platform`."
         )
-    matrix.notes.append(f"Only genes that are also on {platform} are used: {keep.sum():,} of {len(keep):,}.")
-    matrix.keep_genes(keep)
-    matrix.sources.append(annotation)
+    data = data.noted(f"Only genes that are also on {platform} are used: {keep.sum():,} of {len(keep):,}.")
+    return data.take(columns=keep, overwrite=True)
 
 
 def symbol_keys(symbols: str) -> frozenset[str]:
     """The `gene_key` of each of a probe's symbols."""
     return frozenset(map(gene_key, filter(None, symbols.split(" /// "))))
-
-
-def are_symbols(genes: Sequence[str]) -> bool:
-    """Symbols differ in their letters, whereas probe ids and accessions differ only in their digits."""
-    some = genes[:: max(1, len(genes) // 500)]
-    stems = {re.sub(r"\d", "", gene) for gene in some if _LIKE_SYMBOL.fullmatch(gene)}
-    return len(stems) > max(1, 0.3 * len(some))

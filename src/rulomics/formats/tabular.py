@@ -4,14 +4,14 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
-from rulomics.data.matrix import Matrix
+from rulomics.data.dataset import Dataset
+from rulomics.data.validate import check_size
 from rulomics.errors import InputError
-from rulomics.formats.clinical_columns import ABOUT_SAMPLES, with_covariates
+from rulomics.formats.clinical_columns import with_covariates
 from rulomics.formats.delimited import Columns, Table, is_numeric, open_table, read_cells
-from rulomics.formats.lines import Line, check_size, open_lines
+from rulomics.formats.lines import Line, open_lines
 from rulomics.formats.sheet import SAMPLE_ID, Sheet
-from rulomics.formats.symbol_maps import SYMBOL_COLUMN, are_symbols, clean_symbols
-from rulomics.names import gene_key, numbered, plain
+from rulomics.names import ABOUT_SAMPLES, SYMBOL_COLUMN, are_symbols, clean_symbols, gene_key, numbered, plain
 from rulomics.words import listed
 
 # Columns of numbers that are not samples, and columns of numbers that are not genes.
@@ -25,7 +25,7 @@ _GENE_ID = re.compile(r"(gene|probe(set)?|feature|entrez(gene)?|ensembl(gene)?)?
 
 def read_table_matrix(
     file: Path, sheet: Sheet | None = None, fields: Collection[str] = (), genes: Collection[str] = ()
-) -> Matrix:
+) -> Dataset:
     """Read a table. The `sheet`'s ids, or else names of `fields` or `genes` in its header, orient it."""
     genes = set(map(gene_key, genes))
 
@@ -45,14 +45,14 @@ def read_table_matrix(
 
 def read_sample_rows(
     columns: Columns, lines: Iterable[Line], texts: Sequence[int], id_at: int | None
-) -> Matrix:
+) -> Dataset:
     """Rows of samples: the columns at `texts` become fields, and the rest genes. Ids default to s1, s2, …"""
     names = columns.names
     numbers = sorted(set(range(len(names))) - set(texts))
     words, values = read_cells(columns, lines, texts, numbers, genes_in_rows=False)
     samples = [f"s{row + 1}" for row in range(len(values))] if id_at is None else words[texts.index(id_at)]
     fields = dict(zip(numbered([names[at] for at in texts]), words, strict=True))
-    return Matrix(columns.file, values, [names[at] for at in numbers], samples, fields=fields)
+    return Dataset.of(columns.file, values, [names[at] for at in numbers], samples, fields=fields)
 
 
 def _has_samples_in_rows(
@@ -85,7 +85,7 @@ def _id_column(table: Table, sheet: Sheet) -> int:
 
 def _samples_in_rows(
     table: Table, sheet: Sheet | None, fields: Collection[str], genes: Collection[str]
-) -> Matrix:
+) -> Dataset:
     names = [plain(name) for name in table.columns.names]
     labels = {plain(name) for name in fields}
     named = labels | {plain(name) for name in (sheet.fields if sheet else ())} | {""}
@@ -102,15 +102,14 @@ def _samples_in_rows(
         texts = sorted({*texts, id_at})
     elif id_at is None and 0 in known and names[0] not in labels and not ABOUT_SAMPLES.fullmatch(names[0]):
         id_at = 0
-    matrix = read_sample_rows(table.columns, table.lines, texts, id_at)
-    matrix.notes.append(
-        f"{matrix.file.name} has samples in rows and genes in columns. "
-        f"Columns not read as genes: {listed(map(repr, matrix.fields), 40) or 'none'}."
+    data = read_sample_rows(table.columns, table.lines, texts, id_at)
+    return data.noted(
+        f"{table.columns.file.name} has samples in rows and genes in columns. "
+        f"Columns not read as genes: {listed(map(repr, data.fields), 40) or 'none'}."
     )
-    return matrix
 
 
-def _genes_in_rows(table: Table, known: set[str]) -> Matrix:
+def _genes_in_rows(table: Table, known: set[str]) -> Dataset:
     file, names = table.columns.file, table.columns.names
     check_size(file, genes=1, samples=len(names) - 20)  # a few of the columns may be annotation
     others = [at for at, name in enumerate(names) if name not in known and _describes_genes(table, at)]
@@ -123,11 +122,10 @@ def _genes_in_rows(table: Table, known: set[str]) -> Matrix:
     id_at = min(others, key=lambda at: _unlike_ids(table, at))
     symbols_at = [at for at in others if SYMBOL_COLUMN.fullmatch(plain(names[at]))][:1]
     words, values = read_cells(table.columns, table.lines, [id_at, *symbols_at], samples, genes_in_rows=True)
-    matrix = Matrix(file, values, words[0], [names[at] for at in samples])
-    matrix.symbols = clean_symbols(words[1]) if symbols_at else []
-    if ignored := [repr(names[at]) for at in others if at != id_at and names[at]]:
-        matrix.notes.append(f"Columns of {file.name} not read as samples: {listed(ignored)}.")
-    return matrix
+    symbols = clean_symbols(words[1]) if symbols_at else None
+    data = Dataset.of(file, values, words[0], [names[at] for at in samples], symbols)
+    ignored = [repr(names[at]) for at in others if at != id_at and names[at]]
+    return data.noted(f"Columns of {file.name} not read as samples: {listed(ignored)}.") if ignored else data
 
 
 def _describes_genes(table: Table, at: int) -> bool:

@@ -9,7 +9,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rulomics.arrays import Bools, Floats, Ints
-from rulomics.data.validate import Labelled, labelled
+from rulomics.data.dataset import Dataset
+from rulomics.data.validate import as_dataset
 from rulomics.discretise.mdl import sort_genes
 from rulomics.errors import InputError
 from rulomics.network.edges import TREATMENTS, Targets, cuts_once, edge_blocks, find_edges, holds
@@ -63,14 +64,14 @@ def infer_network(
     pandas.DataFrame
         A row for each α and edge, with the columns of edges.tsv.
     """
-    data = labelled(X, y, case, groups, symbols)
+    data = as_dataset(X, y, groups, case=case, symbols=symbols)
     alphas = checked_alphas(alpha)
     if treatment not in TREATMENTS:
         raise InputError(f"treatment is {treatment!r}; it must be one of {', '.join(TREATMENTS)}.")
-    columns = None if targets is None else _columns(data.genes.index, targets)
+    columns = None if targets is None else _columns(data.gene_table.index, targets)
     cut = Targets.of(data.values, data.labels, columns, cuts_once(len(data.labels), treatment))
     if columns is not None and len(cut) < len(columns):
-        warnings.warn(uncut_note(data.genes.index[np.setdiff1d(columns, cut.columns)]), stacklevel=2)
+        warnings.warn(uncut_note(data.gene_table.index[np.setdiff1d(columns, cut.columns)]), stacklevel=2)
     edges = signed_edges(data, cut, alphas.min(), treatment)
     return edge_table(data, edges, alphas, treatment, bootstraps, random_state)
 
@@ -88,7 +89,7 @@ def uncut_note(genes: Sequence[Any]) -> str:
     return f"No cut of these targets separates the classes, so they have no states to predict: {listed}."
 
 
-def signed_edges(data: Labelled, targets: Targets, alpha: float, treatment: str) -> pd.DataFrame:
+def signed_edges(data: Dataset, targets: Targets, alpha: float, treatment: str) -> pd.DataFrame:
     """The edges at `alpha`, between columns, with their `type` and their treatment's `sign`."""
     edges = find_edges(data.values, targets, alpha, treatment)
     edges["type"] = np.where(np.isin(edges["source"], targets.columns), 1, 2)
@@ -98,21 +99,21 @@ def signed_edges(data: Labelled, targets: Targets, alpha: float, treatment: str)
     return edges
 
 
-def is_up(data: Labelled) -> Bools:
+def is_up(data: Dataset) -> Bools:
     """Per gene: whether its mean is higher in the case class than in the other samples."""
-    rest, case = class_moments(data.values, (data.labels == data.case).astype(np.intp)).means
+    rest, case = class_moments(data.values, (data.labels == data.case_label).astype(np.intp)).means
     return case > rest
 
 
 def edge_table(
-    data: Labelled, edges: pd.DataFrame, alphas: Floats, treatment: str, bootstraps: int, seed: int
+    data: Dataset, edges: pd.DataFrame, alphas: Floats, treatment: str, bootstraps: int, seed: int
 ) -> pd.DataFrame:
     """A row per α and edge that reaches it, with the genes' names."""
     level, row = np.nonzero(edges["confidence"].to_numpy() >= alphas[:, None])
     ends = {end: edges[end].to_numpy()[row] for end in ("source", "target")}
-    table = {"alpha": alphas[level]} | {end: data.genes.index.take(at) for end, at in ends.items()}
+    table = {"alpha": alphas[level]} | {end: data.gene_table.index.take(at) for end, at in ends.items()}
     table["sign"] = edges["sign"].to_numpy()[row]
-    table |= {f"{end}_symbol": data.genes["symbol"].array.take(at) for end, at in ends.items()}
+    table |= {f"{end}_symbol": data.gene_table["symbol"].array.take(at) for end, at in ends.items()}
     table |= {name: edges[name].to_numpy()[row] for name in ("type", "confidence", "cuts", "cut", "decides")}
     if bootstraps:
         table["stability"] = stability(data, edges, alphas, treatment, bootstraps, seed)[level, row]
@@ -120,7 +121,7 @@ def edge_table(
 
 
 def stability(
-    data: Labelled, edges: pd.DataFrame, alphas: Floats, treatment: str, draws: int, seed: int
+    data: Dataset, edges: pd.DataFrame, alphas: Floats, treatment: str, draws: int, seed: int
 ) -> Floats:
     """α × edges: the share of bootstrap samples that give the edge too, with both genes cut afresh."""
     found = np.full((len(alphas), len(edges)), np.nan)
@@ -136,7 +137,7 @@ def stability(
     ]
     source_values, target_values = data.values[:, sources], data.values[:, columns]
     once = cuts_once(len(data.values), treatment)
-    for rows in bootstrap_rows(data.labels, data.groups, draws, np.random.default_rng(seed)):
+    for rows in bootstrap_rows(data.labels, data.patients, draws, np.random.default_rng(seed)):
         cut = Targets.of(target_values[rows], data.labels[rows], once=once)
         states = np.full((len(columns), len(rows)), -1)
         states[cut.columns] = cut.states
@@ -161,7 +162,7 @@ def bootstrap_rows(labels: Ints, groups: Ints | None, draws: int, rng: np.random
 
 
 def chance_edges(
-    data: Labelled, targets: Targets, sources: Ints, alphas: Floats, treatment: str, shuffles: int, seed: int
+    data: Dataset, targets: Targets, sources: Ints, alphas: Floats, treatment: str, shuffles: int, seed: int
 ) -> Floats:
     """Per α, the mean number of edges from `sources` once each target's states are shuffled."""
     if not shuffles:
@@ -169,7 +170,7 @@ def chance_edges(
     if not len(targets):
         return np.zeros(len(alphas))
     rng = np.random.default_rng(seed)
-    states = [shuffled_labels(state + 1, data.groups, shuffles, rng) - 1 for state in targets.states]
+    states = [shuffled_labels(state + 1, data.patients, shuffles, rng) - 1 for state in targets.states]
     shuffled = Targets(np.repeat(targets.columns, shuffles), np.concatenate(states), targets.once)
     tried = sources[:: -(-len(sources) * len(data.values) // _MOST_VALUES)]
     blocks = edge_blocks(data.values, tried, shuffled, alphas.min(), treatment)

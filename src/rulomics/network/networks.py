@@ -11,7 +11,6 @@ import pandas as pd
 
 from rulomics.arrays import Floats, Ints, Texts
 from rulomics.data.dataset import Dataset, symbol_or_id
-from rulomics.data.validate import Labelled, labelled
 from rulomics.errors import InputError
 from rulomics.network.degrees import degrees, direction_tests, in_degree_test, patterns
 from rulomics.network.edges import ALPHAS, SMALL_STUDY, Targets, cuts_once
@@ -47,12 +46,11 @@ def analyse_networks(
     `targets` is a number of the best genes, or their ids or symbols. Type 1 has the edges among the
     targets, and Type 2 those from all genes.
     """
-    study = labelled(data.X, data.classes, data.case, data.groups, data.symbols)
     grid = checked_alphas([alpha, *alphas])
     cut, notes = _choose_targets(data, targets, cuts_once(len(data.samples), treatment))
-    status = np.where(is_up(study), "up", "down")
+    status = np.where(is_up(data), "up", "down")
     own = pd.Series(status[cut.columns], cut.columns)
-    edges = signed_edges(study, cut, grid.min(), treatment)
+    edges = signed_edges(data, cut, grid.min(), treatment)
 
     parts: dict[str, list[pd.DataFrame]] = {}
     for kind, sources in {1: cut.columns, 2: np.arange(len(data.genes))}.items():
@@ -61,7 +59,7 @@ def analyse_networks(
         modules = find_modules(drawn["source"], drawn["target"], legacy=treatment == "published")
         counts = degrees(found, own, grid)
         tests = [_TESTS[kind](counts[counts["alpha"] == level]).assign(alpha=level) for level in grid]
-        chance = chance_edges(study, cut, sources, grid, treatment, permutations, seed)
+        chance = chance_edges(data, cut, sources, grid, treatment, permutations, seed)
         for name, table in {
             "nodes": _nodes(drawn, cut.columns, status, modules).assign(alpha=alpha),
             "modules": _modules(modules, data.gene_names),
@@ -73,8 +71,8 @@ def analyse_networks(
 
     tables = {name: pd.concat(pair, ignore_index=True) for name, pair in parts.items()}
     tables["patterns"] = patterns(edges[(edges["type"] == 1) & (edges["confidence"] >= alpha)], own)
-    tables = {name: _named(table, study) for name, table in tables.items()}
-    tables["edges"] = edge_table(study, edges, grid, treatment, bootstraps, seed)
+    tables = {name: _named(table, data) for name, table in tables.items()}
+    tables["edges"] = edge_table(data, edges, grid, treatment, bootstraps, seed)
     return Networks(tables, notes + (_notes(tables, cut, alpha, treatment) if len(cut) else []))
 
 
@@ -154,10 +152,10 @@ def _summary(edges: pd.DataFrame, alphas: Floats, chance: Floats) -> pd.DataFram
     return pd.DataFrame({"alpha": alphas, "edges": counts, "false_edges": chance, "false_share": share})
 
 
-def _named(table: pd.DataFrame, data: Labelled) -> pd.DataFrame:
+def _named(table: pd.DataFrame, data: Dataset) -> pd.DataFrame:
     """With ids and symbols in place of the columns in `gene`, and the columns that key a row first."""
     if "gene" in table:
-        genes = data.genes.iloc[table["gene"]]
+        genes = data.gene_table.iloc[table["gene"]]
         table = table.assign(gene=genes.index, symbol=genes["symbol"].array)
     keys = [key for key in ("type", "alpha", "gene", "symbol") if key in table]
     return table[[*keys, *table.columns.drop(keys)]]

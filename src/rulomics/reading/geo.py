@@ -1,10 +1,9 @@
 """From an accession to a local copy of its file."""
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
-from rulomics.errors import InputError
+from rulomics.formats.geo_files import SeveralPlatformsError, check_platform
 from rulomics.reading.download import Folder, NotFoundError, Remote, fetch, find_copy, list_folder
 
 FTP = "https://ftp.ncbi.nlm.nih.gov/"
@@ -12,24 +11,8 @@ QUERY = "https://www.ncbi.nlm.nih.gov/geo/query/acc.cgi"
 _FOLDERS = {"GSE": "series", "GDS": "datasets", "GPL": "platforms"}
 
 
-class SeveralPlatformsError(InputError):
-    """A series was measured on several platforms, and none was chosen."""
-
-    def __init__(self, source: object, platforms: Sequence[str]) -> None:
-        super().__init__(
-            f"{source} is split by platform ({', '.join(platforms)}), since platforms cannot be analysed "
-            f"together. Choose one, for instance `platform: {platforms[0]}`."
-        )
-        self.platforms = platforms
-
-
 def is_accession(source: str) -> bool:
     return re.fullmatch(r"(GSE|GDS)\d+", source, re.IGNORECASE) is not None
-
-
-def check_platform(source: object, chosen: str | None, platforms: Sequence[str]) -> None:
-    if chosen and platforms and chosen not in platforms:
-        raise InputError(f"{source} has no platform {chosen}. Set `platform` to {' or '.join(platforms)}.")
 
 
 def fetch_accession(accession: str, platform: str | None, *, mirror: Folder, cache: Folder) -> Path:

@@ -9,17 +9,18 @@ from typing import Any
 import numpy as np
 import yaml
 
+from rulomics.data.batches import is_batch
+from rulomics.data.dataset import Dataset, Fields
 from rulomics.data.groups import patient_field
 from rulomics.data.labels import field_overview, without_unknown
-from rulomics.data.matrix import Fields, Matrix
-from rulomics.data.scale import TRANSFORMS, detect_transform, spread_sample
-from rulomics.data.validate import check_has_values, is_batch
+from rulomics.data.scale import TRANSFORMS, detect_transform, is_array, spread_sample
+from rulomics.data.validate import check_has_values, count_missing
 from rulomics.errors import InputError
 from rulomics.formats.detect import read_file
+from rulomics.formats.geo_files import SeveralPlatformsError
 from rulomics.formats.sheet import read_sheet
 from rulomics.names import plain
 from rulomics.reading.download import Folder
-from rulomics.reading.geo import SeveralPlatformsError
 from rulomics.reading.read import data_file, prepare_genes, settings_for
 from rulomics.words import listed
 
@@ -91,7 +92,7 @@ def inspect_source(
     """The size, scale and fields of `source`, for each of its platforms."""
     spec = settings_for(source, mirror=mirror, cache=cache, platform=platform)
     try:
-        matrix = read_file(data_file(spec), platform=spec.get("platform"))
+        data = read_file(data_file(spec), platform=spec.get("platform"))
     except SeveralPlatformsError as several:
         parts = [
             inspect_source(source, mirror=mirror, cache=cache, platform=one) for one in several.platforms
@@ -101,9 +102,9 @@ def inspect_source(
         if "matrix" in spec and (text := _sheet_preview(Path(source))):
             return text
         raise
-    if not matrix.about and len(matrix.genes) < _FEWEST_GENES and (text := _sheet_preview(matrix.file)):
+    if not data.about and len(data.genes) < _FEWEST_GENES and (text := _sheet_preview(Path(data.name))):
         return text
-    return _matrix_preview(matrix, spec)
+    return _matrix_preview(data, spec)
 
 
 def _sheet_preview(file: Path) -> str | None:
@@ -118,41 +119,44 @@ def _sheet_preview(file: Path) -> str | None:
     return None
 
 
-def _matrix_preview(matrix: Matrix, spec: dict[str, Any]) -> str:
+def _matrix_preview(data: Dataset, spec: dict[str, Any]) -> str:
     settings = {key: value for key, value in spec.items() if key not in ("mirror", "cache")}
     if "matrix" in settings:
-        settings["matrix"] = str(matrix.file.resolve())
-    lines = [matrix.file.name, *(f"{key.capitalize()}: {text}" for key, text in matrix.about.items() if text)]
-    lines.append(f"Samples: {len(matrix.samples):,} ({listed(matrix.samples, 3)})")
+        settings["matrix"] = str(Path(data.name).resolve())
+    lines = [
+        Path(data.name).name,
+        *(f"{key.capitalize()}: {text}" for key, text in data.about.items() if text),
+    ]
+    lines.append(f"Samples: {len(data.samples):,} ({listed(data.samples, 3)})")
     try:
-        check_has_values(matrix)
+        check_has_values(data)
     except InputError as error:
-        matrix.warnings.append(str(error))
+        data = data.warned(str(error))
         settings["matrix"] = "THE_SUPPLEMENTARY_FILE.tsv.gz"
     else:
-        prepare_genes(matrix, spec)
-        lines += _value_lines(matrix, settings)
-    lines.append(f"Fields:{field_overview(matrix.fields)}")
-    lines += [f"Note: {text}" for text in matrix.notes] + [f"Warning: {text}" for text in matrix.warnings]
-    labels = {"class_from": matrix.class_field} if matrix.class_field else suggest_labels(matrix.fields)
-    if not matrix.fields:
+        data = prepare_genes(data, spec)
+        lines += _value_lines(data, settings)
+    lines.append(f"Fields:{field_overview(data.fields)}")
+    lines += [f"Note: {text}" for text in data.notes] + [f"Warning: {text}" for text in data.warnings]
+    labels = {"class_from": data.roles.class_from} if data.roles.class_from else suggest_labels(data.fields)
+    if not data.fields:
         settings["samples"] = "YOUR_SAMPLE_SHEET.csv"
     return "\n".join([*lines, _config(settings, labels)])
 
 
-def _value_lines(matrix: Matrix, settings: dict[str, Any]) -> list[str]:
+def _value_lines(data: Dataset, settings: dict[str, Any]) -> list[str]:
     """What the values are like. `settings` gains the keys that they need."""
-    named, missing = sum(map(bool, matrix.symbols)), matrix.count_missing()
+    named, missing = sum(map(bool, data.symbols)), count_missing(data.values)
     lines = [
-        f"Genes: {len(matrix.genes):,} ({listed(matrix.genes, 3)}); {named:,} have a symbol",
-        f"Missing values: {missing:,} of {matrix.values.size:,}",
+        f"Genes: {len(data.genes):,} ({listed(data.genes, 3)}); {named:,} have a symbol",
+        f"Missing values: {missing:,} of {data.values.size:,}",
     ]
-    seen = spread_sample(matrix.values)
+    seen = spread_sample(data.values)
     if not len(seen):
         return lines
-    lowest, highest = np.fmin.reduce(matrix.values, axis=None), np.fmax.reduce(matrix.values, axis=None)
-    kind = "methylation" if 0 <= lowest <= highest <= 1 else matrix.kind
-    transform = detect_transform(matrix.values, kind, array=matrix.is_array)
+    lowest, highest = np.fmin.reduce(data.values, axis=None), np.fmax.reduce(data.values, axis=None)
+    kind = "methylation" if 0 <= lowest <= highest <= 1 else data.kind
+    transform = detect_transform(data.values, kind, array=is_array(data))
     settings |= {"kind": kind} if kind == "methylation" else {}
     settings |= {"transform": transform} if transform == "log_cpm" else {}
     return [

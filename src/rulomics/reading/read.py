@@ -2,23 +2,22 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from rulomics.config import load_spec
 from rulomics.data import validate
+from rulomics.data.build import name_genes, prepare
 from rulomics.data.dataset import Dataset
-from rulomics.data.groups import assign_groups
-from rulomics.data.labels import assign_classes, check_classes, choose_case, classes_in, field_named
-from rulomics.data.matrix import Matrix
-from rulomics.data.scale import rescale
+from rulomics.data.labels import classes_in, field_named
+from rulomics.data.scale import choose_scale
 from rulomics.errors import InputError
 from rulomics.formats.detect import named_platform, read_file
 from rulomics.formats.lines import sha256_of
-from rulomics.formats.sheet import Sheet, join_sheet, read_sheet
-from rulomics.formats.symbol_maps import are_symbols, keep_shared, look_up, read_symbols
+from rulomics.formats.sheet import Sheet, read_sheet
+from rulomics.formats.symbol_maps import keep_shared, look_up, read_symbols
+from rulomics.names import are_symbols
 from rulomics.reading.download import Folder, Remote, fetch
 from rulomics.reading.geo import fetch_accession, fetch_platform, is_accession
 from rulomics.reading.simulate import simulate
@@ -27,7 +26,15 @@ Settings = Mapping[str, Any]
 
 
 def read_dataset(name: str | Path, mirror: Folder = None) -> Dataset:
-    """Read the data set that a YAML file, or the name of a shipped one, describes."""
+    """Read, check and transform a data set.
+
+    Parameters
+    ----------
+    name : str or Path
+        Its YAML file, or the name of a shipped one, such as "golub".
+    mirror : str or Path, optional
+        A folder or URL that stands in for the public hosts.
+    """
     return build_dataset(load_spec(name) | {"mirror": mirror, "cache": None})
 
 
@@ -38,62 +45,35 @@ def read_matrix(
     cache: Folder = None,
     platform: str | None = None,
     genes: Collection[str] = (),
-) -> Matrix:
+) -> Dataset:
     """The raw values of a file or an accession. `genes` that it should hold tell which way round it is."""
     spec = settings_for(source, mirror=mirror, cache=cache, platform=platform)
     return prepare_genes(read_file(data_file(spec), platform=spec.get("platform"), genes=genes), spec)
 
 
-def read_cohort(spec: Settings, genes: Collection[str]) -> tuple[Matrix, list[str]]:
+def read_cohort(spec: Settings, genes: Collection[str]) -> tuple[Dataset, list[str]]:
     """All the samples of a data set, with their classes or blanks. Only a named `transform` is applied."""
     with _naming(spec["file"]):
-        matrix = _matrix_with_fields(spec, genes)
+        data = _with_sheet(spec, genes)
         if spec.get("transform", "auto") != "auto":
-            rescale(matrix, spec.get("kind", matrix.kind), spec["transform"])
-        field = spec.get("class_from") or matrix.class_field
+            data = choose_scale(replace(data, kind=spec.get("kind", data.kind)), spec["transform"])
+        field = spec.get("class_from") or data.roles.class_from
         if not field and "classes" not in spec:
-            return matrix, [""] * len(matrix.samples)
-        return matrix, classes_in(matrix, field_named(matrix, field, "class_from"), spec.get("classes"))
+            return data, [""] * len(data.samples)
+        classes, warnings = classes_in(data, field_named(data, field, "class_from"), spec.get("classes"))
+        return data.warned(*warnings), classes
 
 
 def build_dataset(spec: Settings) -> Dataset:
     """Read, label, check and transform the data set of `config.load_spec`."""
     with _naming(spec["file"]):
-        matrix = _matrix_with_fields(spec)
-        class_field = field_named(matrix, spec.get("class_from") or matrix.class_field, "class_from")
-        validate.drop_empty_samples(matrix)
-        labels = assign_classes(matrix, class_field, spec.get("classes"))
-        check_classes(matrix, class_field, labels, spec.get("expect"))
-        case = choose_case(labels, spec.get("case"))
-        groups = assign_groups(matrix, labels, spec)
-        kind = spec.get("kind", matrix.kind)
-        transform = "none" if "simulate" in spec else rescale(matrix, kind, spec.get("transform", "auto"))
+        data = prepare(_with_sheet(spec), spec)
         if "also_on" in spec:
-            keep_shared(matrix, fetch_platform(spec["also_on"], **_where(spec)), spec["also_on"])
-        validate.drop_empty_genes(matrix)
-    validate.warn_of_confounding(matrix, labels, class_field)
-    return Dataset(
-        name=spec["name"],
-        values=matrix.values,
-        genes=np.array(matrix.genes, dtype=object),
-        symbols=np.array(matrix.symbols, dtype=object),
-        samples=np.array(matrix.samples, dtype=object),
-        classes=np.array(labels, dtype=object),
-        case=case,
-        groups=None if groups is None else np.array(groups, dtype=object),
-        kind=kind,
-        transform=transform,
-        attributes={
-            name: cells
-            for name, cells in matrix.fields.items()
-            if name != class_field and cells != matrix.samples
-        },
-        warnings=matrix.warnings,
-        notes=matrix.notes,
-        sources={}
-        if "simulate" in spec
-        else {file.name: sha256_of(file) for file in [matrix.file, *matrix.sources]},
-    )
+            annotation = fetch_platform(spec["also_on"], **_where(spec))
+            data = _with_source(keep_shared(data, annotation, spec["also_on"]), annotation)
+        data = validate.drop_empty_genes(data)
+    sources = {} if "simulate" in spec else {Path(data.name).name: sha256_of(Path(data.name))} | data.sources
+    return replace(data, name=spec["name"], sources=sources)
 
 
 def fetch_sources(spec: Settings) -> None:
@@ -143,18 +123,22 @@ def _geo_file(spec: Settings) -> Path:
     return fetch_accession(spec["geo"], spec.get("platform"), **_where(spec))
 
 
-def _matrix_with_fields(spec: Settings, genes: Collection[str] = ()) -> Matrix:
+def _with_source(data: Dataset, file: Path) -> Dataset:
+    return replace(data, sources=data.sources | {file.name: sha256_of(file)})
+
+
+def _with_sheet(spec: Settings, genes: Collection[str] = ()) -> Dataset:
     if "simulate" in spec:
         return prepare_genes(simulate(Path(spec["file"]), **spec["simulate"]), spec)
     sheet = _sheet(spec)
     fields = list(filter(None, [spec.get("class_from"), spec.get("group_from")]))
-    matrix = read_file(
-        data_file(spec), platform=spec.get("platform"), sheet=sheet, fields=fields, genes=genes
-    )
-    prepare_genes(matrix, spec)
-    if sheet:
-        join_sheet(matrix, sheet, drop_unmatched=spec.get("drop_unmatched", False))
-    return matrix
+    data = read_file(data_file(spec), platform=spec.get("platform"), sheet=sheet, fields=fields, genes=genes)
+    data = prepare_genes(data, spec)
+    if not sheet:
+        return data
+    ids = sheet.fields[sheet.id_field(data.samples)]
+    data = validate.join_sheet(data, str(sheet.file), ids, sheet.fields, spec.get("drop_unmatched", False))
+    return _with_source(data, sheet.file)
 
 
 def _sheet(spec: Settings) -> Sheet | None:
@@ -163,40 +147,25 @@ def _sheet(spec: Settings) -> Sheet | None:
         return read_sheet(Path(spec["samples"]), spec.get("class_from"))
     if "geo" in spec and ("matrix" in spec or "url" in spec):
         series = read_file(_geo_file(spec), platform=spec.get("platform"))
-        return Sheet(series.file, {"geo_accession": series.samples, **series.fields})
+        return Sheet(Path(series.name), {"geo_accession": series.samples.tolist(), **series.fields})
     return None
 
 
-def prepare_genes(matrix: Matrix, spec: Settings) -> Matrix:
+def prepare_genes(data: Dataset, spec: Settings) -> Dataset:
     """Check the ids, and give the genes their symbols."""
-    validate.drop_totals_of_samples(matrix)
-    validate.check_sample_ids(matrix)
-    validate.drop_rows_that_are_no_genes(matrix)
-    validate.check_has_values(matrix)
-    if file := _symbols_file(matrix, spec):
-        matrix.symbols = look_up(read_symbols(file, matrix.genes), matrix.genes)
-        matrix.sources.append(file)
-        if not any(matrix.symbols):
-            matrix.warnings.append(
-                f"{file.name} has a symbol for none of the genes. Name a map with `symbols`."
+    data = validate.check_table(data)
+    file = Path(spec["symbols"]) if "symbols" in spec else None
+    platform = spec.get("platform") or data.about.get("platform")
+    if platform and not (file or data.symbols.any() or are_symbols(data.genes)):
+        try:
+            file = fetch_platform(platform, **_where(spec))
+        except InputError as error:
+            data = data.warned(
+                f"Genes keep their probe ids, as {platform}'s annotation could not be had; `symbols` can "
+                f"name a file of their symbols. {error}"
             )
-    if not any(matrix.symbols):
-        matrix.symbols = list(matrix.genes) if are_symbols(matrix.genes) else [""] * len(matrix.genes)
-    validate.check_gene_ids(matrix)
-    return matrix
-
-
-def _symbols_file(matrix: Matrix, spec: Settings) -> Path | None:
-    if "symbols" in spec:
-        return Path(spec["symbols"])
-    platform = spec.get("platform") or matrix.about.get("platform")
-    if not platform or any(matrix.symbols) or are_symbols(matrix.genes):
-        return None
-    try:
-        return fetch_platform(platform, **_where(spec))
-    except InputError as error:
-        matrix.warnings.append(
-            f"Genes keep their probe ids, as {platform}'s annotation could not be had; `symbols` can name a "
-            f"file of their symbols. {error}"
-        )
-        return None
+    if file:
+        data = _with_source(replace(data, symbols=look_up(read_symbols(file, data.genes), data.genes)), file)
+        if not data.symbols.any():
+            data = data.warned(f"{file.name} has a symbol for none of the genes. Name a map with `symbols`.")
+    return name_genes(data)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from rulomics.data.matrix import Matrix
-from rulomics.formats.lines import check_size
+from rulomics.data.dataset import Dataset, Roles
+from rulomics.data.validate import check_size
 
 _NORMAL_SHARE = 0.18  # of genes; the rest are skewed, so that both branches of the tests have work
 _UP_SHARE = 0.62  # of shifted genes
@@ -19,7 +19,7 @@ def simulate(
     shifted: float = 0.03,
     shift: float = 0.5,
     seed: int = 0,
-) -> Matrix:
+) -> Dataset:
     """Unit-variance noise, normal or gamma. In `experimental`, the first genes are shifted up or down."""
     check_size(file, genes=genes, samples=sum(samples))
     rng = np.random.default_rng(seed)
@@ -31,13 +31,13 @@ def simulate(
     up = round(_UP_SHARE * changed)
     values[: samples[0], :up] += shift
     values[: samples[0], up:changed] -= shift
-    return Matrix(
+    return Dataset.of(
         file,
         values,
         genes=[f"g{at + 1}" for at in range(genes)],
         samples=[f"s{at + 1}" for at in range(len(values))],
         fields={"class": ["experimental"] * samples[0] + ["control"] * samples[1]},
-        class_field="class",
+        roles=Roles("class"),
         notes=[
             f"The values are simulated. The first {changed:,} genes differ between the classes, by {shift:g}."
         ],

@@ -61,11 +61,12 @@ def blocks(results: Results) -> Iterator[Block]:
 def _factors(data: Dataset) -> list[str]:
     """The attributes that split the samples into a few groups."""
     most = min(_MOST_LEVELS, len(data.samples) // 2)
-    return [name for name, values in data.attributes.items() if 1 < len(set(values)) <= most]
+    others = {name: cells for name, cells in data.fields.items() if name != data.roles.class_from}
+    return [name for name, cells in others.items() if 1 < len(set(cells)) <= most]
 
 
 def _against_class(data: Dataset, attribute: str) -> dict[str, object]:
-    counts = pd.crosstab(np.array(data.attributes[attribute], dtype=object), data.classes)
+    counts = pd.crosstab(np.array(data.fields[attribute], dtype=object), data.classes)
     shares = counts.to_numpy() ** 2 / np.outer(counts.sum(axis=1), counts.sum(axis=0))
     association = np.sqrt(max(shares.sum() - 1, 0) / (min(counts.shape) - 1))
     levels = {
@@ -131,7 +132,7 @@ def sample_structure(data: Dataset, batch: str | None = None) -> Figure:
     variances, vectors = eigh(products, subset_by_index=[len(products) - 2, len(products) - 1])
     points = (vectors * np.sqrt(np.maximum(variances, 0)))[:, ::-1]
     shares = variances[::-1] / max(np.trace(products), 1e-300)
-    batches = np.array(data.attributes[batch] if batch else [""] * len(points))
+    batches = np.array(data.fields[batch] if batch else [""] * len(points))
     colours = sample_colours(data.classes)
     for marker, level in zip(_MARKERS, np.unique(batches), strict=False):
         shown = batches == level

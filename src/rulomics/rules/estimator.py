@@ -1,5 +1,6 @@
 """The scikit-learn face of every rule learner, and its table of rules."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,8 +13,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 from rulomics.arrays import Floats, Ints
-from rulomics.data.dataset import Dataset
-from rulomics.data.validate import labelled
+from rulomics.data.dataset import Dataset, origin_of
+from rulomics.data.validate import as_dataset
 from rulomics.errors import InputError
 from rulomics.rules.frozen import FrozenModel
 from rulomics.rules.model import RuleModel
@@ -66,18 +67,15 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
 
         columns = X.columns if isinstance(X, pd.DataFrame) else None
         table = check_array(X, estimator=self, ensure_all_finite=False) if columns is None else X
-        given = labelled(
-            table, y if isinstance(y, pd.Series) else column_or_1d(y, warn=True), None, groups, None
-        )
-        check_classification_targets(given.classes[given.labels])
-        self.classes_ = given.classes
-        values = Samples.of(given.values) if self.reads_in_place else given.values
-        self._fit(values, given.labels, given.groups, columns)
+        data = as_dataset(table, y if isinstance(y, pd.Series) else column_or_1d(y, warn=True), groups)
+        check_classification_targets(data.classes)
+        self.classes_ = np.unique(np.ravel(y))
+        values = Samples.of(data.values) if self.reads_in_place else data.values
+        self._fit(values, data.labels, data.patients, columns)
 
-        names = [f"x{at}" for at in range(self.n_features_in_)] if columns is None else columns
-        frame = pd.DataFrame(given.values, columns=names, copy=False)
-        frame.attrs = getattr(X, "attrs", {})
-        self._frozen = FrozenModel.of(self, frame, type(self).__name__.lower().removeprefix("rule"))
+        genes = np.char.add("x", data.genes.astype(str)).astype(object) if columns is None else data.genes
+        data = replace(data, genes=genes, case=getattr(origin_of(X), "case", None))
+        self._frozen = FrozenModel.of(self, data, type(self).__name__.lower().removeprefix("rule"))
         return self
 
     def _fit(self, values: Values, labels: Ints, patients: Ints | None, columns: pd.Index | None) -> Self:

@@ -104,27 +104,19 @@ class FrozenModel:
     versions: dict[str, str]
 
     @classmethod
-    def of(cls, estimator: Any, data: Dataset | pd.DataFrame, method: str) -> "FrozenModel":
-        """Freeze a `RuleClassifier` that was fitted on `data`; a frame may have `Dataset.X`'s `attrs`."""
-        X = data.X if isinstance(data, Dataset) else data
-        values, genes = X.to_numpy(), [str(gene) for gene in X.columns[estimator.columns_]]
-        about = vars(data) if isinstance(data, Dataset) else X.attrs
-        is_dataset = isinstance(data, Dataset)
-        symbols = (
-            dict(zip(data.genes, data.symbols, strict=True))
-            if is_dataset
-            else json.loads(about.get("symbols", "{}"))
-        )
+    def of(cls, estimator: Any, data: Dataset, method: str) -> "FrozenModel":
+        """Freeze a `RuleClassifier` that was fitted on `data`."""
+        values, genes = data.values, [str(gene) for gene in data.genes[estimator.columns_]]
         classes = [str(name) for name in estimator.classes_]
-        kind, transform = about.get("kind", "expression"), about.get("transform", "none")
+        kind, transform = data.kind, data.transform
         return cls(
             model=estimator.model_,
             method=method,
-            dataset=about.get("name", ""),
+            dataset=data.name,
             genes=np.array(genes, dtype=object),
-            symbols=np.array([symbols.get(gene, "") for gene in genes], dtype=object),
+            symbols=data.symbols[estimator.columns_],
             class_names=classes,
-            case=about["case"] if about.get("case") in classes else classes[-1],
+            case=data.case if data.case in classes else classes[-1],
             kind=kind,
             transform=transform,
             gene_statistics=GeneStatistics.of(values[:, estimator.columns_]),

@@ -1,6 +1,5 @@
 """Applying a saved model to new samples."""
 
-import json
 import re
 import warnings
 from collections import defaultdict
@@ -14,8 +13,7 @@ import pandas as pd
 from rulomics.arrays import Bools, Floats
 from rulomics.config import CONFIG, Spec, load_spec
 from rulomics.data.dataset import Dataset
-from rulomics.data.matrix import Matrix
-from rulomics.data.validate import _numbers
+from rulomics.data.validate import as_unlabelled
 from rulomics.errors import InputError
 from rulomics.names import folded
 from rulomics.reading.read import read_cohort, read_matrix
@@ -70,8 +68,7 @@ def predict_dataset(frozen: FrozenModel, data: Dataset) -> Prediction:
 
 def predict_frame(frozen: FrozenModel, frame: pd.DataFrame) -> pd.DataFrame:
     """`FrozenModel.predict`."""
-    genes, symbols = [str(gene) for gene in frame.columns], json.loads(frame.attrs.get("symbols", "{}"))
-    matrix = Matrix(Path(), _numbers(frame), genes, list(frame.index), [symbols.get(g, "") for g in genes])
+    matrix = as_unlabelled(frame.rename(columns=str))
     prediction = _predict(frozen, matrix, [""] * len(frame), "The frame")
     for warning in prediction.warnings:
         warnings.warn(warning, stacklevel=3)
@@ -89,7 +86,7 @@ def _check_kind(frozen: FrozenModel, kind: str, name: str) -> None:
         raise InputError(f"{name} holds {kind} values, but the model learnt from {frozen.kind}.")
 
 
-def _predict(frozen: FrozenModel, data: Matrix | Dataset, classes: list[str], name: str) -> Prediction:
+def _predict(frozen: FrozenModel, data: Dataset, classes: list[str], name: str) -> Prediction:
     matches = match_genes(frozen, list(data.genes), list(data.symbols))
     if not can_vote(frozen, matches.found):
         raise InputError(
@@ -165,11 +162,11 @@ def _name_fired(texts: list[str], fired: Bools) -> str:
     return "; ".join(named[:_RULES_NAMED] + more) or "no rule fired"
 
 
-def _find_classes(frozen: FrozenModel, matrix: Matrix) -> list[str]:
+def _find_classes(frozen: FrozenModel, matrix: Dataset) -> list[str]:
     """The field that mostly holds the model's class names. `1` or `yes` counts only in a class column."""
     are_codes = all(_CODE.fullmatch(name) for name in frozen.class_names)
     for name, cells in matrix.fields.items():
-        is_classes = not are_codes or name == matrix.class_field or folded(name) in ("class", "label")
+        is_classes = not are_codes or name == matrix.roles.class_from or folded(name) in ("class", "label")
         if is_classes and 2 * _known_classes(frozen, cells).count("") < len(cells):
             return cells
     return [""] * len(matrix.samples)

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rulomics.arrays import Bools, Floats, Ints
-from rulomics.data.validate import labelled
+from rulomics.data.validate import as_dataset
 from rulomics.stats.eight_tests import Comparison
 from rulomics.stats.fdr import benjamini_hochberg
 from rulomics.stats.selection import TESTS, Screen, Selection
@@ -46,19 +46,19 @@ def differential_genes(
     DataFrame
         The table of genes.tsv: a row per gene, in their order, that compares `class` with the rest.
     """
-    data = labelled(X, y, case, groups, symbols)
+    data = as_dataset(X, y, groups, case=case, symbols=symbols)
     screen = Screen(data.values, Selection(**selection_options))
-    compared = range(1 if len(data.classes) == 2 else len(data.classes))
-    results = (_compare(screen, data.labels == label, data.groups, random_state) for label in compared)
+    compared = range(1 if len(data.class_names) == 2 else len(data.class_names))
+    results = (_compare(screen, data.labels == label, data.patients, random_state) for label in compared)
     differences, p, worst, guarded, selected = map(np.array, zip(*results, strict=True))
 
     labels = np.lexsort((worst, ~selected), axis=0)[0]
     best = (labels, np.arange(len(labels)))
     changes, selected = differences[best], selected[best]
-    if len(compared) == 1 and data.case == 1:
+    if len(compared) == 1 and data.case_label == 1:
         labels, changes = labels + 1, -changes
     columns = {
-        "class": data.classes[labels],
+        "class": np.unique(data.classes)[labels],
         "mean": screen.means,
         "log_fold_change": changes,
         "normal": screen.normal,
@@ -69,7 +69,7 @@ def differential_genes(
         "selected": selected,
         "direction": np.where(selected, np.where(changes > 0, "up", "down"), ""),
     }
-    return data.genes.assign(**columns)
+    return data.gene_table.assign(**columns)
 
 
 def _compare(

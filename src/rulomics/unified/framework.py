@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from rulomics.arrays import Ints
 from rulomics.data.dataset import Dataset
-from rulomics.data.validate import Labelled, labelled
+from rulomics.data.validate import as_dataset
 from rulomics.samples import Samples
 from rulomics.stats.eight_tests import Comparison
 from rulomics.stats.fdr import benjamini_hochberg
@@ -53,11 +53,13 @@ def unified_genes(
     DataFrame
         A row per gene, in their order, with `rank`, `p_value`, `q_value` and `selected`.
     """
-    return rank_genes(labelled(X, y, case, groups, symbols), Options(**options), random_state).genes
+    return rank_genes(
+        as_dataset(X, y, groups, case=case, symbols=symbols), Options(**options), random_state
+    ).genes
 
 
-def rank_genes(data: Labelled, options: Options, seed: int) -> Unified:
-    return rank_profiles(make_profiles(data), data.genes.assign(**_changes(data)), options, seed)
+def rank_genes(data: Dataset, options: Options, seed: int) -> Unified:
+    return rank_profiles(make_profiles(data), data.gene_table.assign(**_changes(data)), options, seed)
 
 
 def rank_profiles(profiles: Profiles, genes: pd.DataFrame, options: Options, seed: int) -> Unified:
@@ -77,15 +79,15 @@ def rank_profiles(profiles: Profiles, genes: pd.DataFrame, options: Options, see
     return Unified(genes.assign(**table.assign(selected=table["selected"].eq(True))), profiles, ranking)
 
 
-def _changes(data: Labelled) -> dict[str, np.ndarray]:
-    compared = [data.case] if len(data.classes) == 2 else range(len(data.classes))
+def _changes(data: Dataset) -> dict[str, np.ndarray]:
+    compared = [data.case_label] if len(data.class_names) == 2 else range(len(data.class_names))
     samples = Samples.of(data.values)
     changes = np.array(
-        [Comparison(samples, data.labels == label, data.groups).differences for label in compared]
+        [Comparison(samples, data.labels == label, data.patients).differences for label in compared]
     )
     furthest = np.nan_to_num(np.abs(changes)).argmax(axis=0)
     return {
-        "class": data.classes[compared][furthest],
+        "class": np.unique(data.classes)[compared][furthest],
         "log_fold_change": changes[furthest, np.arange(len(furthest))],
     }
 
@@ -98,13 +100,12 @@ class Analysis(NamedTuple):
 def analyse_unified(data: Dataset, held_out: Ints | None, *, seed: int = 0, **settings: Any) -> Analysis:
     """The validation selects genes again without the samples `held_out`, and then clusters those."""
     options = Options(**settings)
-    given = labelled(data.X, data.y, data.case, data.groups, data.symbols)
-    tables, notes = _describe(data, rank_genes(given, options, seed), options)
+    tables, notes = _describe(data, rank_genes(data, options, seed), options)
     checks: list[tuple[str, int, int, int]] = []
     if tables["genes"]["selected"].any():
-        if held_out is None or np.bincount(given.labels).min() < _LEAST_SAMPLES:
+        if held_out is None or np.bincount(data.labels).min() < _LEAST_SAMPLES:
             notes.append("There are too few samples to hold some out, so no clustering checks the genes.")
-        elif not (checks := list(_validate(given, held_out, options, seed))):
+        elif not (checks := list(_validate(data, held_out, options, seed))):
             notes.append(
                 "Without the held-out samples no gene is selected, so no clustering checks the genes."
             )
@@ -126,10 +127,10 @@ def _best(genes: pd.DataFrame) -> Ints:
 
 
 def _validate(
-    data: Labelled, held_out: Ints, options: Options, seed: int
+    data: Dataset, held_out: Ints, options: Options, seed: int
 ) -> Iterator[tuple[str, int, int, int]]:
     train = np.setdiff1d(np.arange(len(data.labels)), held_out)
-    genes = _best(rank_profiles(make_profiles(data, train), data.genes, options, seed).genes)
+    genes = _best(rank_profiles(make_profiles(data, train), data.gene_table, options, seed).genes)
     for part, rows in (("training", train), ("held out", held_out)) if len(genes) else ():
         correct = clustered_correctly(data.values[np.ix_(rows, genes)], data.labels[rows], seed)
         yield part, len(genes), len(rows), correct

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulomics.arrays import Bools, Floats, Ints
-from rulomics.data.validate import Labelled
+from rulomics.data.dataset import Dataset
 from rulomics.errors import check_options
 from rulomics.stats.blocks import centred, gene_blocks
 from rulomics.stats.designs import cell_means
@@ -49,13 +49,13 @@ class Ranking(NamedTuple):
     tree: GeneTree
 
 
-def make_profiles(data: Labelled, samples: Ints | slice = slice(None)) -> Profiles:
+def make_profiles(data: Dataset, samples: Ints | slice = slice(None)) -> Profiles:
     """The profiles of the chosen `samples`.
 
     Centring a paired patient on itself removes what its samples share. Cells that have no cell of
     another class to trade labels with say nothing about the classes, and are left out.
     """
-    groups = None if data.groups is None else data.groups[samples]
+    groups = None if data.patients is None else data.patients[samples]
     cells, patients, labels = patient_cells(data.labels[samples], groups)
     blocks = exchange_blocks(patients)
     kept = (blocks > 0) | (len(np.unique(labels[blocks == 0])) > 1)

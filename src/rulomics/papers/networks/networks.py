@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from rulomics.data.dataset import Dataset
-from rulomics.data.validate import labelled
 from rulomics.network.degrees import degrees
 from rulomics.network.edges import ALPHAS, Targets
 from rulomics.network.infer import is_up, signed_edges
@@ -59,7 +58,7 @@ def paper_genes() -> pd.DataFrame:
 
 def build_network(colon: Dataset, kind: int, treatment: str) -> Network:
     """Type 1 merges a gene's columns, keeping any edge that one of them gives. Type 2 takes the first."""
-    data, named = labelled(colon.values, colon.classes, colon.case, None, None), paper_genes()
+    data, named = colon, paper_genes()
     genes = pd.DataFrame({"name": np.arange(1, SHAPE[1] + 1).astype(str), "symbol": colon.symbols})
     genes.loc[named.index, ["name", "symbol"]] = named[["name", "symbol"]]
     genes["status"] = np.where(is_up(data), "up", "down")

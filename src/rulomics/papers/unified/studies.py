@@ -19,7 +19,7 @@ def leukaemia(data: Dataset, seed: int) -> Split:
     """Golub's own floor, ceiling, filter and split."""
     values = data.values.clip(100, 16000)
     low, high = values.min(axis=0), values.max(axis=0)
-    tested = np.array(data.attributes["split"]) == "test"
+    tested = np.array(data.fields["split"]) == "test"
     train, test = np.flatnonzero(~tested), np.flatnonzero(tested)
     return Split(_standardised_logs(values[:, (high / low > 5) & (high - low > 500)]), train, test)
 

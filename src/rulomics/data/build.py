@@ -1,0 +1,80 @@
+"""From values as they were given to a data set that can be analysed: the steps, in their order.
+
+Files, frames and AnnData all take them. The steps reuse the memory of the values, so they spoil their input.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rulomics.config import check_keywords
+from rulomics.data import validate
+from rulomics.data.batches import assign_nuisances
+from rulomics.data.dataset import Dataset, as_fields
+from rulomics.data.groups import assign_groups
+from rulomics.data.labels import assign_classes, typed_sheet
+from rulomics.data.scale import choose_scale
+from rulomics.errors import InputError
+from rulomics.names import SYMBOL_COLUMN, are_symbols, clean_symbols, plain
+
+
+def name_genes(data: Dataset) -> Dataset:
+    """Let ids that look like symbols serve as their own, and make the ids unique."""
+    if not data.symbols.any() and are_symbols(data.genes):
+        data = replace(data, symbols=data.genes)
+    return validate.check_gene_ids(data)
+
+
+def prepare(data: Dataset, spec: Mapping[str, Any]) -> Dataset:
+    """Give the samples their roles, and put the values on their scale, as the YAML's keys in `spec` say."""
+    data = replace(validate.drop_empty_samples(data), kind=spec.get("kind", data.kind))
+    data, classes = assign_classes(data, spec)
+    data = assign_groups(data, classes, spec).with_labels(classes=classes)
+    if "simulate" not in spec:
+        data = choose_scale(data, spec.get("transform", "auto"))
+    return typed_sheet(assign_nuisances(data, spec))
+
+
+def from_frames(
+    values: pd.DataFrame, samples: pd.DataFrame, name: str = "data", symbols: Any = None, **settings: Any
+) -> Dataset:
+    if not isinstance(values, pd.DataFrame) or not isinstance(samples, pd.DataFrame | pd.Series):
+        raise InputError("`values` and `samples` must be DataFrames, each with the sample ids as its index.")
+    spec, sheet = check_keywords(settings), pd.DataFrame(samples)
+    genes, ids, listed = (_texts(labels) for labels in (values.columns, values.index, sheet.index))
+    if set(ids).isdisjoint(listed) and not set(genes).isdisjoint(listed):
+        raise InputError("`values` has the samples in its columns. Pass `values.T`, samples × genes.")
+    if isinstance(symbols, Mapping | pd.Series):
+        symbols = list(map(dict(symbols.items()).get, values.columns))
+    validate.check_symbols(symbols, len(genes))
+    named = None if symbols is None else clean_symbols(_texts(symbols))
+    data = Dataset.of(
+        "`values`", np.array(validate.as_numbers(values, "`values`"), order="C"), genes, ids, named
+    )
+    data = name_genes(validate.check_table(data))
+    data = validate.join_sheet(data, "`samples`", listed, as_fields(sheet), spec.get("drop_unmatched", False))
+    return replace(validate.drop_empty_genes(prepare(data, spec)), name=name)
+
+
+def from_anndata(adata: Any, layer: str | None, symbols: Any = None, **settings: Any) -> Dataset:
+    values, found = anndata_parts(adata, layer, symbols if isinstance(symbols, str) else None)
+    given = found if symbols is None or isinstance(symbols, str) else symbols
+    return from_frames(values, adata.obs, symbols=given, **settings)
+
+
+def anndata_parts(adata: Any, layer: str | None, column: str | None) -> tuple[pd.DataFrame, list[str] | None]:
+    """The dense values, and the symbols in `var`'s `column` or in one that is named like it."""
+    if (adata.X is None) if layer is None else (layer not in adata.layers):
+        raise InputError(f"The AnnData has no {layer or 'X'!r}. Set `layer` to one of {list(adata.layers)}.")
+    if column and column not in adata.var:
+        raise InputError(f"`var` has no column {column!r}. Set `symbols` to one of {list(adata.var)}.")
+    validate.check_size("The AnnData", genes=adata.n_vars, samples=adata.n_obs)
+    column = column or next((name for name in adata.var if SYMBOL_COLUMN.fullmatch(plain(name))), None)
+    return adata.to_df(layer), _texts(adata.var[column]) if column else None
+
+
+def _texts(labels: Any) -> list[str]:
+    return [text.strip() for text in as_fields(pd.DataFrame({"": list(labels)}))[""]]
