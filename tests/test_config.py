@@ -93,5 +93,5 @@ def test_a_misspelt_data_set_gets_the_nearest():
 
 
 def test_what_the_snakefile_imports_stays_light():
-    code = "import sys, rulomics.data.sources; sys.exit('numpy' in sys.modules)"
+    code = "import sys, rulomics.config; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from rulomics.arrays import Floats
-from rulomics.reading.noise_models import Simulation, simulate
 from rulomics.reading.read import read_dataset
+from rulomics.reading.simulate import Simulation, simulate_noise
 from rulomics.stats.fdr import benjamini_hochberg
 from rulomics.unified.framework import unified_genes
 from rulomics.unified.rivals import area_under_curve, classical_p
@@ -49,15 +49,15 @@ def awkward_noise(
 
 
 SCENARIOS: dict[str, Callable[[np.random.Generator], Simulation]] = {
-    "lognormal": partial(simulate, "lognormal"),
-    "Laplace": partial(simulate, "laplace"),
-    "correlated": partial(simulate, "lognormal", correlation=0.5),
+    "lognormal": partial(simulate_noise, "lognormal"),
+    "Laplace": partial(simulate_noise, "laplace"),
+    "correlated": partial(simulate_noise, "lognormal", correlation=0.5),
     "real noise": partial(real_noise, differential=150),
     "latent factors": partial(awkward_noise, sizes=(10, 10), shift=2, shared=0.6),
     "unequal spread": partial(awkward_noise, sizes=(8, 32), shift=3, spread=2),
     "3 against 3": partial(awkward_noise, sizes=(3, 3), shift=5),
-    "lognormal, no DEGs": partial(simulate, "lognormal", differential=0),
-    "correlated, no DEGs": partial(simulate, "lognormal", differential=0, correlation=0.5),
+    "lognormal, no DEGs": partial(simulate_noise, "lognormal", differential=0),
+    "correlated, no DEGs": partial(simulate_noise, "lognormal", differential=0, correlation=0.5),
     "real noise, no DEGs": partial(real_noise, differential=0),
     "real noise, 3 against 3, no DEGs": partial(real_noise, differential=0, size=3),
 }

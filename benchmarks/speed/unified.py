@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from benchmarks.harness import MIRROR, Timing, timed
-from rulomics.reading.noise_models import simulate
 from rulomics.reading.read import read_dataset
+from rulomics.reading.simulate import simulate_noise
 from rulomics.unified.framework import unified_genes
 
 
@@ -21,7 +21,7 @@ def run() -> Iterator[Timing]:
                 f"{p_values} p-values", case, seconds, note=f"{genes['selected'].sum():,} selected", aim=aim
             )
     for count in (2_000, 20_000, 200_000):
-        values, labels, differential = simulate(
+        values, labels, differential = simulate_noise(
             "lognormal", np.random.default_rng(), genes=count, differential=count // 40
         )
         seconds, genes = timed(partial(unified_genes, values, labels))

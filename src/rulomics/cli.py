@@ -52,7 +52,7 @@ def _options(
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path()) -> None:
     """Write a commented config to edit."""
-    from rulomics.reading.template import write_template
+    from rulomics.reading.inspection import write_template
 
     with _plain_errors():
         file = write_template(folder)

@@ -8,9 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from rulomics.data.geo import locate
 from rulomics.errors import InputError
-from rulomics.reading import download
+from rulomics.reading import download, geo
 from rulomics.reading.download import NotFoundError, Remote, fetch
 from rulomics.reading.read import build_dataset, fetch_sources, read_matrix
 
@@ -55,8 +54,8 @@ def server(monkeypatch):
         server.remote = Remote(f"{server.url}/a.gz", "a.gz", ending=b"!end")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(download, "sleep", server.pauses.append)
-        monkeypatch.setattr(locate, "FTP", f"{server.url}/")
-        monkeypatch.setattr(locate, "QUERY", f"{server.url}/query")
+        monkeypatch.setattr(geo, "FTP", f"{server.url}/")
+        monkeypatch.setattr(geo, "QUERY", f"{server.url}/query")
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
         server.shutdown()

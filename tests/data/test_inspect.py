@@ -4,9 +4,8 @@ import pytest
 
 from rulomics.config import load_spec
 from rulomics.errors import InputError
-from rulomics.reading.inspection import inspect_source
+from rulomics.reading.inspection import inspect_source, write_template
 from rulomics.reading.read import read_dataset
-from rulomics.reading.template import write_template
 
 
 def test_a_matrix_shows_its_scale_and_missing_values(study):

@@ -109,7 +109,7 @@ def test_a_family_and_its_gds_agree():
     family, gds = read_matrix("GSE781", mirror=MIRROR, platform="GPL97"), read_matrix("GDS507", mirror=MIRROR)
     column = {gene: at for at, gene in enumerate(family.genes)}
     rows, columns = (
-        [family.samples.index(sample) for sample in gds.samples],
+        [list(family.samples).index(sample) for sample in gds.samples],
         [column[gene] for gene in gds.genes],
     )
     np.testing.assert_array_equal(family.values[np.ix_(rows, columns)], gds.values)

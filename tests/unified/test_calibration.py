@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from support import made_up
 
-from rulomics.reading.noise_models import simulate
+from rulomics.reading.simulate import simulate_noise
 from rulomics.unified import calibrated
 from rulomics.unified.adaptive import Adaptive
 from rulomics.unified.calibrated import random_signs
@@ -120,7 +120,7 @@ def test_false_discoveries_are_few_and_the_ranking_beats_t():
     rng = np.random.default_rng(0)
     true, false, gain = 0, 0, 0
     for noise, correlation in [("lognormal", 0), ("laplace", 0), ("lognormal", 0.5)] * 2:
-        values, labels, differential = simulate(noise, rng, correlation=correlation)
+        values, labels, differential = simulate_noise(noise, rng, correlation=correlation)
         genes = unified_genes(values, labels, permutations=50)
         true += genes["selected"][differential].sum()
         false += genes["selected"][~differential].sum()

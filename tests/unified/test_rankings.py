@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from rulomics.reading.noise_models import simulate
+from rulomics.reading.simulate import simulate_noise
 from rulomics.unified.adaptive import Adaptive, consistencies, resample
 from rulomics.unified.distances import class_distances
 from rulomics.unified.framework import unified_genes
@@ -89,7 +89,9 @@ def test_the_fdr_estimate_gives_the_papers_figure_for_its_count():
 
 
 def test_published_p_values_are_fishers_fusion():
-    values, labels, differential = simulate("lognormal", np.random.default_rng(0), genes=600, differential=20)
+    values, labels, differential = simulate_noise(
+        "lognormal", np.random.default_rng(0), genes=600, differential=20
+    )
     genes = unified_genes(values, labels, p_values="published")
     assert_allclose(
         genes["p_value"], stats.combine_pvalues(genes[["p_combined", "p_two_way"]], axis=1).pvalue
@@ -114,7 +116,7 @@ def test_roc_moves_tied_genes_together():
     ("noise", "skew"), [("lognormal", 0), ("laplace", stats.laplace_asymmetric(1.2).stats("s"))]
 )
 def test_simulations_have_the_stated_moments(noise, skew):
-    values, labels, _ = simulate(noise, np.random.default_rng(0), genes=40_000, differential=20_000)
+    values, labels, _ = simulate_noise(noise, np.random.default_rng(0), genes=40_000, differential=20_000)
     first, second, others = values[labels == 0, :20_000], values[labels == 1, :20_000], values[:, 20_000:]
     assert_allclose([first.mean(), second.mean(), others.mean()], [0, 3, 0], atol=0.03)
     assert_allclose([first.var(), second.var(), others.var()], [3, 2 + 1, 2], rtol=0.03)
@@ -123,5 +125,7 @@ def test_simulations_have_the_stated_moments(noise, skew):
 
 def test_correlated_genes_share_a_module():
     rng = np.random.default_rng(0)
-    sets = [simulate("lognormal", rng, genes=50, differential=0, correlation=0.5).values for _ in range(50)]
+    sets = [
+        simulate_noise("lognormal", rng, genes=50, differential=0, correlation=0.5).values for _ in range(50)
+    ]
     assert np.mean([np.corrcoef(values.T)[0, 1:] for values in sets]) == pytest.approx(0.5, abs=0.06)

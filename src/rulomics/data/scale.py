@@ -148,7 +148,7 @@ def _are_ratios(seen: Floats) -> bool:
 
 def skewness(seen: Floats) -> float:
     deviations = (seen - seen.mean()) / (seen.std() or 1)
-    return float(np.mean(deviations**2 * deviations))  # numpy is far slower at a cube
+    return float(np.mean(deviations**2 * deviations))
 
 
 _FOR_METHYLATION = ("m_value", "m_value_percent")

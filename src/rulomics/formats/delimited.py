@@ -259,7 +259,8 @@ def _delimiter(file: Path, texts: list[str]) -> str:
         if 2 * counts.count(0) > len(counts):
             return 0
         usual = Counter(filter(None, counts)).most_common(1)
-        return sum(count > 0 for count in counts) + (usual[0][1] > len(counts) / 2) if usual else 0
+        is_even = len(set(counts)) == 1
+        return sum(count > 0 for count in counts) + (usual[0][1] > len(counts) / 2) + is_even if usual else 0
 
     best = max(_DELIMITERS[:-1], key=agreement)
     best = best if agreement(best) else " "

@@ -6,7 +6,7 @@ import pandas as pd
 from rulomics.papers.results import PaperResults
 from rulomics.papers.unified.methods import run_methods
 from rulomics.progress import progress
-from rulomics.reading import noise_models
+from rulomics.reading.simulate import NOISE_MODELS, RAISED_VARIANCE, SHIFT, USUAL_VARIANCE, simulate_noise
 from rulomics.report.unified_section import roc_curves
 from rulomics.unified.rivals import FALSE_POSITIVE_RATES, area_under_curve, true_positive_rates
 
@@ -15,8 +15,8 @@ def add_simulations(results: PaperResults, sets: int, seed: int) -> None:
     """`figure_04`, with a table of that name for the areas and the true shares of false genes."""
     rows, curves = [], []
     rng = np.random.default_rng(seed)
-    for noise in progress(np.repeat(list(noise_models.NOISE_MODELS), sets), "Simulations"):
-        values, labels, differential = noise_models.simulate(noise, rng)
+    for noise in progress(np.repeat(list(NOISE_MODELS), sets), "Simulations"):
+        values, labels, differential = simulate_noise(noise, rng)
         for method, (scores, _, selected) in run_methods(values, labels, seed).items():
             false_share = (selected & ~differential).sum() / max(selected.sum(), 1)
             rows.append((noise, method, area_under_curve(scores, differential), selected.sum(), false_share))
@@ -32,9 +32,9 @@ def add_simulations(results: PaperResults, sets: int, seed: int) -> None:
 
 
 def _parameters() -> pd.DataFrame:
-    usual = "Gamma(shape {:g}, scale {:.3g})".format(*noise_models.USUAL_VARIANCE)
-    raised = "Gamma(shape {:g}, scale {:.3g})".format(*noise_models.RAISED_VARIANCE)
-    shift = "Normal({:g}, {:g})".format(*noise_models.SHIFT)
+    usual = "Gamma(shape {:g}, scale {:.3g})".format(*USUAL_VARIANCE)
+    raised = "Gamma(shape {:g}, scale {:.3g})".format(*RAISED_VARIANCE)
+    shift = "Normal({:g}, {:g})".format(*SHIFT)
     rows = [
         ("other", "both", "0", usual),
         ("differential", "1", "0", raised),
