@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "CFS": "dqb.cfs",
     "DQB": "dqb.estimator",
+    "Dataset": "data.dataset",
     "InputError": "errors",
     "RulePanel": "panel.estimator",
     "StatBicRM": "statbicrm.estimator",

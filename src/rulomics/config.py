@@ -64,13 +64,9 @@ def _as_yaml(value: Any) -> Any:
     """Labels such as 1 and True become the text that they have in a sheet."""
     if isinstance(value, Mapping):
         return {str(key): _as_yaml(item) for key, item in value.items()}
-    return (
-        list(map(_as_yaml, value))
-        if isinstance(value, list | tuple)
-        else None
-        if value is None
-        else str(value)
-    )
+    if isinstance(value, list | tuple):
+        return list(map(_as_yaml, value))
+    return None if value is None else str(value)
 
 
 def dataset_keys() -> list[str]:
@@ -90,15 +86,26 @@ def find_dataset(name: str | Path) -> Path:
     return Path(name)
 
 
-def load_spec(name: str | Path, config: Mapping[str, Any] | None = None) -> Spec:
-    """A data set's YAML laid over the run's settings, with its `name`, its `file` and absolute paths."""
-    file = find_dataset(name).resolve()
-    own = _checked(read_yaml(file), "dataset", str(file))
-    _check_together(own, file)
+def load_spec(
+    name: str | Path | None,
+    config: Mapping[str, Any] | None = None,
+    keywords: Mapping[str, Any] | None = None,
+) -> Spec:
+    """A data set's keys laid over the run's settings, with its `name`, its `file` and absolute paths.
+
+    The keys are those of the YAML file `name` and, over them, the `keywords`. With no file, `file` is empty.
+    """
+    file = None if name is None else find_dataset(name).resolve()
+    own = _with_absolute_paths(_checked(read_yaml(file), "dataset", str(file)), file.parent) if file else {}
+    given = _checked(_as_yaml(keywords or {}), "dataset", "the keywords")
+    own |= _with_absolute_paths(given, Path.cwd())
+    _check_together(own, file or "The keywords")
     own |= {key: own[key].upper() for key in ("geo", "platform", "also_on") if key in own}
     settings = _merge(load_defaults(), typed(config or {}, _schema("config")))
     shared = {key: value for key, value in settings.items() if key not in _RUN_KEYS}
-    return _merge(shared, _with_absolute_paths(own, file.parent)) | {"name": file.stem, "file": str(file)}
+    source = Path(own.get("geo") or own.get("matrix") or own.get("url") or "simulated")
+    named = file.stem if file else re.split(r"[^\w-]", source.name)[0] or "data"
+    return _merge(shared, own) | {"name": named, "file": str(file or "")}
 
 
 def _with_absolute_paths(own: Spec, folder: Path) -> Spec:
@@ -200,7 +207,7 @@ def _meant(word: Any, choices: Iterable[str]) -> str:
     return f" Did you mean `{close[0]}`?" if close else ""
 
 
-def _check_together(own: Spec, file: Path) -> None:
+def _check_together(own: Spec, file: Path | str) -> None:
     """What a schema cannot say in plain words."""
     sources = [key for key in _SOURCE_KEYS if key in own]
     if len(sources) != 1 and sources not in (["geo", "matrix"], ["geo", "url"]):

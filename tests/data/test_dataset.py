@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 from scipy.sparse import csr_matrix
 from support import made_up
 
-from rulomics import InputError, RulePanel
+from rulomics import InputError, RulePanel, read_dataset
 from rulomics.data.dataset import Dataset
 from rulomics.data.validate import as_dataset
 
@@ -39,6 +39,17 @@ def test_files_frames_anndata_and_a_saved_folder_give_one_data_set(study, frames
         assert_array_equal(data.covariates["age"], [*range(30, 39), np.nan])
         assert (data.case, data.notes, list(data.symbols)) == ("tumour", read.notes, study.genes)
         pd.testing.assert_frame_equal(data.sheet, read.sheet)
+
+
+def test_keywords_stand_in_for_a_yaml_file_or_override_it(study, monkeypatch):
+    assert study.read(cv={"repeats": 3}).settings["cv"]["repeats"] == 3
+    monkeypatch.chdir(study.folder)
+    data = read_dataset(matrix=Path("matrix.txt"), samples="sheet.txt", class_from="class")
+    study.check(data)
+    assert (data.name, data.case) == ("matrix", "tumour")
+    assert read_dataset("study.yaml", case="normal").case == "normal"
+    with pytest.raises(InputError, match="The keywords must name"):
+        read_dataset(class_from="class")
 
 
 def test_frames_are_transformed_and_left_as_they_were(frames):

@@ -79,6 +79,7 @@ class Dataset:
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     sources: dict[str, str] = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict, repr=False)  #: its YAML's keys; not saved
 
     @classmethod
     def from_frames(cls, values: pd.DataFrame, samples: pd.DataFrame, **settings: Any) -> "Dataset":

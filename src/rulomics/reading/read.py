@@ -25,17 +25,29 @@ from rulomics.reading.simulate import simulate
 Settings = Mapping[str, Any]
 
 
-def read_dataset(name: str | Path, mirror: Folder = None) -> Dataset:
+def read_dataset(
+    name: str | Path | None = None, mirror: Folder = None, *, cache: Folder = None, **keys: Any
+) -> Dataset:
     """Read, check and transform a data set.
 
     Parameters
     ----------
-    name : str or Path
+    name : str or Path, optional
         Its YAML file, or the name of a shipped one, such as "golub".
     mirror : str or Path, optional
         A folder or URL that stands in for the public hosts.
+    cache : str or Path, optional
+        The folder that keeps downloads.
+    **keys
+        The YAML's keys, in place of a file or over it.
+
+    Examples
+    --------
+    >>> data = read_dataset(geo="GSE10245", class_from="disease state")
+    >>> data = read_dataset(matrix="counts.tsv", samples="sheet.csv", class_from="diagnosis")
     """
-    return build_dataset(load_spec(name) | {"mirror": mirror, "cache": None})
+    spec = load_spec(name, keywords=keys) | {"mirror": mirror, "cache": cache}
+    return replace(build_dataset(spec), settings=spec)
 
 
 def read_matrix(
@@ -112,7 +124,7 @@ def _naming(file: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{file}: {error}") from None
+        raise InputError(f"{file}: {error}" if file else str(error)) from None
 
 
 def _where(spec: Settings) -> dict[str, Folder]:
@@ -129,7 +141,7 @@ def _with_source(data: Dataset, file: Path) -> Dataset:
 
 def _with_sheet(spec: Settings, genes: Collection[str] = ()) -> Dataset:
     if "simulate" in spec:
-        return prepare_genes(simulate(Path(spec["file"]), **spec["simulate"]), spec)
+        return prepare_genes(simulate(Path(spec["file"] or spec["name"]), **spec["simulate"]), spec)
     sheet = _sheet(spec)
     fields = list(filter(None, [spec.get("class_from"), spec.get("group_from")]))
     data = read_file(data_file(spec), platform=spec.get("platform"), sheet=sheet, fields=fields, genes=genes)
