@@ -1,8 +1,6 @@
 # The four papers' tables and figures, and their comparison with the published numbers.
 
-from rulomics.papers.contents import PAPERS
-from rulomics.papers.dqb.needs import DATASETS as DQB_DATASETS
-from rulomics.workflow import papers as paper_needs
+from rulomics.papers.catalogue import PAPERS
 
 PAPER_SETTINGS = {
     "reduced": plan.config["papers"]["reduced"],
@@ -14,7 +12,7 @@ PAPER_SETTINGS = {
 rule paper_inputs:
     """Download and read a paper's data sets and gene sets, noting those that cannot be had."""
     input:
-        lambda wildcards: paper_needs.own_files(plan, wildcards.paper),
+        lambda wildcards: PAPERS[wildcards.paper].own_files(plan.config, plan.locate),
     output:
         folder=directory("results/papers/inputs/{paper}"),
     log:
@@ -30,11 +28,11 @@ rule paper_inputs:
         mem_mb=memory(3),
         runtime=minutes(0),
     params:
-        datasets=lambda wildcards: paper_needs.datasets(plan, wildcards.paper),
-        gene_sets=lambda wildcards: paper_needs.gene_sets(plan, wildcards.paper),
-        code=code("paper_inputs"),
+        datasets=lambda wildcards: PAPERS[wildcards.paper].specs(plan.config, plan.locate),
+        gene_sets=lambda wildcards: PAPERS[wildcards.paper].gene_sets(plan.config),
+        code=code("gather_paper_inputs"),
     script:
-        "../scripts/paper_inputs.py"
+        "../scripts/gather_paper_inputs.py"
 
 
 rule dqb_study:
@@ -65,7 +63,9 @@ for paper, contents in PAPERS.items():
             f"paper_{paper}"
         input:
             folder=f"results/papers/inputs/{paper}",
-            studies=expand(rules.dqb_study.output.study, name=DQB_DATASETS if paper == "dqb" else []),
+            studies=expand(
+                rules.dqb_study.output.study, name=list(contents.datasets) if paper == "dqb" else []
+            ),
             quoted=sorted((WORKFLOW / "resources" / "quoted").glob(f"{paper}_*.tsv")),
         output:
             files=expand("results/papers/{paper}/{file}", paper=paper, file=list(contents.files)),
@@ -81,7 +81,7 @@ for paper, contents in PAPERS.items():
         params:
             **PAPER_SETTINGS,
             paper=paper,
-            code=code("paper", f"rulomics.papers.{paper}.regenerate"),
+            code=code("paper", f"rulomics.papers.{paper}_paper"),
         script:
             "../scripts/paper.py"
 

@@ -1,7 +1,6 @@
 from pathlib import Path
 
-from rulomics.papers.comparison import compare
-from rulomics.papers.page import chapters
+from rulomics.papers.published import chapters, compare
 from rulomics.report.page import write_page
 from rulomics.tables import read_table, write_table
 from rulomics.workflow.job import job

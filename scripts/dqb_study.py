@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from rulomics.evaluate.weka_install import weka_or_reason
-from rulomics.papers.dqb.study import run_study
-from rulomics.papers.inputs import load_dataset
+from rulomics.papers.dqb_runs import run_dataset
+from rulomics.papers.paper_inputs import load_dataset
 from rulomics.workflow.job import job
 
 with job() as snakemake:
@@ -11,4 +11,4 @@ with job() as snakemake:
     Path(snakemake.output.study).mkdir()
     if not isinstance(data, str):
         usable = None if isinstance(weka, str) else weka
-        run_study(data, reduced=params.reduced, seed=params.seed, weka=usable).save(snakemake.output.study)
+        run_dataset(data, reduced=params.reduced, seed=params.seed, weka=usable).save(snakemake.output.study)

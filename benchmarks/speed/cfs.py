@@ -18,14 +18,14 @@ from rulomics.config import load_spec
 from rulomics.data.dataset import Dataset
 from rulomics.evaluate.weka import Problem, arff_text
 from rulomics.evaluate.weka_install import find_weka
-from rulomics.papers.dqb.needs import DATASETS
+from rulomics.papers.catalogue import PAPERS
 from rulomics.reading.read import build_dataset
 
 WEKA_SECONDS = float(os.environ.get("RULOMICS_WEKA_SECONDS", 3600))
 
 
 def paper_dataset(name: str) -> Dataset:
-    return build_dataset(load_spec(name, {"mirror": str(MIRROR)}) | DATASETS[name])
+    return build_dataset(load_spec(name, {"mirror": str(MIRROR)}) | PAPERS["dqb"].datasets[name])
 
 
 def weka_genes(values: Floats, labels: Ints, seconds: float | None = None) -> list[int]:
@@ -41,7 +41,7 @@ def weka_genes(values: Floats, labels: Ints, seconds: float | None = None) -> li
 
 
 def run() -> Iterator[Timing]:
-    for data in map(paper_dataset, DATASETS):
+    for data in map(paper_dataset, PAPERS["dqb"].datasets):
         seconds, selector = timed(partial(CFS().fit, data.X, data.y))
         try:
             peer_seconds, genes = timed(partial(weka_genes, data.values, data.labels, WEKA_SECONDS), 1)

@@ -14,7 +14,7 @@ from rulomics.dqb.colony import Colony
 from rulomics.dqb.exact import fittest_rule
 from rulomics.dqb.space import Space
 from rulomics.evaluate.dqb_loocv import cfs_splits, run_dqb
-from rulomics.papers.dqb.needs import MOST_ITEMS
+from rulomics.papers.catalogue import DQB_MOST_ITEMS
 
 PAPER_SECONDS = 56.88  # its Table 16: CFS and DQB, averaged over the data sets, on its own machine
 
@@ -27,7 +27,7 @@ def trials(data: Dataset) -> Iterator[Timing]:
         colony.search(Space.of(values, members), 2, rng).fitness == fittest_rule(values, members, 2).fitness
     )
     space = Space.of(values, rng.permutation(members))
-    for items in sorted({2, 4, MOST_ITEMS[data.name]}):
+    for items in sorted({2, 4, DQB_MOST_ITEMS[data.name]}):
         seconds, _ = timed(partial(colony.search, space, items, rng, ceiling=2))
         note = f"{1e9 * seconds / (colony.bees * colony.cycles):.0f} ns a trial"
         yield Timing(
@@ -44,12 +44,12 @@ def leave_one_out(data: Dataset, protocol: str, items: int) -> None:
 
 
 def run() -> Iterator[Timing]:
-    datasets = {name: paper_dataset(name) for name in MOST_ITEMS}
+    datasets = {name: paper_dataset(name) for name in DQB_MOST_ITEMS}
     for name in ("colon", "srbct"):
         yield from trials(datasets[name])
     for name, data in datasets.items():
         for protocol in ("loocv", "nested"):
-            lengths = range(1, MOST_ITEMS[name] + 1)
+            lengths = range(1, DQB_MOST_ITEMS[name] + 1)
             seconds = max(timed(partial(leave_one_out, data, protocol, items), 1)[0] for items in lengths)
             case, note = f"{name}, {protocol}", "the slowest rule length"
             yield Timing("CFS and one leave-one-out", case, seconds, "the paper", PAPER_SECONDS, note, aim=20)

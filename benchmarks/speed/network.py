@@ -16,7 +16,7 @@ from rulomics import infer_network, read_dataset
 from rulomics.data.dataset import Dataset
 from rulomics.network.edges import ALPHAS, Targets
 from rulomics.network.networks import best_targets
-from rulomics.papers.networks.networks import paper_genes
+from rulomics.papers.networks_paper import paper_genes
 
 _TREES = 1000  # GENIE3's default
 _FOREST_TARGETS = 2  # each target has a forest of its own, so the time for all follows from these

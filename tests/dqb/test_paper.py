@@ -2,11 +2,11 @@ import pytest
 from support import ROOT, needs_mirror, needs_weka
 
 from rulomics.evaluate.weka_install import find_weka
-from rulomics.papers.comparison import published_numbers
-from rulomics.papers.dqb.needs import DATASETS
-from rulomics.papers.dqb.regenerate import regenerate
-from rulomics.papers.dqb.study import Study, run_study
-from rulomics.papers.setup import Setup
+from rulomics.papers.catalogue import PAPERS
+from rulomics.papers.dqb_paper import regenerate
+from rulomics.papers.dqb_runs import DQBRuns, run_dataset
+from rulomics.papers.paper_inputs import Setup
+from rulomics.papers.published import published_numbers
 from rulomics.stats.between_methods import kruskal_wallis
 from rulomics.tables import read_table
 
@@ -14,10 +14,11 @@ from rulomics.tables import read_table
 @needs_mirror
 @needs_weka
 def test_saved_studies_give_every_table_and_every_published_quantity(raw, tmp_path):
-    for name in DATASETS:
-        run_study(raw(name), reduced=True, weka=find_weka()).save(tmp_path / name)
+    for name in PAPERS["dqb"].datasets:
+        run_dataset(raw(name), reduced=True, weka=find_weka()).save(tmp_path / name)
     results = regenerate(
-        {name: Study.load(tmp_path / name) for name in DATASETS}, Setup(reduced=True, weka=find_weka())
+        {name: DQBRuns.load(tmp_path / name) for name in PAPERS["dqb"].datasets},
+        Setup(reduced=True, weka=find_weka()),
     )
     assert set(results.tables) == {f"table_{number:02}" for number in range(1, 19)} | {"table_17_test"}
     ours = {(item, quantity): numbers for item, quantity, *numbers, _ in results.quantities}
@@ -34,9 +35,9 @@ def test_saved_studies_give_every_table_and_every_published_quantity(raw, tmp_pa
 @needs_mirror
 @pytest.mark.parametrize("present", [[], ["lung"]])
 def test_an_absent_data_set_leaves_the_rest(raw, present):
-    done = {name: run_study(raw(name), reduced=True) for name in present}
+    done = {name: run_dataset(raw(name), reduced=True) for name in present}
     results = regenerate(
-        dict.fromkeys(DATASETS, "It is offline.") | done, Setup(reduced=True, weka="No Weka.")
+        dict.fromkeys(PAPERS["dqb"].datasets, "It is offline.") | done, Setup(reduced=True, weka="No Weka.")
     )
     assert ("table_06" in results.tables) == bool(present)
     assert "table_04" not in results.tables

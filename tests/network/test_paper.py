@@ -9,11 +9,10 @@ from rulomics.biology.gene_sets import read_gmt
 from rulomics.config import load_spec
 from rulomics.discretise.mdl import cut_points
 from rulomics.network.edges import Targets, find_edges
-from rulomics.papers.comparison import published_numbers
-from rulomics.papers.networks.needs import DATASETS
-from rulomics.papers.networks.networks import build_network, paper_genes
-from rulomics.papers.networks.regenerate import regenerate
-from rulomics.papers.setup import Setup
+from rulomics.papers.catalogue import PAPERS
+from rulomics.papers.networks_paper import build_network, paper_genes, regenerate
+from rulomics.papers.paper_inputs import Setup
+from rulomics.papers.published import published_numbers
 from rulomics.reading.read import build_dataset
 
 CUTS = {
@@ -72,7 +71,7 @@ MODULES = {
 
 @pytest.fixture(scope="module")
 def colon():
-    return build_dataset(load_spec("colon", {"mirror": str(MIRROR)}) | DATASETS["colon"])
+    return build_dataset(load_spec("colon", {"mirror": str(MIRROR)}) | PAPERS["networks"].datasets["colon"])
 
 
 @pytest.fixture(scope="module")

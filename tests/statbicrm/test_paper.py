@@ -8,12 +8,12 @@ from support import made_up, needs_peers, needs_weka
 from rulomics import closed_itemsets
 from rulomics.biology.gene_sets import read_gmt, write_gmt
 from rulomics.evaluate.weka_install import find_weka
-from rulomics.papers.comparison import compare
-from rulomics.papers.results import PaperResults
-from rulomics.papers.setup import Setup
-from rulomics.papers.statbicrm import accuracy, biology, itemsets, needs
-from rulomics.papers.statbicrm.regenerate import regenerate
-from rulomics.papers.statbicrm.studies import STUDIES
+from rulomics.papers import statbicrm_accuracy, statbicrm_itemsets, statbicrm_rules
+from rulomics.papers.catalogue import PAPERS, STUDIES
+from rulomics.papers.paper_inputs import Setup
+from rulomics.papers.paper_results import PaperResults
+from rulomics.papers.published import compare
+from rulomics.papers.statbicrm_paper import regenerate
 from rulomics.tables import read_table
 
 
@@ -44,12 +44,12 @@ def verdicts(results, folder):
 @needs_weka
 @needs_peers
 def test_every_table_and_figure_is_made(datasets, tmp_path):
-    terms = {term for study in STUDIES.values() for term in biology.singled_out(study, "term")["id"]}
+    terms = {term for study in STUDIES.values() for term in statbicrm_rules.singled_out(study, "term")["id"]}
     sets = [(term, "planted", [f"SYM{at}" for at in range(20)]) for term in terms]
     sets.append(("GO:0000001", "the rest", [f"SYM{at}" for at in range(20, 500)]))
-    for name in needs.LIBRARIES:
+    for name in PAPERS["statbicrm"].libraries:
         write_gmt(sets, tmp_path / f"{name}.gmt")
-    libraries = [read_gmt(tmp_path / f"{name}.gmt") for name in needs.LIBRARIES]
+    libraries = [read_gmt(tmp_path / f"{name}.gmt") for name in PAPERS["statbicrm"].libraries]
 
     results = regenerate(datasets, Setup(reduced=True, weka=find_weka(), libraries=libraries))
     assert set(results.tables) == {f"table_{n:02}" for n in range(1, 16)} | {
@@ -74,8 +74,8 @@ def test_every_table_and_figure_is_made(datasets, tmp_path):
 
 
 def test_what_cannot_be_had_is_not_run(datasets, tmp_path, monkeypatch):
-    monkeypatch.setattr(itemsets, "find_spec", lambda _: None)
-    present = dict.fromkeys(needs.DATASETS, "No data.") | {"gse10245": datasets["gse10245"]}
+    monkeypatch.setattr(statbicrm_itemsets, "find_spec", lambda _: None)
+    present = dict.fromkeys(PAPERS["statbicrm"].datasets, "No data.") | {"gse10245": datasets["gse10245"]}
     table = verdicts(regenerate(present, Setup(reduced=True, weka="No Weka.")), tmp_path)
     reasons = table.set_index(["item", "quantity"])["reason"].where(table["verdict"].to_numpy() == "not run")
     assert pd.isna(reasons["table_06", "StatBicRM, accuracy"])
@@ -91,7 +91,7 @@ def test_falling_behind_does_not_reproduce_a_significant_lead(monkeypatch, ours,
     tests = pd.DataFrame(
         {"protocol": ["published", "nested"], "against": "weka_JRip", "anova_p": 1e-7, "corrected_p": 0.2}
     )
-    monkeypatch.setattr(accuracy, "compare_methods", lambda _: tests)
+    monkeypatch.setattr(statbicrm_accuracy, "compare_methods", lambda _: tests)
     repeats = pd.DataFrame(
         {
             "protocol": ["published", "nested"] * 2,
@@ -100,7 +100,7 @@ def test_falling_behind_does_not_reproduce_a_significant_lead(monkeypatch, ours,
         }
     )
     results = PaperResults()
-    accuracy.anova_rows(results, STUDIES["gse10245"], None, repeats)
+    statbicrm_accuracy.anova_rows(results, STUDIES["gse10245"], None, repeats)
     assert results.quantities[0][2:4] == pytest.approx((1e-7 if compared else np.nan, 0.2), nan_ok=True)
 
 
@@ -116,9 +116,9 @@ def test_a_file_that_was_not_made_holds_the_reason(tmp_path):
 
 @needs_peers
 def test_itemset_counts_agree_with_other_ways_to_them(monkeypatch):
-    monkeypatch.setattr(itemsets, "_GENES", {"ArDS5": 20, "ArDS6": 25})
+    monkeypatch.setattr(statbicrm_itemsets, "_GENES", {"ArDS5": 20, "ArDS6": 25})
     results = PaperResults()
-    itemsets.add_itemsets(results, range(5, 8, 2), seed=0)
+    statbicrm_itemsets.add_itemsets(results, range(5, 8, 2), seed=0)
     table = results.tables["text_S3"]
     assert table["Apriori"].tolist() == table["Eclat"].tolist() == table["H-mine"].tolist()
     closed = closed_itemsets(np.random.default_rng(0).random((60, 20)) < 0.5, 5, 2)

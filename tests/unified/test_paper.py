@@ -3,12 +3,11 @@ import pytest
 from support import MIRROR, made_up, needs_mirror
 
 from rulomics.config import load_spec
-from rulomics.papers import comparison
-from rulomics.papers.results import QUANTITY_COLUMNS
-from rulomics.papers.setup import Setup
-from rulomics.papers.unified import studies
-from rulomics.papers.unified.needs import DATASETS
-from rulomics.papers.unified.regenerate import regenerate
+from rulomics.papers.catalogue import PAPERS
+from rulomics.papers.paper_inputs import Setup
+from rulomics.papers.paper_results import QUANTITY_COLUMNS
+from rulomics.papers.published import compare
+from rulomics.papers.unified_paper import leukaemia, regenerate
 from rulomics.reading.read import build_dataset
 
 
@@ -37,7 +36,7 @@ def test_a_supplied_data_set_gets_its_tables(results):
 
 
 def test_only_its_numbers_are_compared(results):
-    rows = comparison.compare({"unified": pd.DataFrame(results.quantities, columns=QUANTITY_COLUMNS)})
+    rows = compare({"unified": pd.DataFrame(results.quantities, columns=QUANTITY_COLUMNS)})
     computed = rows["item"].isin(["table_04", "table_05"]) & ~rows["quantity"].str.startswith("genes shared")
     assert (rows["verdict"] != "not run").equals(computed)
     assert set(rows.query("item == 'table_03'")["reason"]) == {"No copy."}
@@ -46,7 +45,9 @@ def test_only_its_numbers_are_compared(results):
 
 @needs_mirror
 def test_golubs_filter_and_split():
-    data = build_dataset(load_spec("leukaemia1") | DATASETS["leukaemia1"] | {"mirror": MIRROR, "cache": None})
-    split = studies.leukaemia(data, 0)
+    data = build_dataset(
+        load_spec("leukaemia1") | PAPERS["unified"].datasets["leukaemia1"] | {"mirror": MIRROR, "cache": None}
+    )
+    split = leukaemia(data, 0)
     assert split.values.shape == (72, 3571)
     assert data.y.iloc[split.train].value_counts().to_dict() == {"ALL": 27, "AML": 11}

@@ -8,8 +8,8 @@ import pytest
 from support import MIRROR, made_up, needs_mirror, needs_peers, needs_weka
 from workflows import snakemake, write_dataset
 
-from rulomics.papers.comparison import TOLERANCES
-from rulomics.papers.contents import PAPERS
+from rulomics.papers.catalogue import PAPERS
+from rulomics.papers.published import TOLERANCES
 from rulomics.tables import read_table
 
 

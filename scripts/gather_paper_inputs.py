@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from rulomics.papers.inputs import gather_datasets, gather_gene_sets
+from rulomics.papers.paper_inputs import gather_datasets, gather_gene_sets
 from rulomics.workflow.job import job
 
 with job() as snakemake:

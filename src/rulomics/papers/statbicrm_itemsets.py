@@ -1,4 +1,4 @@
-"""Figure 11 and S3 Text: the pure closed itemsets in random bits, against all frequent itemsets."""
+"""StatBicRM's Figure 11 and S3 Text: the pure closed itemsets in random bits, against all frequent ones."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rulomics.arrays import Bools
-from rulomics.papers.results import PaperResults
+from rulomics.papers.paper_results import PaperResults
 from rulomics.report.style import new_figure
 from rulomics.statbicrm.mining import MIN_ITEMS, ClassMiner
 

@@ -2,7 +2,8 @@
 
 import logging
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,18 @@ from rulomics.biology.libraries import gather_libraries
 from rulomics.config import Spec
 from rulomics.data.dataset import Dataset
 from rulomics.errors import InputError
+from rulomics.evaluate.weka_install import Weka
 from rulomics.reading.read import build_dataset
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What each paper's `regenerate` is given besides its data sets."""
+
+    reduced: bool = False  #: far less effort than the paper, for testing
+    seed: int = 0
+    weka: Weka | str = "Weka was not given."  #: or why there is none
+    libraries: Sequence[Library] = ()  #: those of the paper's gene sets that can be had
 
 
 def gather_datasets(specs: Mapping[str, Spec | str], folder: Path) -> None:
@@ -48,3 +60,10 @@ def load_dataset(folder: Path, name: str) -> Dataset | str:
 
 def load_gene_sets(folder: Path) -> list[Library]:
     return [read_gmt(file) for file in sorted(folder.glob("*.gmt"))]
+
+
+def two_classes(data: Dataset | str) -> Dataset | str:
+    """The data, or why a paper on two classes cannot use it."""
+    if isinstance(data, str) or len(data.class_names) == 2:
+        return data
+    return f"The paper compares two classes and {data.name} has {len(data.class_names)}; set `classes`."

@@ -1,4 +1,4 @@
-"""All the computing on one data set. The six are independent, so each can be a job of its own."""
+"""All the computing for DQB's paper on one data set. The six are independent, so each is a job."""
 
 from collections.abc import Callable
 from itertools import islice
@@ -15,12 +15,12 @@ from rulomics.dqb.estimator import DQB
 from rulomics.evaluate.dqb_loocv import PROTOCOLS, WEKA_LEARNERS, cfs_splits, loocv_runs, loocv_table, run_dqb
 from rulomics.evaluate.weka import weka_scores
 from rulomics.evaluate.weka_install import Weka
-from rulomics.papers.dqb.needs import MOST_ITEMS
+from rulomics.papers.catalogue import DQB_MOST_ITEMS
 from rulomics.rules.text import named_rules
 from rulomics.tables import read_table, write_table
 
 
-class Study(NamedTuple):
+class DQBRuns(NamedTuple):
     """What the tables need of one data set."""
 
     classes: pd.DataFrame  #: class, samples, genes
@@ -34,7 +34,7 @@ class Study(NamedTuple):
             write_table(table, Path(folder, f"{name}.tsv"))
 
     @classmethod
-    def load(cls, folder: str | Path) -> "Study":
+    def load(cls, folder: str | Path) -> "DQBRuns":
         return cls(*(read_table(Path(folder, f"{name}.tsv")) for name in cls._fields))
 
 
@@ -43,10 +43,10 @@ def parameters(reduced: bool) -> dict[str, int]:
     return {"bees": 200, "cycles": 50 if reduced else 2500, "runs": 2 if reduced else 30, "limit": 10}
 
 
-def run_study(data: Dataset, *, reduced: bool = False, seed: int = 0, weka: Weka | None = None) -> Study:
-    """The study of one of `needs.DATASETS`. If `reduced`, samples are held out of colon alone."""
+def run_dataset(data: Dataset, *, reduced: bool = False, seed: int = 0, weka: Weka | None = None) -> DQBRuns:
+    """Run one of the paper's data sets. If `reduced`, samples are held out of colon alone."""
     settings = parameters(reduced)
-    runs, items = settings.pop("runs"), range(1, MOST_ITEMS[data.name] + 1)
+    runs, items = settings.pop("runs"), range(1, DQB_MOST_ITEMS[data.name] + 1)
     estimators = [DQB(size, form="published").set_params(**settings) for size in items]
     protocols = PROTOCOLS[:1] if reduced and data.name != "colon" else PROTOCOLS
     found = loocv_runs(
@@ -57,7 +57,7 @@ def run_study(data: Dataset, *, reduced: bool = False, seed: int = 0, weka: Weka
     )
     rules = pd.concat(_best_rules(estimator, data, runs, seed) for estimator in estimators)
     timed = _times(estimators, data, weka, seed) if "loocv" in protocols else []
-    return Study(
+    return DQBRuns(
         classes,
         loocv_table(data, found),
         rules,

@@ -1,4 +1,4 @@
-"""Tables 6 to 10 and Figures 8 and 9: StatBicRM against Weka's rule learners.
+"""StatBicRM's Tables 6 to 10 and Figures 8 and 9: its accuracy against Weka's rule learners.
 
 Rows of the `published` protocol follow the paper: genes are selected on all samples, and only closed rules
 that match in full vote. Rows of the `nested` protocol are the product's defaults. A further row gives the
@@ -19,8 +19,8 @@ from rulomics.evaluate.summary import compare_methods, repeat_metrics
 from rulomics.evaluate.weka_install import Weka
 from rulomics.evaluate.weka_rules import WekaRules
 from rulomics.methods import title
-from rulomics.papers.results import PaperResults
-from rulomics.papers.statbicrm.studies import Study
+from rulomics.papers.catalogue import Study
+from rulomics.papers.paper_results import PaperResults
 from rulomics.reading.simulate import simulate
 from rulomics.report.style import BLUE, GREY, VERMILION, new_figure
 
