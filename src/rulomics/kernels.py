@@ -25,11 +25,8 @@ def kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """A small helper that numba pastes into the kernels that call it."""
-    return _compile(function, inline="always")
-
-
-allocation_free = kernel
+    """A helper that is compiled into the kernels that call it."""
+    return _compile(function, forceinline=True)
 
 
 def _compile(function: Function, **options: Any) -> Function:

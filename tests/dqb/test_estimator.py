@@ -5,7 +5,7 @@ import pytest
 from sklearn.utils.estimator_checks import check_estimator
 from support import made_up
 
-from rulomics.dqb.committee import _settled
+from rulomics.dqb.committee import _refined_bounds
 from rulomics.dqb.estimator import DQB
 from rulomics.errors import InputError
 from rulomics.rules.estimator import rules_table
@@ -142,7 +142,7 @@ def test_a_gene_with_gaps_gets_its_bound_between_the_classes():
 
 def test_a_missing_value_half_holds_when_a_bound_is_settled():
     values = np.array([[-20.0], [-20], [20], [np.nan]])
-    assert _settled(values, np.arange(4) >= 2, np.zeros(1))[1] == pytest.approx(0.75)
+    assert _refined_bounds(values, np.arange(4) >= 2, np.zeros(1))[1] == pytest.approx(0.75)
 
 
 def test_items_are_lowered_to_the_number_of_genes_with_a_note():

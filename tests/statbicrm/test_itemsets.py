@@ -3,9 +3,8 @@ import pytest
 from support import needs_peers
 
 from rulomics import InputError, closed_itemsets
-from rulomics.discretise.bitsets import pack, unpack
+from rulomics.discretise.bitsets import pack, transposed, unpack
 from rulomics.statbicrm import itemsets
-from rulomics.statbicrm.incidence import packed_columns
 
 
 def brute_force(matrix, min_support, min_items):
@@ -20,8 +19,7 @@ def brute_force(matrix, min_support, min_items):
 
 @pytest.fixture(params=[False, True], ids=["by_item", "by_sample"])
 def either_way(request, monkeypatch):
-    prepare = itemsets._prepare
-    monkeypatch.setattr(itemsets, "_prepare", lambda *arguments: (*prepare(*arguments)[:3], request.param))
+    monkeypatch.setattr(itemsets, "_enumerate_samples", lambda *_: request.param)
 
 
 @pytest.mark.usefixtures("either_way")
@@ -93,7 +91,7 @@ def test_items_that_nearly_all_samples_have_do_not_start_an_endless_walk_over_sa
 @pytest.mark.parametrize("width", [1, 63, 64, 65, 130])
 def test_columns_are_packed_as_numpy_packs_them(width):
     matrix = np.random.default_rng(width).random((70, width)) < 0.5
-    assert np.array_equal(packed_columns(matrix), pack(matrix.T))
+    assert np.array_equal(transposed(pack(matrix), matrix.shape[1]), pack(matrix.T))
 
 
 def test_any_layout_of_the_matrix_and_any_large_count_will_do():

@@ -1,14 +1,16 @@
-"""Sets of samples as rows of 64-bit words: sample `i` is bit `i % 64` of word `i // 64`."""
+"""Sets of samples or items as rows of 64-bit words: member `i` is bit `i % 64` of word `i // 64`."""
 
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba import extending, types
+from numpy.typing import NDArray
 
-from rulomics.arrays import Bools, Words
+from rulomics.arrays import Bools, Ints, Words
+from rulomics.kernels import inlined, kernel, unsigned
 
 intrinsic: Any = extending.intrinsic  # its own annotation does not describe how kernels call the result
+ONE = np.uint64(1)
 
 
 def pack(members: Bools) -> Words:
@@ -25,6 +27,73 @@ def unpack(words: Words, size: int) -> Bools:
     return np.unpackbits(octets, axis=-1, count=size, bitorder="little").view(np.bool_)
 
 
+def everything(size: int) -> Words:
+    """The set of all `size` members."""
+    return pack(np.ones(size, np.bool_))
+
+
+def sizes(sets: Words) -> Ints:
+    """The number of members of each set."""
+    return np.bitwise_count(sets).sum(axis=-1, dtype=np.intp)
+
+
+def distinct(sets: Words) -> Ints:
+    """The position of one of each distinct set, in an order that depends only on their members."""
+    return np.unique(sets.view(f"V{8 * sets.shape[1]}").ravel(), return_index=True)[1]
+
+
+@kernel
+def list_members(sets: Words, members: NDArray[np.int32]) -> None:
+    """Write the members of each set in turn into `members`."""
+    end = 0
+    for at in range(len(sets)):
+        for word in range(sets.shape[1]):
+            bits = sets[at, word]
+            while bits:
+                members[end], end, bits = 64 * word + lowest_bit(bits), end + 1, bits & (bits - ONE)
+
+
+@kernel
+def transposed(rows: Words, width: int) -> Words:
+    """For each of the `width` columns, the set of rows that have it."""
+    columns = np.zeros((width, max(1, -(-len(rows) // 64))), np.uint64)
+    for row in range(len(rows)):
+        for word in range(rows.shape[1]):
+            bits = rows[row, word]
+            while bits:
+                columns[unsigned(64 * word + lowest_bit(bits)), unsigned(row >> 6)] |= bit(row)
+                bits &= bits - ONE
+    return columns
+
+
+def shared(sets: Words, rows: Words, width: int) -> Words:
+    """For each set of rows, those of the `width` columns that all of them have."""
+    common = np.tile(everything(width), (len(sets), 1))
+    _intersect(sets, rows, common)
+    return common
+
+
+@kernel
+def _intersect(sets: Words, rows: Words, common: Words) -> None:
+    for at in range(len(sets)):
+        left = ONE
+        for word in range(sets.shape[1]):
+            bits = sets[at, word]
+            while bits and left:
+                row = unsigned(64 * word + lowest_bit(bits))
+                bits &= bits - ONE
+                left = np.uint64(0)
+                for column in range(rows.shape[1]):
+                    common[at, column] &= rows[row, column]
+                    left |= common[at, column]
+
+
+@inlined
+def bit(position: int) -> np.uint64:
+    """The word in which only `position`, modulo 64, is set."""
+    return ONE << np.uint64(position & 63)
+
+
 @intrinsic
 def popcount(_context: Any, _word: Any) -> Any:
     """Inside a kernel: the number of set bits in a word."""
@@ -39,16 +108,3 @@ def lowest_bit(_context: Any, _word: Any) -> Any:
         return builder.cttz(arguments[0], context.get_constant(types.boolean, False))
 
     return types.int64(types.uint64), generate
-
-
-@intrinsic
-def packed_word(_context: Any, cells: Any, _start: Any) -> Any:
-    """Inside a kernel: as a word, the 64 booleans from position `start` of an array in C order."""
-
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        octets = ir.VectorType(ir.IntType(8), 64)
-        first = builder.gep(context.make_array(cells)(context, builder, arguments[0]).data, [arguments[1]])
-        loaded = builder.load(builder.bitcast(first, octets.as_pointer()), align=1)
-        return builder.bitcast(builder.icmp_unsigned("!=", loaded, ir.Constant(octets, None)), ir.IntType(64))
-
-    return types.uint64(cells, types.intp), generate

@@ -23,115 +23,6 @@ from rulomics.rules.estimator import plain_array
 from rulomics.samples import Values
 
 _ZERO = 1e-6  # Weka's tolerance
-
-
-class Uncertainty:
-    """Variables × samples of states, −1 where missing, ready to be compared pair by pair."""
-
-    def __init__(self, states: NDArray[np.int16]) -> None:
-        self._samples = states.shape[1]
-        self._levels = states.max(axis=1).astype(np.intp) + 1
-        # Set 0 holds a variable's missing samples, and set `s + 1` those in state `s`.
-        self._sets = np.stack([pack(states == state) for state in range(-1, self._levels.max())], axis=1)
-        self._counts = np.bitwise_count(self._sets).sum(axis=2, dtype=np.intp)
-        self._n_log_n = Workspace.of(self._samples, 0).n_log_n
-        self._margins = self._n_log_n[self._counts].sum(axis=1)
-        self._table = np.zeros((self._sets.shape[1] + 1,) * 2)
-
-    def between(self, one: int, others: Ints, zero: float) -> NDArray[np.float32]:
-        """One variable against each of `others`, in Weka's single precision; `zero` replaces 0."""
-        row = np.empty(len(others), dtype=np.float32)
-        _row(
-            int(one), others, zero, self._sets, self._levels, self._counts, self._margins, self._n_log_n,
-            self._table, row,
-        )  # fmt: skip
-        return row
-
-
-@kernel
-def _row(
-    first: int,
-    others: Ints,
-    zero: float,
-    sets: Words,
-    levels: Ints,
-    counts: Ints,
-    margins: Floats,
-    n_log_n: Floats,
-    table: Floats,
-    row: NDArray[np.float32],
-) -> None:
-    samples = len(n_log_n) - 1
-    one: Any = np.uint64(first)
-    for at in range(len(others)):
-        other: Any = np.uint64(others[at])
-        # Each of `cells` and `sides` is a sum of n log n: over the table, and over its two margins.
-        cells, sides = 0.0, margins[one] + margins[other]
-        complete = counts[one, 0] + counts[other, 0] == 0
-        if complete and levels[one] == 2 and levels[other] == 2:  # as most are: one cell settles all four
-            high = _overlap(sets, one, 1, other, 2)
-            rest = counts[other, 2] - high
-            cells = n_log_n[np.uint64(high)] + n_log_n[np.uint64(counts[one, 1] - high)]
-            cells = cells + n_log_n[np.uint64(rest)] + n_log_n[np.uint64(counts[one, 2] - rest)]
-        elif complete:
-            for i in range(1, levels[one] + 1):
-                rest = counts[one, i]
-                for j in range(2, levels[other] + 1):
-                    both = _overlap(sets, one, i, other, j)
-                    cells += n_log_n[np.uint64(both)]
-                    rest -= both
-                cells += n_log_n[np.uint64(rest)]
-        else:
-            cells, sides = _with_missing(sets, levels, counts, one, other, samples, table)
-        entropies = 2 * n_log_n[samples] - sides
-        shared = n_log_n[samples] + cells - sides
-        uncertainty = 2 * shared / entropies if entropies > _ZERO else 0.0
-        row[at] = uncertainty if uncertainty >= _ZERO else zero
-
-
-@inlined
-def _overlap(sets: Words, one: int, i: int, other: int, j: int) -> int:
-    count = popcount(sets[one, i, 0] & sets[other, j, 0])
-    for word in range(1, sets.shape[2]):
-        count += popcount(sets[one, i, word] & sets[other, j, word])
-    return count
-
-
-@inlined
-def _with_missing(
-    sets: Words, levels: Ints, counts: Ints, one: int, other: int, samples: int, table: Floats
-) -> tuple[float, float]:
-    """The two sums, after sharing the missing samples among the cells in proportion to their counts."""
-    rows, columns = levels[one] + 1, levels[other] + 1
-    for i in range(rows):
-        for j in range(columns):
-            table[i, j] = _overlap(sets, one, i, other, j)
-    complete = samples - counts[one, 0] - counts[other, 0] + table[0, 0]
-    growth = 1 + table[0, 0] / complete if complete else 1.0
-    # With no complete sample, those that miss both values keep a cell, a row and a column of their own.
-    cells = 0.0 if complete else _x_log_x(table[0, 0])
-    sides = 2 * cells
-    for j in range(1, columns):
-        table[rows, j] = 0.0
-    for i in range(1, rows):
-        total = 0.0
-        for j in range(1, columns):
-            cell = table[i, j] * growth + table[0, j] * counts[one, i] / (samples - counts[one, 0])
-            cell += table[i, 0] * counts[other, j] / (samples - counts[other, 0])
-            cells += _x_log_x(cell)
-            total += cell
-            table[rows, j] += cell
-        sides += _x_log_x(total)
-    for j in range(1, columns):
-        sides += _x_log_x(table[rows, j])
-    return cells, sides
-
-
-@inlined
-def _x_log_x(x: float) -> float:
-    return x * math.log(x) if x >= _ZERO else 0.0
-
-
 _PATIENCE = 5  # both the length of the open list and the expansions allowed without a new best
 _IMPROVEMENT = 1e-5
 
@@ -139,7 +30,12 @@ _IMPROVEMENT = 1e-5
 class CFS(SelectorMixin, BaseEstimator):
     """Select genes that predict the class and not each other: the same ones as Weka 3.6 selects.
 
-    After `fit`, `get_support()` marks the genes, and `merit_` is that of the search's best subset.
+    Attributes
+    ----------
+    support_ : array of bool
+        The selected genes, as `get_support()` gives them.
+    merit_ : float
+        The merit of the search's best subset; 0 if no gene splits the classes.
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -182,6 +78,111 @@ def cfs_genes(values: Values, labels: Ints) -> tuple[Ints, float]:
     return columns[_with_locally_predictive(genes, uncertainty, relevance)], merit
 
 
+class Uncertainty:
+    """Variables × samples of states, −1 where missing, ready to be compared pair by pair."""
+
+    def __init__(self, variables: NDArray[np.int16]) -> None:
+        self._samples = variables.shape[1]
+        self._states = variables.max(axis=1).astype(np.intp) + 1  # how many each has
+        # Set 0 holds a variable's missing samples, and set `s + 1` those in state `s`.
+        self._sets = np.stack([pack(variables == state) for state in range(-1, self._states.max())], axis=1)
+        self._counts = np.bitwise_count(self._sets).sum(axis=2, dtype=np.intp)
+        self._n_log_n = Workspace.of(self._samples, 0).n_log_n
+        self._margins = self._n_log_n[self._counts].sum(axis=1)
+        self._table = np.zeros((self._sets.shape[1] + 1,) * 2)
+
+    def between(self, one: int, others: Ints, zero: float) -> NDArray[np.float32]:
+        """One variable against each of `others`, in Weka's single precision; `zero` replaces 0."""
+        row = np.empty(len(others), dtype=np.float32)
+        tables = self._sets, self._states, self._counts, self._margins, self._n_log_n, self._table
+        _row(int(one), others, zero, *tables, row)
+        return row
+
+
+@kernel
+def _row(
+    first: int,
+    others: Ints,
+    zero: float,
+    sets: Words,
+    states: Ints,
+    counts: Ints,
+    margins: Floats,
+    n_log_n: Floats,
+    table: Floats,
+    row: NDArray[np.float32],
+) -> None:
+    samples = len(n_log_n) - 1
+    one: Any = np.uint64(first)
+    for at in range(len(others)):
+        other: Any = np.uint64(others[at])
+        # Each of `cells` and `sides` is a sum of n log n: over the table, and over its two margins.
+        cells, sides = 0.0, margins[one] + margins[other]
+        complete = counts[one, 0] + counts[other, 0] == 0
+        if complete and states[one] == 2 and states[other] == 2:  # as most are: one cell settles all four
+            high = _overlap(sets, one, 1, other, 2)
+            rest = counts[other, 2] - high
+            cells = n_log_n[np.uint64(high)] + n_log_n[np.uint64(counts[one, 1] - high)]
+            cells = cells + n_log_n[np.uint64(rest)] + n_log_n[np.uint64(counts[one, 2] - rest)]
+        elif complete:
+            for i in range(1, states[one] + 1):
+                rest = counts[one, i]
+                for j in range(2, states[other] + 1):
+                    both = _overlap(sets, one, i, other, j)
+                    cells += n_log_n[np.uint64(both)]
+                    rest -= both
+                cells += n_log_n[np.uint64(rest)]
+        else:
+            cells, sides = _with_missing(sets, states, counts, one, other, samples, table)
+        entropies = 2 * n_log_n[samples] - sides
+        shared = n_log_n[samples] + cells - sides
+        uncertainty = 2 * shared / entropies if entropies > _ZERO else 0.0
+        row[at] = uncertainty if uncertainty >= _ZERO else zero
+
+
+@inlined
+def _overlap(sets: Words, one: int, i: int, other: int, j: int) -> int:
+    count = popcount(sets[one, i, 0] & sets[other, j, 0])
+    for word in range(1, sets.shape[2]):
+        count += popcount(sets[one, i, word] & sets[other, j, word])
+    return count
+
+
+@inlined
+def _with_missing(
+    sets: Words, states: Ints, counts: Ints, one: int, other: int, samples: int, table: Floats
+) -> tuple[float, float]:
+    """The two sums, after sharing the missing samples among the cells in proportion to their counts."""
+    rows, columns = states[one] + 1, states[other] + 1
+    for i in range(rows):
+        for j in range(columns):
+            table[i, j] = _overlap(sets, one, i, other, j)
+    complete = samples - counts[one, 0] - counts[other, 0] + table[0, 0]
+    growth = 1 + table[0, 0] / complete if complete else 1.0
+    # With no complete sample, those that miss both values keep a cell, a row and a column of their own.
+    cells = 0.0 if complete else _x_log_x(table[0, 0])
+    sides = 2 * cells
+    for j in range(1, columns):
+        table[rows, j] = 0.0
+    for i in range(1, rows):
+        total = 0.0
+        for j in range(1, columns):
+            cell = table[i, j] * growth + table[0, j] * counts[one, i] / (samples - counts[one, 0])
+            cell += table[i, 0] * counts[other, j] / (samples - counts[other, 0])
+            cells += _x_log_x(cell)
+            total += cell
+            table[rows, j] += cell
+        sides += _x_log_x(total)
+    for j in range(1, columns):
+        sides += _x_log_x(table[rows, j])
+    return cells, sides
+
+
+@inlined
+def _x_log_x(x: float) -> float:
+    return x * math.log(x) if x >= _ZERO else 0.0
+
+
 class _Subset(NamedTuple):
     merit: float
     genes: tuple[int, ...]
@@ -200,7 +201,7 @@ def _best_first(uncertainty: Uncertainty, relevance: Floats) -> tuple[tuple[int,
         _, genes, numerator, denominator, redundancy = waiting.pop(0)
         if genes:
             redundancy = redundancy + uncertainty.between(genes[-1], everything, zero=1.0)
-            redundancy[genes[-1]] = np.nan  # so that this subset's heirs skip the gene too
+            redundancy[genes[-1]] = np.nan  # so that this subset's supersets skip the gene too
         numerators, denominators = numerator + relevance, denominator + 1 + 2 * redundancy
         merits = numerators / np.sqrt(denominators)
         count, record = _rank(merits, best_merit, leaders)
@@ -217,8 +218,10 @@ def _best_first(uncertainty: Uncertainty, relevance: Floats) -> tuple[tuple[int,
 
 @kernel
 def _rank(merits: Floats, best: float, leaders: Ints) -> tuple[int, int]:
-    """Go through the extensions in column order, skipping NaN. The highest go to `leaders`, each behind
-    its equals. Returns their number, and the last that set a new best on the way, or −1."""
+    """Fill `leaders` with the genes of highest merit, skipping NaN; ties go by column, as in Weka.
+
+    Returns their number, and the last gene that improved on `best` in column order, or −1.
+    """
     count, record = 0, -1
     for gene in range(len(merits)):
         if np.isnan(merits[gene]):

@@ -10,18 +10,7 @@ import numpy as np
 
 from rulomics.arrays import Floats, Ints, Words
 from rulomics.discretise.bitsets import popcount
-from rulomics.dqb.space import (
-    HIGHEST,
-    LEAST_HIGH,
-    LOWEST,
-    MEAN,
-    MOST_HIGH,
-    SCALE,
-    WIDTH,
-    Found,
-    Positions,
-    Space,
-)
+from rulomics.dqb.space import HIGH_MAX, HIGH_MIN, MAX, MEAN, MIN, SCALE, WIDTH, Found, Positions, Space
 from rulomics.kernels import kernel
 from rulomics.kernels import unsigned as uint64
 
@@ -95,10 +84,10 @@ def _forage(
 
     def place(item: Any, gene: int, low: float, high: float) -> None:
         """Clip and order the bounds, and find them among the values, starting from the guide."""
-        low = min(max(low, limits[gene, LOWEST]), limits[gene, HIGHEST])
-        high = min(max(high, limits[gene, LEAST_HIGH]), limits[gene, MOST_HIGH])
+        low = min(max(low, limits[gene, MIN]), limits[gene, MAX])
+        high = min(max(high, limits[gene, HIGH_MIN]), limits[gene, HIGH_MAX])
         low, high = min(low, high), max(low, high)
-        origin, scale = limits[gene, LOWEST], limits[gene, SCALE]
+        origin, scale = limits[gene, MIN], limits[gene, SCALE]
         start = uint64(guide[gene, uint64(int((low - origin) * scale))])
         stop = uint64(guide[gene, uint64(int(min((high - origin) * scale + 1, guide.shape[1] - 1.0)))])
         while own[gene, start] < low:
@@ -158,7 +147,7 @@ def _forage(
         return hits, popcount(first) + popcount(second)
 
     def count_many(source: int) -> tuple[int, int]:
-        """The same: each item is stretched to the nearest stored prefixes, and then loses what that added."""
+        """As `count_few`, for more words: cover up to the nearest stored prefixes, then drop the excess."""
         for at in range(items):
             item = rules[source, at]
             gene, start, stop = item["gene"], uint64(item["start"]), uint64(item["stop"])
@@ -226,17 +215,14 @@ def _most_failed(failures: Ints) -> int:
 
 @kernel
 def _send_onlookers(scores: Ints, wheel: Floats, visits: Ints, draw: int) -> None:
-    """Fill the second half of `visits` by roulette. A trace for each source makes zero scores uniform."""
+    """Draw the second half of `visits` by score. If all scores are 0, all sources are equally likely."""
     total = 0.0
     for source in range(len(scores)):
         total += scores[source] + 1e-9
         wheel[source] = total
     for bee in range(len(scores)):
-        target, first, size = (
-            total * _uniform(_scramble(draw + uint64(bee)), 0),
-            uint64(0),
-            uint64(len(wheel)),
-        )
+        target = total * _uniform(_scramble(draw + uint64(bee)), 0)
+        first, size = uint64(0), uint64(len(wheel))
         while size > uint64(1):
             half = size >> uint64(1)
             first += half * uint64(wheel[first + half - uint64(1)] <= target)

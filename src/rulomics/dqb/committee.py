@@ -19,8 +19,8 @@ from rulomics.stats.ranking import best_by_moments, smallest
 _SHORTLIST_PER_CLASS = 100
 _UNEVEN_PER_CLASS = 10
 _CANDIDATES_PER_ITEM = 3
-_WORTH_A_VOTE = 0.8  # a further rule's least fitness, as a share of its class's first rule's
-_WORTH_AN_ITEM = 0.005  # the fitness that a further item must add
+_MIN_SHARE = 0.8  # a further rule's least fitness, as a share of its class's first rule's
+_MIN_ITEM_GAIN = 0.005  # the fitness that a further item must add
 _CLASS_WEIGHT = 2.0  # of all of a class's rules together; two classes' scores then span 0.03% to 99.97%
 _GRID = np.linspace(0, 1, 41)
 
@@ -44,13 +44,13 @@ def committee_genes(values: Values, labels: Ints, items: int) -> tuple[Ints, int
 def _uneven_genes(moments: Moments, listed: Ints) -> Ints:
     """The unlisted genes in which one class is narrowest beside the others. An interval can tell it
     from a class that is sometimes higher and sometimes lower, although their means are equal."""
-    shares = ratio(np.fmin.reduce(_most_variances(moments)), moments.pooled_variances)
+    shares = ratio(np.fmin.reduce(_upper_variances(moments)), moments.pooled_variances)
     shares[listed] = 1
     uneven = np.flatnonzero(shares < 1)
     return uneven[smallest(shares[uneven], _UNEVEN_PER_CLASS * len(moments.means))]
 
 
-def _most_variances(moments: Moments) -> Floats:
+def _upper_variances(moments: Moments) -> Floats:
     """Each class's variances, three standard errors up: a few samples can be close together by chance."""
     return moments.variances * np.exp(3 * np.sqrt(2 / np.maximum(moments.counts - 1, 1)))
 
@@ -76,7 +76,7 @@ def committee_model(
     for turn in range(rules):
         for label, search in searches.items():
             rule = search.rule(unused | (turn == 0), items, colony, rng)
-            if rule and (turn == 0 or rule.fitness >= _WORTH_A_VOTE * found[classes.index(label)].fitness):
+            if rule and (not turn or rule.fitness >= _MIN_SHARE * found[classes.index(label)].fitness):
                 unused[rule.genes] = False
                 found.append(rule)
                 classes.append(label)
@@ -88,7 +88,7 @@ def committee_model(
 def _units(moments: Moments, overall_variances: Floats) -> Floats:
     """What counts as a margin of 1: about a standard deviation within the classes. A wide class must
     not blur the bounds of a narrow one, and a share of the overall variance keeps the unit above zero."""
-    within = np.fmin(moments.pooled_variances, np.fmin.reduce(_most_variances(moments)))
+    within = np.fmin(moments.pooled_variances, np.fmin.reduce(_upper_variances(moments)))
     variances = within + 0.1 * overall_variances
     return np.sqrt(np.where(variances > 0, variances, 1.0))
 
@@ -99,7 +99,7 @@ def _candidates(moments: Moments, units: Floats, label: int, items: int) -> tupl
     Against a much wider class, both signs of a gene gain."""
     means = moments.means / units
     gaps = np.nan_to_num(means[label] - np.delete(means, label, axis=0))
-    wider = np.sqrt(np.delete(moments.variances, label, axis=0)) - np.sqrt(_most_variances(moments)[label])
+    wider = np.sqrt(np.delete(moments.variances, label, axis=0)) - np.sqrt(_upper_variances(moments)[label])
     wider = np.fmax(wider / units, 0)
     gaps = np.maximum(np.hstack([wider + gaps, wider - gaps]), 0)
     ranks = np.argsort(np.argsort(-np.vstack([gaps.mean(axis=0), gaps]), kind="stable"))
@@ -117,13 +117,13 @@ class _ClassSearch:
         self._space = Space.of(self._values, members, open_above=True)
 
     def rule(self, usable: Bools, items: int, colony: Colony, rng: np.random.Generator) -> Found | None:
-        """The colony's rule on the `usable` genes, with its bounds settled; None without a candidate."""
+        """The colony's rule on the `usable` genes, with its bounds refined; None without a candidate."""
         allowed = np.flatnonzero(usable[self._genes])
         if not len(allowed):
             return None
         found = colony.search(self._space.take(allowed), min(items, len(allowed)), rng)
         chosen = allowed[found.genes]
-        bounds, fitness = _settled(self._values[:, chosen], self._members, found.low)
+        bounds, fitness = _refined_bounds(self._values[:, chosen], self._members, found.low)
         chosen, bounds = chosen[bounds > -np.inf], bounds[bounds > -np.inf]
         bounds, up = bounds * self._scales[chosen], self._scales[chosen] > 0
         genes, at = np.unique(self._genes[chosen], return_inverse=True)  # both signs make one interval
@@ -132,7 +132,7 @@ class _ClassSearch:
         return Found(genes, low, high, fitness)
 
 
-def _settled(values: Floats, members: Bools, bounds: Floats) -> tuple[Floats, float]:
+def _refined_bounds(values: Floats, members: Bools, bounds: Floats) -> tuple[Floats, float]:
     """Move each bound in turn to where the fitness is highest if items hold by degrees, as they do
     in the vote. An item that adds nothing gets the bound −inf."""
     bounds = bounds.copy()
@@ -140,19 +140,19 @@ def _settled(values: Floats, members: Bools, bounds: Floats) -> tuple[Floats, fl
     lowest = np.nanmean(values[~members], axis=0) - np.nanstd(values[~members], axis=0) - 0.5
     highest = np.nanmean(values[members], axis=0) + 0.5
     grids = lowest[:, None] + _GRID * (highest - lowest)[:, None]
-    on_grids = _degrees(values.T[:, :, None] - grids[:, None, :])
-    degrees = _degrees(values - bounds)
+    on_grids = _memberships(values.T[:, :, None] - grids[:, None, :])
+    memberships = _memberships(values - bounds)
     for may_drop in (False, True):
         for item in range(len(bounds)):
-            degrees[:, item] = 1.0
-            others = shares * degrees.prod(axis=1)
+            memberships[:, item] = 1.0
+            others = shares * memberships.prod(axis=1)
             fitnesses, without = _fitness(others @ on_grids[item]), _fitness(others.sum(axis=1))
             best = fitnesses.argmax()
-            if may_drop and fitnesses[best] < without + _WORTH_AN_ITEM and np.isfinite(bounds).sum() > 1:
+            if may_drop and fitnesses[best] < without + _MIN_ITEM_GAIN and np.isfinite(bounds).sum() > 1:
                 bounds[item] = -np.inf
             else:
-                bounds[item], degrees[:, item] = grids[item, best], on_grids[item, :, best]
-    return bounds, float(_fitness(shares @ degrees.prod(axis=1)))
+                bounds[item], memberships[:, item] = grids[item, best], on_grids[item, :, best]
+    return bounds, float(_fitness(shares @ memberships.prod(axis=1)))
 
 
 def _fitness(covered: Floats) -> Floats:
@@ -160,6 +160,6 @@ def _fitness(covered: Floats) -> Floats:
     return covered[0] * (1 - covered[1])
 
 
-def _degrees(margins: Floats) -> Floats:
+def _memberships(margins: Floats) -> Floats:
     """How far an item holds, from 0 to 1. A missing value is halfway."""
     return (1 + np.tanh(np.where(np.isnan(margins), 0, margins))) / 2

@@ -28,20 +28,33 @@ _CHOICES = {"form": tuple(_EFFORT), "search": ("dynamic", "original")}
 class DQB(RuleClassifier):
     """Interval rules that a bee colony finds among genes chosen by CFS (Alshamlan 2018).
 
-    Parameters:
-        items: genes in a rule; the committee drops those that add nothing.
-        form: "committee" makes a few open-ended rules a class, which vote. "published" makes one
-            rule a class, whose intervals lie within the class's range; it does worse on new samples.
-        rules: the most rules a class has in the committee.
-        bees, cycles: the colony's size and age. Unset, they are 40 and 20 for the committee, and
-            the paper's 200 and 2,500 for the published form.
-        limit: failed trials after which a scout may replace a rule.
-        search: the paper's "dynamic" local search, or the "original" one.
-        mix: in the published form, the share of fitness in a rule's weight; the rest is its
-            sensitivity. Unset, it is drawn at random, as in the paper.
-        select: whether to select genes; if not, the colony gets all columns.
+    Parameters
+    ----------
+    items : int
+        Genes in a rule; the committee drops those that add nothing.
+    form : {"committee", "published"}
+        The committee is a few open-ended rules a class, which vote. The published form is one rule a
+        class, whose intervals lie within the class's range; it does worse on new samples.
+    rules : int
+        The most rules a class has in the committee.
+    bees, cycles : int, optional
+        The colony's size and age: unset, 40 and 20 for the committee, else the paper's 200 and 2,500.
+    limit : int
+        Failed trials after which a scout may replace a rule.
+    search : {"dynamic", "original"}
+        The paper's local search, or that of the original bee colony.
+    mix : float, optional
+        In the published form, the share of fitness in a rule's weight; the rest is its sensitivity.
+        Unset, it is drawn at random, as in the paper.
+    select : bool
+        Whether to select genes; if not, the colony gets all columns.
+    random_state : int, optional
+        Seeds the colony.
 
-    After `fit`, `notes_` says in sentences what had to be done differently from the parameters.
+    Attributes
+    ----------
+    notes_ : list of str
+        What had to be done differently from the parameters.
     """
 
     reads_in_place = True
@@ -81,9 +94,8 @@ class DQB(RuleClassifier):
             self.bees or effort.bees, self.cycles or effort.cycles, self.limit, self.search == "dynamic"
         )
         if self.form == "published":
-            yield from published_models(
-                values, labels, min(self.items, values.shape[1]), colony, rng, self.mix
-            )
+            items = min(self.items, values.shape[1])
+            yield from published_models(values, labels, items, colony, rng, self.mix)
         while True:
             yield committee_model(values, labels, self.items, self.rules, colony, rng)
 
@@ -92,9 +104,8 @@ class DQB(RuleClassifier):
 
     def _learn(self, values: Values, labels: Ints, groups: Ints | None) -> RuleModel:
         self._check_parameters()
-        columns, self.notes_ = (
-            self._select(values, labels) if self.select else (np.arange(values.shape[1]), [])
-        )
+        every_gene = np.arange(values.shape[1])
+        columns, self.notes_ = self._select(values, labels) if self.select else (every_gene, [])
         if 0 < len(columns) < self.items:
             self.notes_.append(
                 f"DQB lowered `items` from {self.items} to {len(columns)}, as it had no more genes."

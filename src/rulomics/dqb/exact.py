@@ -1,4 +1,4 @@
-"""The fittest interval rule by branch and bound: the check on the colony, and its signal to stop."""
+"""The fittest interval rule by branch and bound: the optimum, at which the colony may stop."""
 
 import numpy as np
 
@@ -9,12 +9,26 @@ from rulomics.kernels import kernel
 
 
 def fittest_rule(values: Floats, members: Bools, items: int, budget: float = np.inf) -> Found | None:
-    """The best rule on `items` distinct columns, or None if it takes over `budget` word operations.
+    """The interval rule of highest sensitivity × specificity.
 
-    The best bounds lie on values of the class. A rule that misses `m` of its N samples has a
-    fitness of at most 1 − m/N, so intervals that drop more and more of them are tried only while
-    they could still win.
-    That is quick when some rule fits well, and else grows steeply with `items`.
+    The best bounds lie on values of the class. A rule that misses `m` of its N samples has a fitness of at
+    most 1 − m/N, so intervals that drop more of them are tried only while they could still win. That is
+    quick when some rule fits well, and else grows steeply with `items`.
+
+    Parameters
+    ----------
+    values : array of shape (samples, genes)
+    members : array of bool
+        The samples of the rule's class.
+    items : int
+        The number of genes in the rule.
+    budget : float
+        The most word operations to spend.
+
+    Returns
+    -------
+    Found or None
+        The rule's `genes`, `low`, `high` and `fitness`; None if the budget ran out.
     """
     own = np.sort(values[members].T)
     positives, negatives = own.shape[1], int(np.sum(~members))

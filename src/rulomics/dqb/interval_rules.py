@@ -10,7 +10,7 @@ from rulomics.dqb.exact import fittest_rule
 from rulomics.dqb.space import Found, Space, rule_model
 from rulomics.rules.model import RuleModel
 
-# Word operations for each of the colony's trials that finding the optimum may cost: a tenth of its time.
+# The exact search may spend this many word operations per trial of the colony: a tenth of the colony's time.
 _PROOF_SHARE = 2
 
 

@@ -16,7 +16,7 @@ from rulomics.rules.model import RuleModel, membership
 Positions = NDArray[np.uint32]
 
 # The columns of `Space.limits`.
-LOWEST, HIGHEST, MEAN, WIDTH, LEAST_HIGH, MOST_HIGH, SCALE = range(7)
+MIN, MAX, MEAN, WIDTH, HIGH_MIN, HIGH_MAX, SCALE = range(7)
 _BUCKETS_PER_SAMPLE = 8
 
 
@@ -30,7 +30,9 @@ class Found(NamedTuple):
 
 
 class Space(NamedTuple):
-    """An interval stands for the class's own values within it, `own[gene, first:last]`, since anything
+    """One class's genes, sorted so that the samples in an interval are quick to find.
+
+    An interval stands for the class's own values within it, `own[gene, first:last]`, since anything
     wider could only add other samples. It covers `order[gene, starts[gene, first] : stops[gene, last]]`.
 
     The samples between two positions are the difference of two prefixes. Beyond 128 samples only some
@@ -105,7 +107,7 @@ def _prefixes(order: Ints, words: int, shift: int) -> Words:
 def _guide(own: Floats, limits: Floats) -> Positions:
     """How many of each gene's values lie below bucket 0, 1, and so on, to one beyond its highest value's."""
     columns = _BUCKETS_PER_SAMPLE * (own.shape[1] - 1) + 3
-    buckets = np.floor((own - limits[:, [LOWEST]]) * limits[:, [SCALE]])
+    buckets = np.floor((own - limits[:, [MIN]]) * limits[:, [SCALE]])
     slots = np.fmin(buckets + 1, columns - 1).astype(np.intp)  # NaN goes to a column that is cut off
     slots += columns * np.arange(len(own))[:, None]
     counts = np.bincount(slots.ravel(), minlength=columns * len(own)).reshape(-1, columns)

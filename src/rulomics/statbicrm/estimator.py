@@ -11,13 +11,13 @@ from sklearn.base import clone
 from sklearn.utils import check_random_state
 
 from rulomics.arrays import Bools, Ints, Words
+from rulomics.discretise.bitsets import list_members, sizes
 from rulomics.discretise.signs import sign_cuts, sign_items
 from rulomics.errors import check_options
 from rulomics.rules.conditions import Conditions
 from rulomics.rules.estimator import RuleClassifier
 from rulomics.rules.model import RuleModel, calibrated
 from rulomics.samples import Samples, Values
-from rulomics.statbicrm.incidence import listed
 from rulomics.statbicrm.mining import ClassMiner, Mined
 from rulomics.statbicrm.rule_weights import ranked_rules
 from rulomics.stats.blocks import gene_blocks
@@ -28,12 +28,29 @@ from rulomics.words import counted
 
 
 class StatBicRM(RuleClassifier):
-    """Selects genes, marks each as above or below its mean, and lets one-class patterns vote.
+    """Rules from patterns of genes above or below their means that occur in one class only.
 
-    The options up to `pearson` are those of `Selection`; `select=False` takes the genes as they come,
-    and an array of columns stands for the tests' choice. `max_genes` keeps the selected genes of largest
-    effect. Each class gets the `max_rules` rules of highest support, down to `min_support` samples. `vote`
-    is "graded" or "paper". After `fit`, `notes_` says what was found.
+    Parameters
+    ----------
+    p_value, min_fold : float
+        A gene must be below `p_value` in all four of its tests, and change by at least `min_fold`.
+    variance_filter, normality, standardise, permutations, sam_permutations, pearson
+        The other options of the tests; see `rulomics.stats.selection.Selection`.
+    select : bool or array of int
+        False takes all genes untested; an array names the columns to take.
+    max_genes : int, optional
+        Keep only this many of the selected genes, those of largest effect.
+    max_rules, min_support : int
+        Each class gets the `max_rules` rules of highest support, down to `min_support` samples.
+    vote : {"graded", "paper"}
+        In the paper's vote a closed rule counts only if it matches in full.
+    random_state : int, optional
+        Seeds the permutation tests.
+
+    Attributes
+    ----------
+    notes_ : list of str
+        How many genes and rules were found, and where the search was cut short.
     """
 
     reads_in_place = True
@@ -86,9 +103,8 @@ class StatBicRM(RuleClassifier):
         elif self.select:
             state = self.random_state
             seed = state if isinstance(state, int) else check_random_state(state).randint(2**31)
-            genes = selected_columns(
-                samples, labels, Selection.from_settings(self.get_params()), groups, seed
-            )
+            selection = Selection.from_settings(self.get_params())
+            genes = selected_columns(samples, labels, selection, groups, seed)
         if not len(genes):
             return genes
         moments = Moments(*(moment[:, genes] for moment in class_moments(samples, labels)))
@@ -99,20 +115,13 @@ class StatBicRM(RuleClassifier):
         conditions, items = _discretised(values, genes)
         class_sizes = np.bincount(labels)
         mined = [self._mine(items, labels == label) for label in range(len(class_sizes))]
-        self.notes_ = fit_notes(len(genes), self.classes_.tolist(), class_sizes, mined, self.max_rules)
+        self.notes_ = _fit_notes(len(genes), self.classes_.tolist(), class_sizes, mined, self.max_rules)
 
         rules = ranked_rules(mined, items, class_sizes)
         self._details = rules.details
         short = _sparse(rules.short, len(conditions))
-        model = RuleModel(
-            conditions,
-            short,
-            rules.labels,
-            rules.weights,
-            class_sizes / len(labels),
-            "weighted",
-            {"vote": self.vote},
-        )
+        priors, about = class_sizes / len(labels), {"vote": self.vote}
+        model = RuleModel(conditions, short, rules.labels, rules.weights, priors, "weighted", about)
         if self.vote == "paper":
             return replace(model, members=_sparse(rules.closed, len(conditions)), short=short)
         return calibrated(model, values, labels) if len(model) else model
@@ -156,11 +165,13 @@ def _discretised(values: Values, genes: Ints) -> tuple[Conditions, Bools]:
 
 def _sparse(itemsets: Words, width: int) -> csr_array:
     """Rules × items."""
-    offsets, positions = listed(itemsets)
+    offsets = np.append(0, sizes(itemsets).cumsum())
+    positions = np.empty(offsets[-1], np.int32)
+    list_members(itemsets, positions)
     return csr_array((np.ones(len(positions), np.float32), positions, offsets), shape=(len(itemsets), width))
 
 
-def fit_notes(
+def _fit_notes(
     genes: int, classes: Sequence[Any], class_sizes: Ints, mined: Sequence[Mined], max_rules: int
 ) -> list[str]:
     """How many genes and rules were kept, down to which support, and where the search was cut short."""

@@ -10,11 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rulomics.arrays import Ints, Words
-from rulomics.discretise.bitsets import unpack
+from rulomics.discretise.bitsets import everything, pack, shared, sizes, transposed, unpack
 from rulomics.errors import InputError
-from rulomics.kernels import kernel
 from rulomics.statbicrm import bimax
-from rulomics.statbicrm.incidence import everything, packed_columns, shared, sizes, transposed
 
 _MOST = 1 << 40  # no matrix has as many samples or items, and a kernel takes no larger integer than 64 bits
 
@@ -31,19 +29,30 @@ class Itemset(NamedTuple):
 
 
 def closed_itemsets(matrix: ArrayLike, min_support: int = 1, min_items: int = 1) -> "ClosedItemsets":
-    """Every closed itemset of a boolean samples × items matrix with enough samples and items."""
+    """Every closed itemset of a boolean matrix: each is all the items that some samples share.
+
+    Parameters
+    ----------
+    matrix : array-like of shape (samples, items)
+        True and False, or 1 and 0.
+    min_support, min_items : int
+        The fewest samples and items that a set may have.
+
+    Returns
+    -------
+    ClosedItemsets
+        A sequence of `Itemset`, each with its `items`, `samples` and `support`.
+    """
     cells = np.asarray(matrix)
     if cells.ndim != 2 or (cells.dtype.kind != "b" and not np.isin(cells, (0, 1)).all()):
         raise InputError("The matrix must be samples × items and hold only True and False, or 1 and 0.")
-    columns = packed_columns(np.ascontiguousarray(cells, np.bool_))
+    columns = pack(np.ascontiguousarray(cells.T, np.bool_))
     return ClosedItemsets(
         columns, len(cells), _count("min_support", min_support), _count("min_items", min_items)
     )
 
 
 def _count(name: str, count: Any) -> int:
-    if type(count) is int and 0 < count < _MOST:
-        return count
     number: Any = count if isinstance(count, Real) else 0
     if number < 1 or not float(number).is_integer():
         raise InputError(f"{name} is a count, so it must be a whole number from 1 up, not {count!r}.")
@@ -59,23 +68,24 @@ class ClosedItemsets(Sequence[Itemset]):
     def __init__(
         self, columns: Words, samples: int, min_support: int, min_items: int, budget: float = np.inf
     ) -> None:
-        self._samples = samples
-        self._items, self._columns, self._rows, self._by_sample = _prepare(columns, samples, min_support)
+        self._samples, supports = samples, sizes(columns)
+        self._items = np.argsort(supports, kind="stable")[np.sum(supports < min_support) :]  # rarest first
+        self._columns = columns[self._items]
+        self._rows = transposed(self._columns, samples)
+        self._by_sample = _enumerate_samples(supports, samples, min_support)
         if self._by_sample:
-            started = bimax.start(self._columns, self._rows, min_items, min_support, float(budget))
+            found = bimax.search(self._columns, self._rows, min_items, min_support, budget)
         else:
-            started = bimax.start(self._rows, self._columns, min_support, min_items, float(budget))
-        self._tree, self._length, self.effort = bimax.finish(started[3]) if started[3] else started[:3]
+            found = bimax.search(self._rows, self._columns, min_support, min_items, budget)
+        self._tree, self._length, self.effort = found
         self._min_width, self.complete = min_support if self._by_sample else min_items, self.effort < budget
 
     @property
     def supports(self) -> Ints:
         """Each itemset's number of samples."""
-        return (
-            sizes(self.sample_sets())
-            if self._by_sample
-            else self._tree[self._nodes, bimax.HEIGHT].astype(np.intp)
-        )
+        if self._by_sample:
+            return sizes(self.sample_sets())
+        return self._tree[self._nodes, bimax.HEIGHT].astype(np.intp)
 
     def sample_sets(self) -> Words:
         """Each itemset's samples, packed."""
@@ -115,27 +125,6 @@ class ClosedItemsets(Sequence[Itemset]):
         return (self._rows, len(self._items)) if self._by_sample else (self._columns, self._samples)
 
 
-@kernel
-def _prepare(columns: Words, samples: int, min_support: int) -> tuple[Ints, Words, Words, bool]:
-    """The items with enough samples, the rarest first; each one's samples; each sample's such items; and
-    whether to enumerate samples."""
-    supports = sizes(columns)
-    places = np.zeros(samples + 2, np.intp)  # a counting sort
-    for support in supports:
-        places[support + 1] += support >= min_support
-    for support in range(samples + 1):
-        places[support + 1] += places[support]
-    items, chosen = np.empty(places[-1], np.intp), np.empty((places[-1], columns.shape[1]), np.uint64)
-    for item, support in enumerate(supports):
-        if support >= min_support:
-            place, places[support] = places[support], places[support] + 1
-            items[place] = item
-            for word in range(columns.shape[1]):
-                chosen[place, word] = columns[item, word]
-    return items, chosen, transposed(chosen, samples), _enumerate_samples(supports, samples, min_support)
-
-
-@kernel
 def _enumerate_samples(supports: Ints, samples: int, min_support: int) -> bool:
     """Whether to add samples rather than items, which wastes time on sets that are still too small.
 
@@ -143,10 +132,7 @@ def _enumerate_samples(supports: Ints, samples: int, min_support: int) -> bool:
     """
     if len(supports) <= 2 * samples or min_support > 0.65 * samples:
         return False
-    frequent, telling = 0, 0.0
-    for support in supports:
-        if support >= min_support:
-            share = support / samples
-            frequent, telling = frequent + 1, telling + share**min_support * (1 - share)
+    shares = supports[supports >= min_support] / samples
+    telling = (shares**min_support * (1 - shares)).sum()
     log_smaller_sets = lgamma(samples + 1) - lgamma(min_support) - lgamma(samples - min_support + 2)
-    return frequent > 2 * samples and log_smaller_sets <= log(1e8) and telling >= min(2, min_support / 4)
+    return len(shares) > 2 * samples and log_smaller_sets <= log(1e8) and telling >= min(2, min_support / 4)

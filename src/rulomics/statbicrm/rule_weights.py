@@ -8,9 +8,41 @@ from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 
 from rulomics.arrays import Bools, Floats, Ints, Words
-from rulomics.statbicrm.incidence import sizes
+from rulomics.discretise.bitsets import sizes
 from rulomics.statbicrm.mining import Mined
 from rulomics.statbicrm.shortening import shortest_forms
+
+_EFFORT = 2_000_000  # words read to shorten a class's best rule; the nth rule gets 1/n of this
+
+
+@dataclass(frozen=True, eq=False)
+class RankedRules:
+    """Rules, best first."""
+
+    closed: Words  #: each rule's itemset
+    short: Words  #: the fewest of those items found to match the same samples
+    labels: Ints
+    weights: Floats
+    details: dict[str, np.ndarray]  #: columns for `rules.tsv`
+
+
+def ranked_rules(mined: Sequence[Mined], items: Bools, class_sizes: Ints) -> RankedRules:
+    """Measure, rank and shorten the itemsets that were mined from `items`, class by class."""
+    closed, hits, misses = (
+        np.concatenate([getattr(found, name) for found in mined])
+        for name in ("itemsets", "supports", "misses")
+    )
+    labels = np.repeat(np.arange(len(mined)), [len(found.supports) for found in mined])
+    places = np.arange(len(labels)) - np.searchsorted(labels, labels)
+    short, shortest = shortest_forms(closed, items, _EFFORT // (places + 1))
+
+    own = class_sizes[labels]
+    measures = rule_measures(hits, misses, own - hits, len(items) - own - misses)
+    ranks = mean_rank(measures)
+    order = np.argsort(ranks, kind="stable")
+    columns = {"mean_rank": ranks, "closed_length": sizes(closed), "shortest": shortest} | measures
+    details = {name: column[order] for name, column in columns.items()}
+    return RankedRules(closed[order], short[order], labels[order], rank_weights(ranks[order]), details)
 
 
 def rule_measures(a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike) -> dict[str, Floats]:
@@ -56,47 +88,14 @@ def rule_measures(a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike) -> dic
 def mean_rank(measures: dict[str, Floats]) -> Floats:
     """Each rule's fractional rank, 1 being the best, averaged over the measures."""
     table = np.round(list(measures.values()), 12)
-    return rankdata(-table, axis=1, nan_policy="omit").mean(axis=0) if table.size else np.empty(0)
+    return rankdata(-table, axis=1).mean(axis=0) if table.size else np.empty(0)
 
 
 def rank_weights(ranks: Floats) -> Floats:
     """From 1 for the best of p rules down to 1/p for the worst; tied rules share their mean."""
-    return (len(ranks) + 1 - rankdata(ranks, nan_policy="omit")) / len(ranks) if len(ranks) else ranks
+    return (len(ranks) + 1 - rankdata(ranks)) / len(ranks) if len(ranks) else ranks
 
 
 def _over(top: Floats, bottom: Floats) -> Floats:
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(top == 0, 0.0, top / bottom)
-
-
-_EFFORT = 2_000_000  # for shortening a class's best rule; its nth rule gets an nth of it
-
-
-@dataclass(frozen=True, eq=False)
-class RankedRules:
-    """Rules, best first."""
-
-    closed: Words  #: each rule's itemset
-    short: Words  #: the fewest of those items found to match the same samples
-    labels: Ints
-    weights: Floats
-    details: dict[str, np.ndarray]  #: columns for `rules.tsv`
-
-
-def ranked_rules(mined: Sequence[Mined], items: Bools, class_sizes: Ints) -> RankedRules:
-    """Measure, rank and shorten the itemsets that were mined from `items`, class by class."""
-    closed, hits, misses = (
-        np.concatenate([getattr(found, name) for found in mined])
-        for name in ("itemsets", "supports", "misses")
-    )
-    labels = np.repeat(np.arange(len(mined)), [len(found.supports) for found in mined])
-    places = np.arange(len(labels)) - np.searchsorted(labels, labels)
-    short, shortest = shortest_forms(closed, items, _EFFORT // (places + 1))
-
-    own = class_sizes[labels]
-    measures = rule_measures(hits, misses, own - hits, len(items) - own - misses)
-    ranks = mean_rank(measures)
-    order = np.argsort(ranks, kind="stable")
-    columns = {"mean_rank": ranks, "closed_length": sizes(closed), "shortest": shortest} | measures
-    details = {name: column[order] for name, column in columns.items()}
-    return RankedRules(closed[order], short[order], labels[order], rank_weights(ranks[order]), details)

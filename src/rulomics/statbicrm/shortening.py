@@ -3,9 +3,8 @@
 import numpy as np
 
 from rulomics.arrays import Bools, Ints, Words
-from rulomics.discretise.bitsets import lowest_bit, pack, popcount
+from rulomics.discretise.bitsets import ONE, bit, everything, lowest_bit, pack, popcount, shared, transposed
 from rulomics.kernels import kernel
-from rulomics.statbicrm.incidence import ONE, bit, everything, shared, transposed
 
 
 def shortest_forms(itemsets: Words, items: Bools, efforts: Ints) -> tuple[Words, Bools]:
@@ -19,22 +18,9 @@ def shortest_forms(itemsets: Words, items: Bools, efforts: Ints) -> tuple[Words,
     unmatched = ~shared(itemsets, columns, samples) & everything(samples)
     forms, proven = np.zeros_like(itemsets), np.zeros(len(itemsets), np.bool_)
     depth = min(samples, width) + 1
-    left, allowed = (
-        np.zeros((depth, columns.shape[1]), np.uint64),
-        np.zeros((depth, rows.shape[1]), np.uint64),
-    )
-    _shorten(
-        itemsets,
-        unmatched,
-        rows,
-        columns,
-        efforts,
-        left,
-        allowed,
-        np.zeros((3, depth), np.intp),
-        forms,
-        proven,
-    )
+    left, allowed = (np.zeros((depth, sets.shape[1]), np.uint64) for sets in (columns, rows))
+    scratch = np.zeros((3, depth), np.intp)
+    _shorten(itemsets, unmatched, rows, columns, efforts, left, allowed, scratch, forms, proven)
     return forms, proven
 
 
@@ -116,7 +102,7 @@ def _cover_exactly(
     targets: Ints,
     effort: int,
 ) -> tuple[int, bool]:
-    """Replace `form` by ever shorter ones. Each level tries the items that shut out its hardest sample."""
+    """Replace `form` by ever shorter ones. Each step tries the items that shut out its hardest sample."""
     depth, targets[0] = 0, _hardest_sample(rows, left, allowed, 0)
     while depth >= 0 and effort > 0 and length > 2:
         item = -1
