@@ -5,23 +5,23 @@
 channels: [conda-forge, nodefaults]
 dependencies:
   - python >=3.11
-  - geoparse
-  - jinja2
-  - jsonschema
-  - matplotlib-base
-  - networkx
-  - numba
-  - numpy
-  - openpyxl
-  - pandas
+  - geoparse >=2.0.4
+  - jinja2 >=3.1.4
+  - jsonschema >=4.18
+  - matplotlib-base >=3.9
+  - networkx >=3.2
+  - numba >=0.62.1
+  - numpy >=2.0
+  - openpyxl >=3.1.2
+  - pandas >=2.2.2
+  - pillow >=10.1
   - pip
-  - platformdirs
-  - pyarrow
-  - python-isal
-  - pyyaml
-  - requests
+  - platformdirs >=4.2
+  - pyarrow >=17
+  - python-isal >=1.6
+  - pyyaml >=6.0.1
+  - requests >=2.32.3
   - scikit-learn >=1.6
-  - scipy
-  - statsmodels
-  - tqdm
-  - typer
+  - scipy >=1.15
+  - tqdm >=4.66
+  - typer >=0.16

@@ -14,7 +14,7 @@ from rulomics.report.page import Block, bullets, heading, paragraph, table
 from rulomics.report.results import Results
 from rulomics.words import joined
 
-_LIBRARIES = ("snakemake", "numpy", "scipy", "pandas", "scikit-learn", "statsmodels", "numba", "matplotlib")
+_LIBRARIES = ("snakemake", "numpy", "scipy", "pandas", "scikit-learn", "numba", "matplotlib")
 _STATBICRM = (
     "Maulik et al. (2015). Analyzing large gene expression and methylation data profiles using StatBicRM: "
     "statistical biclustering-based rule mining."
