@@ -36,8 +36,6 @@ class Samples:
         """
         return self._all_means()[self.rows]
 
-    levels = means
-
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.rows), self.matrix.shape[1]

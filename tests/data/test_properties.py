@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from rulomics.errors import InputError
-from rulomics.formats import delimited as cells
+from rulomics.formats import delimited
 from rulomics.names import numbered
 from rulomics.reading.read import read_matrix
 
@@ -40,7 +40,7 @@ def test_what_csv_writes_is_read_back(study, matrix, delimiter, mark, quote_all,
     writer.writerow(["gene", *samples])
     for gene, column in zip(genes, values.T.tolist(), strict=True):
         writer.writerow([gene, *(str(value).replace(".", mark).replace("nan", "") for value in column)])
-    with patch.object(cells, "_BLOCK_CHARACTERS", block):
+    with patch.object(delimited, "_BLOCK_CHARACTERS", block):
         read = read_matrix(study.write("m.csv", stream.getvalue()))
     assert (list(read.samples), list(read.genes)) == (samples, genes)
     np.testing.assert_array_equal(read.values, values)

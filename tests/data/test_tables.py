@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from openpyxl import Workbook
 
-from rulomics.data import validate as limits
+from rulomics.data import validate
 from rulomics.errors import InputError
 from rulomics.reading.read import read_matrix
 
@@ -254,9 +254,9 @@ def test_a_missing_file_is_named(tmp_path):
 @pytest.mark.parametrize(("limit", "size"), [("MOST_GENES", 4), ("MOST_SAMPLES", 10), ("MOST_VALUES", 40)])
 @pytest.mark.parametrize("turn", [list, transposed])
 def test_limits_hold_to_the_last_row(study, monkeypatch, limit, size, turn):
-    monkeypatch.setattr(limits, limit, size)
+    monkeypatch.setattr(validate, limit, size)
     study.check(study.read(turn(study.rows())))
-    monkeypatch.setattr(limits, limit, size - 1)
+    monkeypatch.setattr(validate, limit, size - 1)
     with pytest.raises(InputError, match=f"more than {size - 1} "):
         study.read(turn(study.rows()))
 

@@ -4,7 +4,7 @@ import pytest
 from support import made_up
 
 from rulomics import infer_network
-from rulomics.network import infer as resampling
+from rulomics.network import infer
 from rulomics.network.infer import bootstrap_rows
 from rulomics.network.networks import analyse_networks
 
@@ -28,7 +28,7 @@ def test_stability_is_the_share_of_resamples_with_the_edge(treatment, others):
 def test_of_very_many_edges_the_most_confident_get_a_stability(monkeypatch):
     data = made_up()
     every = infer_network(data.X, data.y, bootstraps=5)
-    monkeypatch.setattr(resampling, "_MOST_RESAMPLED", 30 * len(data.samples))
+    monkeypatch.setattr(infer, "_MOST_RESAMPLED", 30 * len(data.samples))
     some = infer_network(data.X, data.y, bootstraps=5).dropna(subset="stability")
     pd.testing.assert_frame_equal(some, every.nlargest(30, "confidence").sort_index())
 
@@ -79,5 +79,5 @@ def test_shuffling_keeps_a_patients_replicates_together():
 def test_a_share_of_the_genes_stands_for_very_many(monkeypatch):
     data = made_up(genes=3000, shifted=0)
     whole = summary(data)["false_edges"]
-    monkeypatch.setattr(resampling, "_MOST_VALUES", 40_000)
+    monkeypatch.setattr(infer, "_MOST_VALUES", 40_000)
     assert whole != summary(data)["false_edges"] == pytest.approx(whole, rel=0.1)

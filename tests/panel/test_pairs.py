@@ -22,15 +22,15 @@ def plain_weights(labels):
     return class_weights(labels, np.arange(len(labels)), np.ones(len(labels), dtype=bool))
 
 
-def unlevelled(values):
-    return replace(Samples.of(values), _all_levels=lambda: np.zeros(len(values)))
+def uncentred(values):
+    return replace(Samples.of(values), _all_means=lambda: np.zeros(len(values)))
 
 
 def one_pair(values, labels, noise=1.0):
     """The best rule for class 0, from genes whose gaps are not shrunk."""
     weights, genes = plain_weights(labels), values.shape[1]
     shortlist = Shortlist(np.arange(genes), noise, np.ones(genes))
-    return find_pairs(unlevelled(values), contrasts(weights)[0], weights[1:], shortlist, 1)
+    return find_pairs(uncentred(values), contrasts(weights)[0], weights[1:], shortlist, 1)
 
 
 def test_classes_weigh_the_same_and_so_do_their_patients():
@@ -75,12 +75,12 @@ def test_contrasts_that_share_a_pass_get_the_gaps_and_spreads_of_their_own_weigh
 def test_rounding_leaves_a_spread_to_genes_that_are_constant_within_each_class():
     labels = np.repeat([0, 1], [7, 11])
     values = np.random.default_rng(0).normal(size=(2, 200))[labels]
-    assert (gaps_and_spreads(unlevelled(values), contrasts(plain_weights(labels)))[1] < 1e-6).all()
+    assert (gaps_and_spreads(uncentred(values), contrasts(plain_weights(labels)))[1] < 1e-6).all()
 
 
 def test_a_gene_is_shrunk_by_the_number_of_genes_that_chance_would_make_as_good():
     data = made_up((15, 15), genes=400, shift=1.5)
-    (found,) = shortlists(unlevelled(data.values), contrasts(plain_weights(data.labels)), 20)
+    (found,) = shortlists(uncentred(data.values), contrasts(plain_weights(data.labels)), 20)
     own, rest = np.split(data.values[:, found.columns], 2)
     variances = (14 * own.var(axis=0, ddof=1) + 14 * rest.var(axis=0, ddof=1) + 10 * found.noise**2) / 38
     one_sided = t.sf(np.abs(own.mean(axis=0) - rest.mean(axis=0)) / np.sqrt(variances * 2 / 15), 38)

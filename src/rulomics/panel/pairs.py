@@ -58,7 +58,7 @@ def learn_panels(values: Values, weightings: Sequence[Floats], max_genes: int) -
 def find_pairs(values: Samples, contrast: Floats, rivals: Floats, shortlist: Shortlist, count: int) -> Pairs:
     """Up to `count` rules that share no gene. `rivals` weighs each class of the contrast's second side."""
     ridge = _RIDGE * shortlist.noise**2
-    candidates = values[:, shortlist.columns] - values.levels[:, None]
+    candidates = values[:, shortlist.columns] - values.means[:, None]
     means = side_means(candidates, contrast)
     candidates -= means.mean(axis=0)
     if len(rivals) == 1:

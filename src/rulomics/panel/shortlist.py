@@ -61,14 +61,14 @@ def _shrinkage(gaps: Floats, spreads: Floats, contrast: Floats, genes: int) -> F
 
 
 def gaps_and_spreads(samples: Samples, contrasts: Floats) -> tuple[Singles, Singles]:
-    """Contrasts × genes, with each sample's level taken off. A missing value counts as the gene's mean."""
+    """Contrasts × genes, with each sample's mean taken off. A missing value counts as the gene's mean."""
     weights = contrasts.reshape(-1, len(samples))
     order = np.lexsort(weights)
     starts = np.flatnonzero(np.diff(weights[:, order], prepend=-1, append=-1).any(axis=0))
     by_cell = np.ascontiguousarray(contrasts[:, :, order[starts[:-1]]])
     # Single precision is enough to rank genes by, and faster to sort.
     gaps, spreads = np.empty((2, len(contrasts), samples.shape[1]), np.float32)
-    _pass(samples.matrix, samples.rows[order], samples.levels[order], starts, by_cell, gaps, spreads)
+    _pass(samples.matrix, samples.rows[order], samples.means[order], starts, by_cell, gaps, spreads)
     return gaps, spreads
 
 
@@ -76,7 +76,7 @@ def gaps_and_spreads(samples: Samples, contrasts: Floats) -> tuple[Singles, Sing
 def _pass(
     matrix: Floats,
     rows: Ints,
-    levels: Floats,
+    sample_means: Floats,
     starts: Ints,
     contrasts: Floats,
     gaps: Singles,
@@ -90,7 +90,7 @@ def _pass(
             counts[gene] = centres[gene] = 0.0
         for cell in range(len(cells)):
             own = slice(starts[cell], starts[cell + 1])
-            for gene in range(sum_powers(matrix, rows[own], levels[own], start, False, sums)):
+            for gene in range(sum_powers(matrix, rows[own], sample_means[own], start, False, sums)):
                 count = sums[_at(COUNT + gene)]
                 mean, squares = mean_and_squares(sums, gene)
                 mean = mean if count else 0.0

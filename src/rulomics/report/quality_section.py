@@ -103,8 +103,8 @@ def distributions(data: Dataset) -> Figure:
     )
     top, bottom = axes[0, 0], axes[-1, 0]
     values = _some_genes(data)
-    levels = [0.01, 0.25, 0.5, 0.75, 0.99]
-    lowest, low, median, high, highest = np.array([np.nanquantile(values[at], levels) for at in order]).T
+    shares = [0.01, 0.25, 0.5, 0.75, 0.99]
+    lowest, low, median, high, highest = np.array([np.nanquantile(values[at], shares) for at in order]).T
     width = float(np.clip(380 / len(order), 0.5, 16))
     top.vlines(places, lowest, highest, colors=colours, linewidth=min(1, width / 3))
     top.vlines(places, low, high, colors=colours, linewidth=width)

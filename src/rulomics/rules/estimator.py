@@ -69,7 +69,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         table = check_array(X, estimator=self, ensure_all_finite=False) if columns is None else X
         data = as_dataset(table, y if isinstance(y, pd.Series) else column_or_1d(y, warn=True), groups)
         check_classification_targets(data.classes)
-        self.classes_ = np.unique(np.ravel(y))
+        self.classes_ = np.unique(np.asarray(y))
         values = Samples.of(data.values) if self.reads_in_place else data.values
         self._fit(values, data.labels, data.patients, columns)
 
