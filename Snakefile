@@ -8,14 +8,7 @@ configfile: f"{workflow.basedir}/config/config.yaml"
 
 include: "rules/common.smk"
 include: "rules/data.smk"
-include: "rules/classify.smk"
-include: "rules/evaluate.smk"
-include: "rules/loocv.smk"
-include: "rules/validate.smk"
-include: "rules/network.smk"
-include: "rules/unified.smk"
-include: "rules/biology.smk"
-include: "rules/report.smk"
+include: "rules/stages.smk"
 include: "rules/papers.smk"
 
 

@@ -55,7 +55,6 @@ statbicrm:
   standardise: true
   permutations: 1000
   sam_permutations: 100
-  pearson: label
   # Rules.
   max_genes: null
   max_rules: 1000
@@ -70,7 +69,6 @@ dqb:
   cycles: null  # unset: 20 for the committee, 2,500 as published
   limit: 10
   search: dynamic
-  mix: null
 
 # The DQB paper's leave-one-out study.
 loocv:
@@ -94,8 +92,6 @@ unified:
   fdr: 0.05
   permutations: 200
   levels: 6
-  stop_at_rise: false
-  free_theta1: false
 
 enrichment:
   gene_sets: null  # library names or GMT files; unset: GO and Reactome, if they can be had

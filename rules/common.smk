@@ -4,17 +4,16 @@ import sys
 import time
 
 from rulomics.errors import InputError
-from rulomics.methods import MODULES, RULE_METHODS, SIZE_REPEATS
-from rulomics.report.contents import PARTS
-from rulomics.source import PACKAGE, WORKFLOW, code_digest, module_file
-from rulomics.workflow.environment import share_package, started_in
-from rulomics.workflow.job import show_errors
-from rulomics.workflow.lock import lock_folder
+from rulomics.source import WORKFLOW, package_digest
+from rulomics.stages import STAGES
+from rulomics.stages.stage import WILDCARDS
+from rulomics.workflow.environment import lock_folder, share_package, started_in
+from rulomics.workflow.job import outages, show_errors
 from rulomics.workflow.plan import Plan
 from rulomics.workflow.resources import memory, minutes
 
 STARTED = time.time()
-DATA = "results/{dataset}/data"
+CODE = package_digest()  # as a parameter, it reruns a job after any edit to the code
 ENVIRONMENT = "../envs/rulomics.yaml"
 
 share_package()
@@ -30,9 +29,8 @@ for name in plan.errors:
 
 
 wildcard_constraints:
+    **WILDCARDS,
     dataset="(?!papers/)[^/]+",
-    method="|".join(MODULES),
-    part=r"\d+",
 
 
 onstart:
@@ -43,47 +41,15 @@ onerror:
     show_errors("logs", STARTED)
 
 
-def setting(key, default=None):
-    """A parameter that holds one of the data set's settings, so that changing it reruns the job."""
-    return lambda wildcards: plan.spec(wildcards.dataset).get(key, default)
+def of_job(part, stage):
+    """One of the plan's methods, as a function of a job's wildcards."""
+    return lambda wildcards: part(stage, **wildcards)
 
 
-def method_settings(wildcards):
-    return plan.method_settings(wildcards.dataset, wildcards.method)
+def outages_of(log):
+    return lambda wildcards: outages(log.format(**wildcards))
 
 
-def code(script, *modules):
-    """A parameter that changes with the code that a script runs, that of `modules` and its `method` included."""
-
-    def digest(wildcards):
-        named = [*modules, *filter(None, [MODULES.get(wildcards.get("method"))])]
-        return code_digest(WORKFLOW / "scripts" / f"{script}.py", *map(module_file, named))
-
-    return digest
-
-
-def weka_settings(wildcards):
-    return plan.spec(wildcards.dataset)["weka"] if wildcards.method == "weka" else None
-
-
-def cv_settings(wildcards):
-    return plan.cv(wildcards.dataset)
-
-
-def fold_settings(wildcards):
-    return {key: cv_settings(wildcards)[key] for key in ("folds", "repeats", "jobs")}
-
-
-def challenge_settings(wildcards):
-    cv = fold_settings(wildcards)
-    jobs = plan.shuffle_jobs(wildcards.dataset, wildcards.method)
-    return cv | {"repeats": min(cv["repeats"], SIZE_REPEATS), "jobs": jobs}
-
-
-def report_code(wildcards):
-    sections = [f"rulomics.report.{name}_section" for name in PARTS[wildcards.topic]]
-    return code("report_part", *sections)(wildcards)
-
-
-def page_code(wildcards):
-    return code_digest(WORKFLOW / "scripts" / "report.py", *(PACKAGE / "report" / "templates").iterdir())
+def outputs(stage):
+    paths = [f"results/{{dataset}}/{file}" for file in stage.makes]
+    return [directory(path[:-1]) if path.endswith("/") else path for path in paths]

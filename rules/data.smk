@@ -1,7 +1,5 @@
 # From an accession or files to a stored data set.
 
-from rulomics.workflow import inputs
-
 
 rule fetch:
     """Fill the download cache. A cluster's nodes may have no internet, so this runs on the submitting host."""
@@ -18,7 +16,8 @@ rule fetch:
         mem_mb=memory(0),
         runtime=minutes(0, base=60),
     params:
-        source=lambda wildcards: inputs.source(plan, wildcards.dataset),
+        source=lambda wildcards: plan.source(wildcards.dataset),
+        outages=outages_of("logs/{dataset}/fetch.log"),
     script:
         "../scripts/fetch.py"
 
@@ -26,9 +25,9 @@ rule fetch:
 rule read:
     """Parse and check a data set. It goes first, so that bad input stops the run before long work."""
     input:
-        lambda wildcards: inputs.source_files(plan, wildcards.dataset),
+        lambda wildcards: plan.source_files(wildcards.dataset),
     output:
-        data=directory(DATA),
+        data=directory("results/{dataset}/data"),
     log:
         "logs/{dataset}/read.log",
     priority: 3
@@ -39,7 +38,7 @@ rule read:
         mem_mb=memory(8, base_mb=4000),
         runtime=minutes(2),
     params:
-        source=lambda wildcards: inputs.source(plan, wildcards.dataset),
-        code=code("read"),
+        source=lambda wildcards: plan.source(wildcards.dataset),
+        code=CODE,
     script:
         "../scripts/read.py"

@@ -30,7 +30,7 @@ rule paper_inputs:
     params:
         datasets=lambda wildcards: PAPERS[wildcards.paper].specs(plan.config, plan.locate),
         gene_sets=lambda wildcards: PAPERS[wildcards.paper].gene_sets(plan.config),
-        code=code("gather_paper_inputs"),
+        code=CODE,
     script:
         "../scripts/gather_paper_inputs.py"
 
@@ -51,7 +51,7 @@ rule dqb_study:
         runtime=minutes(0, base=120),
     params:
         **PAPER_SETTINGS,
-        code=code("dqb_study"),
+        code=CODE,
     script:
         "../scripts/dqb_study.py"
 
@@ -81,7 +81,7 @@ for paper, contents in PAPERS.items():
         params:
             **PAPER_SETTINGS,
             paper=paper,
-            code=code("paper", f"rulomics.papers.{paper}_paper"),
+            code=CODE,
         script:
             "../scripts/paper.py"
 
@@ -104,7 +104,6 @@ rule papers:
         runtime=minutes(0),
     params:
         reduced=PAPER_SETTINGS["reduced"],
-        code=code("compare_papers"),
-        look=page_code,
+        code=CODE,
     script:
         "../scripts/compare_papers.py"

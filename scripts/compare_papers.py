@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from rulomics.papers.published import chapters, compare
-from rulomics.report.page import write_page
+from rulomics.report.page import page_text
 from rulomics.tables import read_table, write_table
 from rulomics.workflow.job import job
 
@@ -12,4 +12,4 @@ with job() as snakemake:
     )
     write_table(comparison, snakemake.output.comparison)
     pages = chapters(comparison, {file.parent.name: file.parent for file in files}, reduced)
-    write_page("The papers, regenerated", pages, snakemake.output.page)
+    Path(snakemake.output.page).write_text(page_text("The papers, regenerated", pages), encoding="utf-8")

@@ -25,13 +25,14 @@ TAKERS = {
     "enrichment": analyse_enrichment,
 }
 WORKFLOW_ONLY = {"enabled", "jobs", "gene_sets", "hosts"}
+PAPERS_ONLY = {"pearson", "mix", "stop_at_rise", "free_theta1"}
 
 
 @pytest.mark.parametrize("section", TAKERS)
 def test_a_section_has_every_key_with_pythons_default(section):
     defaults, parameters = load_defaults()[section], signature(TAKERS[section]).parameters
     schema = yaml.safe_load((CONFIG / f"schemas/sections/{section}.yaml").read_bytes())
-    assert defaults.keys() == schema["properties"].keys()
+    assert defaults.keys() == schema["properties"].keys() - PAPERS_ONLY
     for key in defaults.keys() - WORKFLOW_ONLY:
         default = parameters[key].default
         assert defaults[key] == (list(default) if isinstance(default, tuple) else default), key

@@ -10,9 +10,8 @@ import pandas as pd
 from benchmarks.accuracy.datasets import real_dataset, real_datasets
 from benchmarks.accuracy.peers import PEERS
 from rulomics.data.dataset import Dataset
-from rulomics.evaluate.classifier import Classifier
+from rulomics.evaluate.cross_validation import Classifier
 from rulomics.evaluate.folds import Fold, make_folds
-from rulomics.evaluate.protocols import cross_validate
 from rulomics.evaluate.summary import repeat_metrics
 from rulomics.evaluate.weka_install import find_weka
 from rulomics.evaluate.weka_rules import WekaRules
@@ -22,9 +21,9 @@ from rulomics.methods import METHODS
 def predictions(data: Dataset, methods: list[str], folds: Sequence[Fold], seed: int) -> pd.DataFrame:
     def of(name: str) -> pd.DataFrame:
         if name in PEERS:
-            return cross_validate(PEERS[name], data, folds, name)
+            return Classifier(name, PEERS[name]).predictions(data, {"nested": folds})
         classifier = (
-            WekaRules(name, seed=seed, weka=find_weka()) if name == "weka" else Classifier(name, seed=seed)
+            WekaRules.on(find_weka(), seed=seed) if name == "weka" else Classifier.named(name, seed=seed)
         )
         return classifier.predictions(data, {"nested": folds})
 

@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 
 from rulomics.data.dataset import Dataset
-from rulomics.evaluate.classifier import Classifier
+from rulomics.evaluate.cross_validation import Classifier
 from rulomics.evaluate.folds import make_folds
-from rulomics.evaluate.protocols import predictions_table, run_folds
 from rulomics.evaluate.summary import summarise
 from rulomics.evaluate.weka_install import find_weka
 from rulomics.evaluate.weka_rules import WekaRules
@@ -36,7 +35,7 @@ def on_noise(measured: int, protocol: str) -> pd.Series:
     for seed in range(SETS):
         data = cohort(np.random.default_rng(seed), 40, measured=measured)
         runs = {protocol: make_folds(data, repeats=1)}
-        classifiers = [*map(Classifier, METHODS), WekaRules("weka", weka=find_weka())]
+        classifiers = [*map(Classifier.named, METHODS), WekaRules.on(find_weka())]
         summaries.append(summarise(pd.concat(each.predictions(data, runs) for each in classifiers), data))
     return 100 * pd.concat(summaries).groupby("method", sort=False)["balanced_accuracy"].mean()
 
@@ -48,7 +47,7 @@ def coverage(shift: float) -> tuple[float, float]:
         rng = np.random.default_rng(seed)
         data, new = cohort(rng, 40, shift), cohort(rng, 1000, shift)
         panel = make_estimator("panel", {}, seed)
-        predictions = predictions_table(run_folds(panel, data, make_folds(data)), data, "panel", "nested")
+        predictions = Classifier("panel", panel).predictions(data, {"nested": make_folds(data)})
         row = summarise(predictions, data).iloc[0]
         truths.append(panel.fit(data.X, data.y).score(new.X, new.y))
         held.append(row["balanced_accuracy_low"] <= truths[-1] <= row["balanced_accuracy_high"])

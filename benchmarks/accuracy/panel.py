@@ -10,8 +10,8 @@ from sklearn.metrics import balanced_accuracy_score
 from benchmarks.accuracy.datasets import real_datasets
 from rulomics.arrays import Floats, Ints
 from rulomics.evaluate.comparators import Forest, LinearSVM
+from rulomics.evaluate.cross_validation import Classifier
 from rulomics.evaluate.folds import make_folds
-from rulomics.evaluate.protocols import run_folds
 from rulomics.panel.estimator import RulePanel
 
 BANDS = [0, 0.6, 0.8, 0.9, 0.97, 1]
@@ -33,7 +33,7 @@ def held_out_scores() -> pd.DataFrame:
     parts = []
     for data in real_datasets():
         weights = 1 / np.bincount(data.labels) / len(data.class_names)
-        for outcome in run_folds(RulePanel(), data, make_folds(data, repeats=5, seed=1)):
+        for outcome in Classifier.named("panel").over(data, make_folds(data, repeats=5, seed=1)):
             truth, scores = data.labels[outcome.fold.test], outcome.scores
             columns = {"score": scores.max(axis=1), "right": scores.argmax(axis=1) == truth}
             columns["log_loss"] = -np.log(scores[np.arange(len(truth)), truth])

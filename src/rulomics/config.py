@@ -12,14 +12,14 @@ import jsonschema
 import yaml
 
 from rulomics.errors import InputError
-from rulomics.methods import METHODS, MODULES, RULE_METHODS
+from rulomics.methods import CLASSIFIERS, METHODS, RULE_METHODS
 from rulomics.source import WORKFLOW
 from rulomics.yaml_text import read_yaml, typed
 
 CONFIG = WORKFLOW / "config"
 FILE_KEYS = ("matrix", "samples", "symbols")
 _RUN_KEYS = ("datasets", "papers")
-_LINK_KEYS = ("validate_on", "methylation")
+LINK_KEYS = ("validate_on", "methylation")  #: those that name other data sets
 _SOURCE_KEYS = ("geo", "matrix", "url", "simulate")
 _TYPE_WORDS = {
     "array": "a list, such as [a, b]",
@@ -71,7 +71,24 @@ def _as_yaml(value: Any) -> Any:
 
 def dataset_keys() -> list[str]:
     """The keys that say how a data set is read."""
-    return [key for key in _schema_file("dataset.yaml")["properties"] if key not in _LINK_KEYS]
+    return [key for key in _schema_file("dataset.yaml")["properties"] if key not in LINK_KEYS]
+
+
+def analysis_keys() -> list[str]:
+    """The keys that say what is done with a data set, and have a default."""
+    return [key for key in load_defaults() if key in _schema("dataset")["properties"]]
+
+
+def analysis_settings(spec: Mapping[str, Any], keywords: Mapping[str, Any]) -> Spec:
+    """The keywords of `analyse`, laid over a data set's own settings and the defaults."""
+    places = {key: keywords.get(key, spec.get(key)) for key in ("mirror", "cache")}
+    own = _checked(
+        _as_yaml({key: keywords[key] for key in keywords.keys() - places}), "dataset", "the keywords"
+    )
+    if other := [key for key in own if key in dataset_keys()]:
+        raise InputError(f"`{other[0]}` says how data is read. Give it to `read_dataset` or `from_frames`.")
+    settings = _merge(_merge(load_defaults(), spec), _with_absolute_paths(own, Path.cwd()))
+    return settings | {key: place and str(place) for key, place in places.items()}
 
 
 def find_dataset(name: str | Path) -> Path:
@@ -156,7 +173,9 @@ def _with_classifiers(keys: dict[str, Any]) -> dict[str, Any]:
     keys = {name: {"type": "object"} for name in METHODS} | deepcopy(keys)
     keys["analyses"]["items"]["enum"][:0] = RULE_METHODS
     keys["comparators"]["items"]["enum"] += [name for name in METHODS if name not in RULE_METHODS]
-    keys["permutations"]["properties"] = dict.fromkeys(MODULES, keys["permutations"]["properties"]["weka"])
+    keys["permutations"]["properties"] = dict.fromkeys(
+        CLASSIFIERS, keys["permutations"]["properties"]["weka"]
+    )
     return keys
 
 

@@ -1,5 +1,10 @@
 """The error that users can fix, and raising it for a bad option."""
 
+import logging
+
+#: Takes a warning when a host's failure leaves a result incomplete. The workflow then runs the job again.
+OUTAGES = logging.getLogger("rulomics.outages")
+
 
 class InputError(ValueError):
     """Bad input. The message names the file, the place, the cause and the remedy, and is shown as it is."""

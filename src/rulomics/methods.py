@@ -29,8 +29,7 @@ METHODS = RULE_METHODS | {
 }
 SIZE_REPEATS = 2  #: how many repeats of the CV each of a method's `sizes` gets
 WEKA_LEARNERS = ("ConjunctiveRule", "DecisionTable", "JRip", "OneR", "PART", "Ridor")
-#: Where the code of each classifier in the config starts.
-MODULES = {name: method.module for name, method in METHODS.items()} | {"weka": "rulomics.evaluate.weka_rules"}
+CLASSIFIERS = (*METHODS, "weka")  #: all that a config can name
 
 
 def make_estimator(name: str, settings: Mapping[str, Any], seed: int) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 import pandas as pd
 
@@ -22,7 +22,7 @@ def write_table(table: pd.DataFrame, path: str | Path | TextIO) -> None:
     table.to_csv(path, sep="\t", index=False, float_format="%.10g", lineterminator="\n")
 
 
-def read_table(path: str | Path, text: Iterable[str] = ()) -> pd.DataFrame:
+def read_table(path: str | Path | BinaryIO, text: Iterable[str] = ()) -> pd.DataFrame:
     """Read what `write_table` wrote. `text` names further columns that must not become numbers."""
     columns = [*_TEXT_COLUMNS, *text]
     table = pd.read_csv(
@@ -33,11 +33,3 @@ def read_table(path: str | Path, text: Iterable[str] = ()) -> pd.DataFrame:
         words = table[column].fillna("")
         table[column] = words.mask(words.str.match(f"'(?:{_FORMULA})"), words.str[1:])
     return table
-
-
-def join_tables(paths: Iterable[str | Path], order: list[str]) -> pd.DataFrame:
-    """Tables of the same columns as one: methods as they first appear, and their rows sorted by `order`."""
-    tables = [read_table(path) for path in paths]
-    joined = pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
-    ranks = joined.assign(method=pd.factorize(joined["method"])[0])
-    return joined.loc[ranks.sort_values(["method", *order], kind="stable").index].reset_index(drop=True)

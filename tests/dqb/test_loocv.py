@@ -7,13 +7,13 @@ from support import made_up, needs_mirror, needs_weka
 from rulomics.dqb.cfs import cfs_genes
 from rulomics.dqb.estimator import DQB
 from rulomics.evaluate.dqb_loocv import (
+    as_arrays,
     cfs_splits,
     joined_runs,
     loocv_runs,
     loocv_table,
     run_comparators,
     run_dqb,
-    save_runs,
 )
 from rulomics.evaluate.weka_install import find_weka
 
@@ -57,8 +57,8 @@ def test_shares_add_up_to_the_whole_study_even_with_more_jobs_than_samples(tmp_p
     data = made_up(sizes=(4, 4, 4), shift=1.2)
     study = partial(loocv_runs, data, DQB(), None, items=[2], runs=2, effort={"cycles": 3}, seed=5)
     for part in range(jobs):
-        save_runs(study(share=slice(part, None, jobs)), tmp_path / f"{part}.npz")
-    joined = loocv_table(data, joined_runs(tmp_path / f"{part}.npz" for part in range(jobs)))
+        np.savez(tmp_path / f"{part}.npz", **as_arrays(study(share=slice(part, None, jobs))))
+    joined = loocv_table(data, joined_runs(np.load(tmp_path / f"{part}.npz") for part in range(jobs)))
     assert joined.equals(loocv_table(data, study()))
     assert joined["search_p"].notna().sum() == 6
 

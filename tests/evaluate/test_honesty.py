@@ -7,11 +7,9 @@ import pandas as pd
 import pytest
 from support import made_up, needs_weka
 
-from rulomics.evaluate.classifier import Classifier
-from rulomics.evaluate.evidence import accuracy_by_size, shuffled_accuracy
-from rulomics.evaluate.folds import make_folds, shuffled_folds
-from rulomics.evaluate.permutation import permutation_test
-from rulomics.evaluate.summary import repeat_metrics
+from rulomics.evaluate.cross_validation import Classifier, Evaluation
+from rulomics.evaluate.folds import make_folds
+from rulomics.evaluate.summary import permutation_table, repeat_metrics
 from rulomics.evaluate.weka_install import find_weka
 from rulomics.evaluate.weka_rules import WekaRules
 from rulomics.methods import METHODS
@@ -21,8 +19,8 @@ CLASSIFIERS = [*METHODS, pytest.param("weka", marks=needs_weka)]
 
 def classifier(name):
     if name == "weka":
-        return WekaRules(name, weka=find_weka())
-    return Classifier(name, {"trees": 30} if name == "forest" else {})
+        return WekaRules.on(find_weka())
+    return Classifier.named(name, {"trees": 30} if name == "forest" else {})
 
 
 def noise(seed, twice=False):
@@ -74,11 +72,11 @@ def test_a_prediction_ignores_the_other_test_samples_and_all_test_labels(name):
 
 @pytest.mark.parametrize(("shift", "significant"), [(2, True), (0, False)])
 def test_the_permutation_test_tells_signal_from_noise(shift, significant):
-    data, svm = made_up(shift=shift), Classifier("svm")
+    data, svm = made_up(shift=shift), Classifier.named("svm")
     repeats = repeat_metrics(svm.predictions(data, {"nested": make_folds(data, 4, 1)}), data)
-    (result,) = permutation_test(
-        repeats, shuffled_accuracy(svm, data, shuffled_folds(data, 4, 19))
-    ).itertuples()
+    evaluation = Evaluation(data)
+    shuffled = evaluation.shuffled_accuracy(svm, evaluation.shuffled_splits(19))
+    (result,) = permutation_table(repeats, shuffled, data).itertuples()
     assert result.shuffles == 19
     assert result.shuffled_mean == pytest.approx(0.5, abs=0.08)
     assert (result.p_value == 1 / 20) == significant
@@ -89,11 +87,11 @@ def test_a_shuffle_that_ties_counts_against_the_method():
         {"protocol": "nested", "method": "svm", "repeat": [1, 2], "balanced_accuracy": [0.8, 1]}
     )
     shuffled = pd.DataFrame({"method": "svm", "balanced_accuracy": [0.5, 0.8, 0.9]})
-    assert permutation_test(repeats, shuffled)["p_value"].item() == 3 / 4
+    assert permutation_table(repeats, shuffled, made_up())["p_value"].item() == 3 / 4
 
 
 def test_more_genes_help_where_each_is_weak():
     data = made_up((40, 40), shifted=20, shift=1)
-    table = accuracy_by_size(Classifier("panel"), data, make_folds(data, 4, 1), [2, 20])
+    table = Evaluation(data, repeats=1).accuracy_by_size(Classifier.named("panel"), [2, 20])
     assert (table["genes"] <= table["setting"]).all()
     assert table["balanced_accuracy"].diff().iloc[1] > 0.05

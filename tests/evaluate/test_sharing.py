@@ -6,15 +6,13 @@ import numpy as np
 import pytest
 from support import made_up, needs_weka
 
-from rulomics.evaluate.classifier import Classifier
+from rulomics.evaluate.cross_validation import Classifier
 from rulomics.evaluate.folds import make_folds
-from rulomics.evaluate.protocols import run_folds, training_patients
-from rulomics.evaluate.selections import save_selections
 from rulomics.evaluate.weka_install import find_weka
 from rulomics.evaluate.weka_rules import WekaRules
 from rulomics.methods import METHODS, make_estimator
 from rulomics.samples import Samples
-from rulomics.stats.selection import Selection
+from rulomics.stats.selection import Selection, selected_columns
 
 
 @pytest.fixture(scope="module")
@@ -29,8 +27,8 @@ def data():
 )
 def test_a_fold_that_is_read_in_place_gives_what_its_copy_gives(data, name, settings):
     estimator, fold = make_estimator(name, settings, 0), make_folds(data, 4, 1)[1]
-    (outcome,) = run_folds(estimator, data, [fold])
-    estimator.fit(data.values[fold.train], data.labels[fold.train], training_patients(data, fold))
+    (outcome,) = Classifier(name, estimator).over(data, [fold])
+    estimator.fit(data.values[fold.train], data.labels[fold.train], fold.of_training(data.patients))
     np.testing.assert_allclose(outcome.scores, estimator.predict_proba(data.values[fold.test]), atol=1e-12)
 
 
@@ -50,20 +48,19 @@ def test_given_columns_are_the_only_ones_mined(data, select):
 
 
 @pytest.mark.parametrize("name", ["statbicrm", pytest.param("weka", marks=needs_weka)])
-def test_saved_selections_stand_in_for_the_tests(data, tmp_path, name):
+def test_prepared_selections_stand_in_for_the_tests(data, name):
     folds, settings = make_folds(data, 2, 1), {"p_value": 0.02, "max_genes": 15}
-    save_selections(data, folds, Selection(p_value=0.02), 3, tmp_path / "selected.npz")
-    saved = np.load(tmp_path / "selected.npz")
-    classifier = (
-        WekaRules(name, settings, 3, weka=find_weka()) if name == "weka" else Classifier(name, settings, 3)
-    )
+    plain = WekaRules.on(find_weka(), settings, 3) if name == "weka" else Classifier.named(name, settings, 3)
 
-    def predictions(protocol, selected):
-        return classifier.predictions(data, {protocol: [replace(f, selected=selected(f)) for f in folds]})
+    def selected(fold):
+        training = Samples.of(data.values).take(fold.train), data.labels[fold.train]
+        return selected_columns(*training, Selection(p_value=0.02), fold.of_training(data.patients), 3)
 
-    alone = predictions("nested", lambda fold: None)
-    assert predictions("nested", lambda fold: saved[fold.name]).equals(alone)
+    def predictions(protocol, select):
+        prepared = {fold.name: {"select": select(fold)} for fold in folds if select}
+        return replace(plain, prepared=prepared).predictions(data, {protocol: folds})
+
+    alone = predictions("nested", None)
+    assert predictions("nested", selected).equals(alone)
     assert not predictions("nested", lambda fold: np.arange(100, 130)).equals(alone)
-    assert predictions("published", lambda fold: saved[fold.name]).equals(
-        predictions("published", lambda fold: None)
-    )
+    assert predictions("published", selected).equals(predictions("published", None))

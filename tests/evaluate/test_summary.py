@@ -5,7 +5,7 @@ from scipy import stats
 from sklearn import metrics
 from support import made_up
 
-from rulomics.evaluate.classifier import Classifier
+from rulomics.evaluate.cross_validation import Classifier
 from rulomics.evaluate.folds import make_folds
 from rulomics.evaluate.stability import Choices, fold_shares
 from rulomics.evaluate.summary import compare_methods, confusion_table, summarise
@@ -18,7 +18,7 @@ RUNS = {"nested": make_folds(DATA, 4, 3)}
 @pytest.fixture(scope="module")
 def predictions():
     return pd.concat(
-        [Classifier(name).predictions(DATA, RUNS) for name in ("panel", "svm")], ignore_index=True
+        [Classifier.named(name).predictions(DATA, RUNS) for name in ("panel", "svm")], ignore_index=True
     )
 
 
@@ -60,7 +60,7 @@ def test_the_confusion_matrix_is_a_mean_over_repeats(predictions):
 def test_an_outstanding_pair_is_chosen_in_every_fold():
     data = made_up(shifted=1, shift=8)
     choices = Choices(data)
-    ((_, _, outcomes),) = Classifier("panel", {"max_genes": 2}).outcomes(
+    ((_, _, outcomes),) = Classifier.named("panel", {"max_genes": 2}).outcomes(
         data, {"nested": make_folds(data, 4, 2)}
     )
     assert len(list(choices.watch(outcomes, "panel"))) == 8

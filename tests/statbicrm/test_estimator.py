@@ -6,8 +6,8 @@ from sklearn.utils.estimator_checks import check_estimator
 from support import MIRROR, changed, made_up, needs_mirror
 
 from rulomics import InputError, StatBicRM, differential_genes, read_dataset
+from rulomics.evaluate.cross_validation import Classifier
 from rulomics.evaluate.folds import make_folds
-from rulomics.evaluate.protocols import cross_validate
 from rulomics.statbicrm import mining
 
 
@@ -17,7 +17,9 @@ def graded(sizes, seed=0):
 
 
 def accuracy(data, protocol="nested", **options):
-    table = cross_validate(StatBicRM(**options), data, make_folds(data, 4, 1), "statbicrm", protocol)
+    table = Classifier("statbicrm", StatBicRM(**options)).predictions(
+        data, {protocol: make_folds(data, 4, 1)}
+    )
     return (table["truth"] == table["predicted"]).mean()
 
 

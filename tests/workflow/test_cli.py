@@ -34,7 +34,7 @@ def test_run_passes_the_rest_to_snakemake(arguments, mirror, expected):
     assert snakemake_command(arguments, mirror)[3:-2] == expected
 
 
-@pytest.mark.parametrize("module", ["rulomics.cli", "rulomics.workflow.plan", "rulomics.workflow.reporting"])
+@pytest.mark.parametrize("module", ["rulomics.cli", "rulomics.workflow.plan", "rulomics.workflow.job"])
 def test_what_starts_every_run_imports_no_numpy(module):
     subprocess.run(
         [sys.executable, "-c", f"import sys, {module}; assert 'numpy' not in sys.modules"], check=True

@@ -91,8 +91,9 @@ def finished(tmp_path_factory):
 
 
 REPORT = {"mine/report_biology", "mine/report_classifiers", "mine/report", "report"}
-AFTER_CV = {"mine/summarise", "mine/evidence", "mine/biomarkers"} | REPORT
-PANEL = {"mine/fit_panel", "mine/cv_panel.0", "mine/challenge_panel.0"} | AFTER_CV
+AFTER_CV = {"mine/summarise", "mine/permutation_test", "mine/verdict", "mine/biomarkers"} | REPORT
+PANEL = {"mine/fit_panel", "mine/cv_panel.0", "mine/shuffle_panel.0"} | AFTER_CV
+ALL = PANEL | {"mine/read", "mine/genes", "mine/cv_svm.0", "mine/report_data"}
 
 
 @pytest.mark.parametrize(
@@ -101,12 +102,9 @@ PANEL = {"mine/fit_panel", "mine/cv_panel.0", "mine/challenge_panel.0"} | AFTER_
         ("mine.yaml", "# a comment", set()),
         ("mine.yaml", "panel: {max_genes: 6}", PANEL),
         ("mine.yaml", "network: {alpha: 0.9}", REPORT - {"mine/report_classifiers"}),
-        ("mine.yaml", "statbicrm: {vote: paper}", REPORT - {"mine/report_classifiers"}),
-        ("product/src/rulomics/panel/estimator.py", "# edited", PANEL),
-        ("product/src/rulomics/evaluate/comparators.py", "# edited", {"mine/cv_svm.0"} | AFTER_CV),
-        ("product/src/rulomics/dqb/colony.py", "# edited", set()),
-        ("product/src/rulomics/report/templates/page.css", "p {}", {"mine/report", "report"}),
-        ("mine.csv", ",", PANEL | {"mine/read", "mine/genes", "mine/cv_svm.0", "mine/report_data"}),
+        ("mine.csv", ",", ALL),
+        ("product/src/rulomics/panel/estimator.py", "import rulomics.words", ALL),
+        ("product/src/rulomics/report/templates/page.css", "p {}", ALL),
     ],
 )
 def test_an_edit_reruns_exactly_what_depends_on_it(finished, file, addition, expected):
@@ -139,4 +137,4 @@ def test_a_run_killed_again_and_again_on_one_core_ends_with_the_same_bytes(finis
     snakemake(tmp_path, [config], cores=1)
     assert differing(results(tmp_path), results(finished[0])) == []
     logs = {log.stem for log in (tmp_path / "logs/mine").iterdir()}
-    assert {"cv_panel.1", "challenge_panel.2"} <= logs and "cv_panel.2" not in logs
+    assert {"cv_panel.1", "shuffle_panel.2"} <= logs and "cv_panel.2" not in logs

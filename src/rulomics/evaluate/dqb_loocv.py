@@ -12,7 +12,6 @@ import json
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice, product
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -198,20 +197,20 @@ def loocv_table(data: Dataset, found: Mapping[Trial, Runs]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS).astype({"items": "Int64"})
 
 
-def save_runs(found: Mapping[Trial, Runs], path: str | Path) -> None:
+def as_arrays(found: Mapping[Trial, Runs]) -> dict[str, np.ndarray]:
+    """One job's runs, as an `.npz` file holds them."""
     arrays = [array for runs in found.values() for array in runs]
-    np.savez_compressed(path, *arrays, trials=json.dumps(list(found)))
+    return {"trials": np.array(json.dumps(list(found)))} | {str(at): array for at, array in enumerate(arrays)}
 
 
-def joined_runs(paths: Iterable[str | Path]) -> dict[Trial, Runs]:
-    """The runs that some jobs saved, added up. The first job has every trial, and so sets their order."""
+def joined_runs(parts: Iterable[Mapping[str, np.ndarray]]) -> dict[Trial, Runs]:
+    """The runs of some jobs, added up. The first job has every trial, and so sets their order."""
     found: dict[Trial, Runs] = {}
-    for path in paths:
-        with np.load(path) as saved:
-            arrays = (saved[name] for name in saved if name != "trials")
-            for trial in map(Trial._make, json.loads(saved["trials"].item())):
-                part = [next(arrays) for _ in Runs._fields]
-                found[trial] = Runs._make(map(np.add, found[trial], part) if trial in found else part)
+    for saved in parts:
+        arrays = (saved[name] for name in saved if name != "trials")
+        for trial in map(Trial._make, json.loads(saved["trials"].item())):
+            part = [next(arrays) for _ in Runs._fields]
+            found[trial] = Runs._make(map(np.add, found[trial], part) if trial in found else part)
     return found
 
 

@@ -20,11 +20,14 @@ class Fold:
     train: Ints
     test: Ints
     labels: Ints  #: of all samples: the true classes, or shuffled ones
-    selected: Ints | None = None  #: the columns that StatBicRM's tests select on `train`, if already known
 
     @property
     def name(self) -> str:
         return f"{self.repeat}.{self.fold}"
+
+    def of_training(self, numbers: Ints | None) -> Ints | None:
+        """The training samples' patients or cohorts, counted from 0 again."""
+        return None if numbers is None else np.unique(numbers[self.train], return_inverse=True)[1]
 
 
 def make_folds(data: Dataset, folds: int = 4, repeats: int = 10, seed: int = 0) -> list[Fold]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rulomics.biology.biomarkers import signed_genes
 from rulomics.data.dataset import Dataset
-from rulomics.evaluate.protocols import Outcome
+from rulomics.evaluate.cross_validation import Outcome
 from rulomics.rules.text import Condition, Rule, display_names, named_rules
 
 _FOLD = ["method", "repeat", "fold"]

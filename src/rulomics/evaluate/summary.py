@@ -9,6 +9,7 @@ from rulomics.data.dataset import Dataset
 from rulomics.evaluate.metrics import METRICS, Predictions, measure, metric_intervals
 from rulomics.methods import RULE_METHODS
 from rulomics.stats.between_methods import anova, corrected_t_test
+from rulomics.stats.permutations import share_unchanged
 
 _RUN = ["protocol", "method"]
 _FOLD = ["method", "repeat", "fold"]
@@ -99,3 +100,18 @@ def confusion_table(predictions: pd.DataFrame, data: Dataset) -> pd.DataFrame:
         for key, run in table.groupby(_RUN, sort=False)
     }
     return pd.concat(parts, names=_RUN).rename("samples").reset_index()
+
+
+def permutation_table(repeats: pd.DataFrame, shuffled: pd.DataFrame, data: Dataset) -> pd.DataFrame:
+    """The table of `permutation.tsv`: p = (b + 1) / (n + 1), with b of n shuffles at least as good.
+
+    Each shuffle gets one round of folds, so it is held against the first round on the true labels. No p is
+    below the chance that a shuffle gives the true split again, which few shuffles can miss.
+    """
+    first = repeats.query("protocol == 'nested' and repeat == 1").set_index("method")["balanced_accuracy"]
+    least, rows = share_unchanged(data.labels, data.patients), []
+    for method, null in shuffled.groupby("method", sort=False)["balanced_accuracy"]:
+        as_good = (null >= first[method] - 1e-9).sum()  # the tolerance covers rounding in the tables
+        p_value = max((as_good + 1) / (len(null) + 1), least)
+        rows.append((method, first[method], len(null), null.mean(), p_value))
+    return pd.DataFrame(rows, columns=["method", "balanced_accuracy", "shuffles", "shuffled_mean", "p_value"])

@@ -13,11 +13,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rulomics.data.dataset import Dataset
-from rulomics.evaluate.classifier import Classifier
+from rulomics.evaluate.cross_validation import Classifier
 from rulomics.evaluate.folds import Fold
 from rulomics.evaluate.summary import compare_methods, repeat_metrics
 from rulomics.evaluate.weka_install import Weka
-from rulomics.evaluate.weka_rules import WekaRules
+from rulomics.evaluate.weka_rules import MOST_GENES, WekaRules
 from rulomics.methods import title
 from rulomics.papers.catalogue import Study
 from rulomics.papers.paper_results import PaperResults
@@ -34,15 +34,15 @@ def predictions(
 ) -> pd.DataFrame:
     """All methods under both protocols. Weka's published runs get the `most_genes` best genes, or all."""
     runs = [
-        ("published", Classifier("statbicrm", {**study.literal, "vote": "paper"}, seed)),
-        ("nested", Classifier("statbicrm", study.settings, seed)),
+        ("published", Classifier.named("statbicrm", {**study.literal, "vote": "paper"}, seed)),
+        ("nested", Classifier.named("statbicrm", study.settings, seed)),
     ]
     if isinstance(weka, Weka):
-        nested_genes = most_genes or WekaRules.genes
-        runs.append(("published", WekaRules("weka", study.literal, seed, weka=weka, genes=most_genes)))
-        runs.append(("nested", WekaRules("weka", study.settings, seed, weka=weka, genes=nested_genes)))
+        nested_genes = most_genes or MOST_GENES
+        runs.append(("published", WekaRules.on(weka, study.literal, seed, most_genes)))
+        runs.append(("nested", WekaRules.on(weka, study.settings, seed, nested_genes)))
     tables = [one.predictions(data, {protocol: folds}) for protocol, one in runs]
-    graded = Classifier("statbicrm", study.literal, seed).predictions(data, {"published": folds})
+    graded = Classifier.named("statbicrm", study.literal, seed).predictions(data, {"published": folds})
     return pd.concat([*tables, graded.assign(protocol=_GRADED)], ignore_index=True)
 
 
@@ -50,7 +50,7 @@ def noise_table(study: Study, data: Dataset, folds: list[Fold], seed: int) -> pd
     """What each protocol makes of DS4 without a shift, where the true accuracy is 50%."""
     noise = simulate(Path(data.name), len(data.genes), np.bincount(data.labels).tolist(), shift=0, seed=seed)
     blank = replace(data, values=noise.values)
-    predicted = Classifier("statbicrm", study.settings, seed).predictions(
+    predicted = Classifier.named("statbicrm", study.settings, seed).predictions(
         blank, dict.fromkeys(_PROTOCOLS, folds)
     )
     return (

@@ -9,9 +9,9 @@ from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
 from rulomics.evaluate.metrics import Predictions, roc_curve
 from rulomics.methods import METHODS, RULE_METHODS, title
-from rulomics.report.page import Block, paragraph
-from rulomics.report.results import Results
+from rulomics.report.page import Block, figure, file_table, paragraph
 from rulomics.report.style import BLUE, GREY, PALETTE, VERMILION, new_figure, shortened
+from rulomics.result_files import ResultFiles
 
 _METRICS = [
     "balanced_accuracy",
@@ -26,21 +26,23 @@ _METRICS = [
 _SHORT = {"balanced_accuracy_low": "from", "balanced_accuracy_high": "to", "mcc": "MCC", "auc": "AUC"}
 
 
-def blocks(results: Results) -> Iterator[Block]:
-    if "summary" in results:
+def blocks(results: ResultFiles) -> Iterator[Block]:
+    if "cv/summary.tsv" in results:
         yield from _accuracy(results)
-    if "permutation" in results:
+    if "cv/permutation.tsv" in results and (
+        len(results["cv/permutation.tsv"]) or len(results["cv/sizes.tsv"])
+    ):
         yield from _evidence(results)
-    if "loocv" in results:
-        yield results.table(
-            "loocv",
-            results["loocv"],
+    if "dqb/loocv.tsv" in results:
+        yield file_table(
+            "dqb/loocv.tsv",
+            results["dqb/loocv.tsv"],
             "The DQB paper's leave-one-out study. Only the nested rows estimate the accuracy on new samples.",
         )
 
 
-def _accuracy(results: Results) -> Iterator[Block]:
-    data, summary = results.data, results["summary"]
+def _accuracy(results: ResultFiles) -> Iterator[Block]:
+    data, summary = results.data, results["cv/summary.tsv"]
     sizes = data.y.value_counts()
     yield paragraph(
         "Every method was trained and tested on the same folds. Balanced accuracy is the mean of the "
@@ -52,48 +54,48 @@ def _accuracy(results: Results) -> Iterator[Block]:
             "The published protocol selects genes on all samples before it tests, as the papers did. It is "
             "optimistic, even on pure noise: quote the nested figures."
         )
-    yield results.figure(
+    yield figure(
         "accuracy",
         accuracies(summary, len(sizes)),
         "Balanced accuracy on held-out samples, with its 95% interval from resampling patients.",
     )
     shown = _for_readers(summary[["protocol", "method", *_METRICS]]).rename(columns=_SHORT)
-    yield results.table("summary", shown, "Means over the repeats, as fractions of 1.")
+    yield file_table("cv/summary.tsv", shown, "Means over the repeats, as fractions of 1.")
 
 
-def _evidence(results: Results) -> Iterator[Block]:
+def _evidence(results: ResultFiles) -> Iterator[Block]:
     data = results.data
-    nested = results["predictions"].query("protocol == 'nested'")
+    nested = results["cv/predictions.tsv"].query("protocol == 'nested'")
     scored = {
         str(method): Predictions.of(rows, data.class_names, data.case)
         for method, rows in nested.groupby("method", sort=False)
         if method in METHODS
     }
-    yield results.figure(
+    yield figure(
         "curves",
-        curves(scored, results["sizes"]),
+        curves(scored, results["cv/sizes.tsv"]),
         f"Left: finding {data.case} among held-out samples, over all repeats; nearer the top left is "
         "better, and the diagonal is chance. Right: nested accuracy when a method may use fewer or more "
         "genes.",
     )
-    confusion = results["confusion"].query("protocol == 'nested'")
+    confusion = results["cv/confusion.tsv"].query("protocol == 'nested'")
     if len(confusion := confusion[confusion["method"].isin(RULE_METHODS)]):
-        yield results.figure(
+        yield figure(
             "confusion",
             confusion_matrices(confusion, data.class_names),
             "Held-out samples by true and predicted class, averaged over the repeats. Hits are on the "
             "diagonal.",
         )
-    if len(permutation := results["permutation"]):
-        yield results.table(
-            "permutation",
+    if len(permutation := results["cv/permutation.tsv"]):
+        yield file_table(
+            "cv/permutation.tsv",
             _for_readers(permutation),
             "The first repeat against the whole procedure, gene selection included, on shuffled labels. "
             "With n shuffles, p cannot fall below 1 / (n + 1).",
         )
-    if len(tests := results["anova"]):
-        yield results.table(
-            "anova",
+    if len(tests := results["cv/anova.tsv"]):
+        yield file_table(
+            "cv/anova.tsv",
             _for_readers(tests.drop(columns=["anova_f", "corrected_t"])),
             "Is one method better than another? Corrected p tests their accuracy, and balanced p their "
             "balanced accuracy. The ANOVA of the StatBicRM paper ignores that repeats share samples, so "

@@ -1,6 +1,6 @@
 """The sections of a data set's report."""
 
-#: In the order of the page. Each is a module in `report.sections`.
+#: In the order of the page. Each has a module `<name>_section`.
 TITLES = {
     "answer": "The answer",
     "quality": "Quality of the data",
@@ -15,7 +15,7 @@ TITLES = {
 }
 
 #: The sections that one job draws.
-PARTS = {
+TOPICS = {
     "data": ("quality", "genes"),
     "classifiers": ("answer", "rules", "comparison"),
     "biology": ("unified", "network", "enrichment", "methylation", "methods"),

@@ -6,38 +6,38 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rulomics.report.page import Block, paragraph
-from rulomics.report.results import Results
+from rulomics.report.page import Block, figure, file_table, paragraph
 from rulomics.report.style import BLUE, new_figure, shortened
+from rulomics.result_files import ResultFiles
 
 _LISTS_DRAWN = 4
 _COLUMNS = ["list", "library", "name", "hits", "size", "fold", "q_value", "genes"]
 
 
-def blocks(results: Results) -> Iterator[Block]:
-    if "enrichment_terms" not in results:
+def blocks(results: ResultFiles) -> Iterator[Block]:
+    if "enrichment/terms.tsv" not in results:
         return
-    yield from map(paragraph, results.notes("enrichment_notes"))
-    terms = results["enrichment_terms"]
+    yield from map(paragraph, results["enrichment/notes.txt"])
+    terms = results["enrichment/terms.tsv"]
     if terms.empty or not terms["significant"].any():
         return
     terms = terms[terms["significant"]]
     richest = terms["list"].value_counts().index[:_LISTS_DRAWN]
-    yield results.figure(
+    yield figure(
         "terms",
         terms_figure(terms[terms["list"].isin(richest)]),
         "The surest terms of the gene lists that have most. The background is the genes that were measured. "
         "Genes that vary together are chosen together, so a term can describe a list whose rules predict "
         "no better than chance.",
     )
-    yield results.table(
-        "enrichment_terms",
+    yield file_table(
+        "enrichment/terms.tsv",
         terms.sort_values("q_value", kind="stable")[_COLUMNS],
         "Significant terms. Hits: the listed genes in the term. Fold: how many times more than expected.",
     )
-    if len(rules := results["enrichment_rules"]):
-        yield results.table(
-            "enrichment_rules",
+    if len(rules := results["enrichment/rules.tsv"]):
+        yield file_table(
+            "enrichment/rules.tsv",
             rules,
             "Rules by the number of significant terms that hold all their genes.",
             shown=50,

@@ -10,9 +10,9 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 
 from rulomics.arrays import Floats, Ints
 from rulomics.data.dataset import Dataset, symbol_or_id
-from rulomics.report.page import Block, paragraph
-from rulomics.report.results import Results
+from rulomics.report.page import Block, figure, file_table, paragraph
 from rulomics.report.style import DIVERGING, DOWN, GREY, UP, class_legend, class_strip, new_figure, shortened
+from rulomics.result_files import ResultFiles
 from rulomics.stats.selection import TESTS
 from rulomics.words import counted, directions
 
@@ -20,22 +20,22 @@ _IN_HEAT_MAP = 50
 _COLUMNS = ["gene", "symbol", "class", "direction", "log_fold_change", "p_value", "q_t"]
 
 
-def blocks(results: Results) -> Iterator[Block]:
-    data, genes = results.data, results["genes"]
+def blocks(results: ResultFiles) -> Iterator[Block]:
+    data, genes = results.data, results["genes.tsv"]
     level = results.settings["selection"]["p_value"]
     selected = genes[genes["selected"]].sort_values(["p_value", "p_t"], kind="stable")
     yield paragraph(_counts(genes, level, len(data.class_names)))
-    yield results.figure("volcano", volcano(genes, words=directions(data.kind)), _volcano_caption(data))
+    yield figure("volcano", volcano(genes, words=directions(data.kind)), _volcano_caption(data))
     if len(selected):
         best = selected.iloc[selected.groupby("class").cumcount().argsort(kind="stable")[:_IN_HEAT_MAP]]
-        yield results.figure(
+        yield figure(
             "heat_map",
             heat_map(data, best.index.to_numpy()),
             f"The {len(best)} surest genes: red is above a gene's mean, blue below. They were chosen to "
             "differ, so the classes would look distinct here even on noise.",
         )
-        yield results.table("genes", selected[_COLUMNS], "The selected genes, surest first.")
-    yield results.figure(
+        yield file_table("genes.tsv", selected[_COLUMNS], "The selected genes, surest first.")
+    yield figure(
         "tests",
         overlap_of_tests(genes, level),
         f"The genes that pass both of two tests at p < {level:g}; on the diagonal, each test alone. Normal "

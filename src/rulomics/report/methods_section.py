@@ -11,7 +11,7 @@ from rulomics import __version__
 from rulomics.data.scale import TRANSFORMS
 from rulomics.methods import RULE_METHODS, WEKA_LEARNERS, title
 from rulomics.report.page import Block, bullets, heading, paragraph, table
-from rulomics.report.results import Results
+from rulomics.result_files import ResultFiles
 from rulomics.words import joined
 
 _LIBRARIES = ("snakemake", "numpy", "scipy", "pandas", "scikit-learn", "numba", "matplotlib")
@@ -51,7 +51,7 @@ _COMPARATORS = {
 }
 
 
-def blocks(results: Results) -> Iterator[Block]:
+def blocks(results: ResultFiles) -> Iterator[Block]:
     settings = results.settings
     yield paragraph(" ".join(_sentences(results)))
     yield bullets([_STATBICRM, *(text for name, text in _REFERENCES.items() if name in settings["analyses"])])
@@ -59,14 +59,16 @@ def blocks(results: Results) -> Iterator[Block]:
     versions = [f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in _LIBRARIES)]
     yield paragraph(f"Seed {settings['seed']}; rulomics {__version__} on {joined(versions)}.")
     sources = [*results.data.sources.items()]
-    if "enrichment_libraries" in results:
-        sources += results["enrichment_libraries"][["library", "sha256"]].itertuples(index=False, name=None)
+    if "enrichment/libraries.tsv" in results:
+        sources += results["enrichment/libraries.tsv"][["library", "sha256"]].itertuples(
+            index=False, name=None
+        )
     if sources:
         yield table(pd.DataFrame(sources, columns=["input", "SHA-256"]), "The inputs.")
     yield table(pd.DataFrame(_flat(settings), columns=["setting", "value"]), "Every setting of the analyses.")
 
 
-def _sentences(results: Results) -> Iterator[str]:
+def _sentences(results: ResultFiles) -> Iterator[str]:
     data, settings = results.data, results.settings
     yield (
         f"Data of {len(data.samples):,} samples and {len(data.genes):,} features were analysed with rulomics "
@@ -80,8 +82,8 @@ def _sentences(results: Results) -> Iterator[str]:
     ).format(**settings["statbicrm"])
     described = [name for name in _SENTENCES if name in settings["analyses"]]
     yield from (_SENTENCES[name].format(**settings[name]) for name in described if name in RULE_METHODS)
-    if "predictions" in results:
-        folds, repeats = results["predictions"][["fold", "repeat"]].max()
+    if "cv/predictions.tsv" in results:
+        folds, repeats = results["cv/predictions.tsv"][["fold", "repeat"]].max()
         grouped = "" if data.groups is None else ", with each patient's samples in one fold"
         yield (
             f"Accuracy was estimated by {repeats} repeats of stratified {folds}-fold "
@@ -92,7 +94,7 @@ def _sentences(results: Results) -> Iterator[str]:
         comparators = joined(_COMPARATORS.get(name, title(name)) for name in settings["comparators"])
         yield f"On the same folds, the comparators were {comparators}."
     yield from (_SENTENCES[name].format(**settings[name]) for name in described if name not in RULE_METHODS)
-    if "methylation_genes" in results:
+    if "methylation/genes.tsv" in results:
         yield (
             "Methylation was matched with expression by sample and gene, and the genes that passed the "
             "same tests in both, in opposite directions, were listed."

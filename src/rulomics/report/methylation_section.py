@@ -5,38 +5,38 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rulomics.report.page import Block, paragraph
-from rulomics.report.results import Results
+from rulomics.report.page import Block, figure, file_table, paragraph
 from rulomics.report.style import DOWN, GREY, UP, class_colours, new_figure, shortened
+from rulomics.result_files import ResultFiles
 
 _RULES = 5  # of each kind and class
 
 
-def blocks(results: Results) -> Iterator[Block]:
-    if "methylation_genes" not in results:
+def blocks(results: ResultFiles) -> Iterator[Block]:
+    if "methylation/genes.tsv" not in results:
         return
-    yield from map(paragraph, results.notes("methylation_notes"))
-    if len(genes := results["methylation_genes"]):
-        yield results.figure(
+    yield from map(paragraph, results["methylation/notes.txt"])
+    if len(genes := results["methylation/genes.tsv"]):
+        yield figure(
             "changes",
             changes_figure(genes),
             "Each gene's change in expression against its change in methylation. The coloured genes differ "
             "in both, in opposite directions, as expected where methylation silences a gene.",
         )
-    if len(opposed := results["methylation_opposed"]):
-        yield results.figure(
+    if len(opposed := results["methylation/opposed.tsv"]):
+        yield figure(
             "opposed",
-            opposed_figure(results["methylation_values"]),
+            opposed_figure(results["methylation/values.tsv"]),
             "The genes with the most negative correlation; each dot is a sample.",
         )
-        yield results.table(
-            "methylation_opposed",
+        yield file_table(
+            "methylation/opposed.tsv",
             opposed,
             "Genes that are up and hypomethylated, or down and hypermethylated.",
         )
-    if len(rules := results["methylation_rules"]):
-        yield results.table(
-            "methylation_rules",
+    if len(rules := results["methylation/rules.tsv"]):
+        yield file_table(
+            "methylation/rules.tsv",
             rules.groupby(["kind", "class"]).head(_RULES)[["kind", "class", "rule", "samples", "confidence"]],
             "StatBicRM's best rules in each kind of data, on the shared samples and genes. Methylation is in "
             "M values: above a cut is hypermethylated, and below it hypomethylated.",

@@ -14,9 +14,9 @@ from matplotlib.lines import Line2D
 from rulomics.arrays import Floats
 from rulomics.data.dataset import symbol_or_id
 from rulomics.network.networks import one_network
-from rulomics.report.page import Block, paragraph
-from rulomics.report.results import Results
+from rulomics.report.page import Block, figure, file_table, paragraph
 from rulomics.report.style import BLUE, DIVERGING, DOWN, GREY, PINK, UP, VERMILION, new_figure, shortened
+from rulomics.result_files import ResultFiles
 from rulomics.rules.text import display_names
 from rulomics.words import counted, directions
 
@@ -24,8 +24,8 @@ _DRAWN = 60
 _EDGE_COLUMNS = ["source", "target", "sign", "confidence", "stability"]
 
 
-def blocks(results: Results) -> Iterator[Block]:
-    if "network_edges" not in results:
+def blocks(results: ResultFiles) -> Iterator[Block]:
+    if "network/edges.tsv" not in results:
         return
     alpha = results.settings["network"]["alpha"]
     yield paragraph(
@@ -34,36 +34,36 @@ def blocks(results: Results) -> Iterator[Block]:
         "causal. Targets differ between the classes, so many edges only reflect that two genes follow the "
         "same class."
     )
-    yield from map(paragraph, results.notes("network_notes"))
+    yield from map(paragraph, results["network/notes.txt"])
     among_targets, with_all = (
-        one_network(results["network_edges"], results["network_nodes"], kind) for kind in (1, 2)
+        one_network(results["network/edges.tsv"], results["network/nodes.tsv"], kind) for kind in (1, 2)
     )
     edges = with_all[0]
     if edges.empty:
         return
     if count := len(among_targets[0]):
         drawn = f"{_DRAWN} surest of the " if count > _DRAWN else ""
-        yield results.figure(
+        yield figure(
             "network",
             network_figure(*among_targets, most=_DRAWN, case=results.data.case, kind=results.data.kind),
             f"Type 1: the {drawn}{counted(count, 'edge')} among the targets. An arrow points at the gene "
             "that is predicted.",
         )
-    yield results.figure(
+    yield figure(
         "predictors",
         predictors_figure(*with_all),
         f"Type 2: all genes as predictors give {counted(len(edges), 'edge')}; these genes predict the most "
         "targets. Stability is the share of bootstrap samples in which an edge is found again.",
     )
-    yield results.figure(
+    yield figure(
         "false_edges",
-        false_edges_figure(results["network_summary"]),
+        false_edges_figure(results["network/summary.tsv"]),
         "The edges found at each α, and those found after shuffling the targets. Trust an α at which the "
         "two lie far apart.",
     )
-    yield results.table("network_edges", _readable(edges), "The edges, surest first.")
-    if len(modules := results["network_modules"]):
-        yield results.table("network_modules", modules, "Densely connected groups of genes (MCODE).")
+    yield file_table("network/edges.tsv", _readable(edges), "The edges, surest first.")
+    if len(modules := results["network/modules.tsv"]):
+        yield file_table("network/modules.tsv", modules, "Densely connected groups of genes (MCODE).")
 
 
 def _readable(edges: pd.DataFrame) -> pd.DataFrame:

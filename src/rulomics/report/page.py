@@ -1,6 +1,7 @@
 """The pieces of a page, and the one HTML file that holds them. The template escapes all their text."""
 
 import base64
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from io import BytesIO
@@ -62,13 +63,17 @@ def table(
     }
 
 
-def figure(drawing: Figure, caption: str, file: Path, link: str) -> Block:
-    """A figure inside the page, also saved to `file` for print."""
-    png = BytesIO()
-    save_figure(drawing, png)
+def file_table(file: str, rows: pd.DataFrame, caption: str, **options: int) -> Block:
+    """`rows`, linked to the `file` that they come from."""
+    return table(rows, caption, file, **options)
+
+
+def figure(name: str, drawing: Figure, caption: str) -> Block:
+    """A figure inside the page, with the bytes of its `pdf` for print."""
+    save_figure(drawing, png := BytesIO())
     drawing.set_layout_engine("none")  # laying out takes half the time, and is done
-    save_figure(drawing, file)
-    return picture(png.getvalue(), caption, link)
+    drawing.savefig(pdf := BytesIO(), dpi=DPI, format="pdf", metadata={"CreationDate": None})
+    return picture(png.getvalue(), caption, f"{name}.pdf") | {"pdf": pdf.getvalue()}
 
 
 def picture(png: bytes, caption: str, link: str) -> Block:
@@ -111,9 +116,8 @@ class Chapter:
     folder: str = "."  #: from the page to where the blocks' links count from
 
     @classmethod
-    def of_dataset(
-        cls, name: str, sections: Mapping[str, Sequence[Mapping[str, Any]]], folder: str
-    ) -> "Chapter":
+    def of_dataset(cls, name: str, topics: Sequence[Mapping[str, Any]], folder: str = ".") -> "Chapter":
+        sections = ChainMap(*map(dict, topics))
         return cls(
             name, [(title, sections[key]) for key, title in TITLES.items() if sections.get(key)], folder
         )
@@ -123,6 +127,5 @@ class Chapter:
         return [block for _, blocks in self.sections for block in blocks if block["kind"] == "verdict"]
 
 
-def write_page(title: str, chapters: Sequence[Chapter], path: str | Path) -> None:
-    page = _TEMPLATES.get_template("page.html").render(title=title, chapters=chapters, version=__version__)
-    Path(path).write_text(page, encoding="utf-8")
+def page_text(title: str, chapters: Sequence[Chapter]) -> str:
+    return _TEMPLATES.get_template("page.html").render(title=title, chapters=chapters, version=__version__)

@@ -10,8 +10,7 @@ from scipy.linalg import eigh
 
 from rulomics.arrays import Floats
 from rulomics.data.dataset import Dataset
-from rulomics.report.page import Block, bullets, paragraph, table
-from rulomics.report.results import Results
+from rulomics.report.page import Block, bullets, figure, paragraph, table
 from rulomics.report.style import (
     DIVERGING,
     GREY,
@@ -22,16 +21,17 @@ from rulomics.report.style import (
     sample_colours,
     shortened,
 )
+from rulomics.result_files import ResultFiles
 from rulomics.stats.blocks import gene_blocks
 
 _MOST_LEVELS = 8
 
 
-def blocks(results: Results) -> Iterator[Block]:
+def blocks(results: ResultFiles) -> Iterator[Block]:
     data = results.data
     is_complete = not any(np.isnan(sample).any() for sample in data.values)
     yield bullets([*data.notes, *(["No value is missing."] if is_complete else [])])
-    yield results.figure(
+    yield figure(
         "distributions",
         distributions(data),
         "Each sample's values: the bar spans the middle half, the line 1% to 99%, and the black mark is the "
@@ -39,7 +39,7 @@ def blocks(results: Results) -> Iterator[Block]:
     )
     factors = _factors(data)
     batch = next((name for name in factors if "batch" in name.lower()), None)
-    yield results.figure(
+    yield figure(
         "samples",
         sample_structure(data, batch),
         f"The samples on the {min(VARIABLE_GENES, len(data.genes)):,} most variable genes, each centred. "

@@ -11,10 +11,9 @@ from matplotlib.figure import Figure
 
 from rulomics.arrays import Floats, Texts
 from rulomics.methods import RULE_METHODS, title
-from rulomics.report.page import Block, heading, paragraph
-from rulomics.report.results import Results
+from rulomics.report.page import Block, figure, file_table, heading, paragraph
 from rulomics.report.style import class_legend, dot_size, new_figure, sample_colours, shortened
-from rulomics.rules.frozen import FrozenModel
+from rulomics.result_files import ResultFiles
 from rulomics.rules.model import RuleModel
 from rulomics.rules.text import Condition, Rule, named_rules
 
@@ -24,45 +23,45 @@ _MARKERS = 10
 _COLUMNS = ["rank", "rule", "samples", "confidence", "weight"]
 
 
-def blocks(results: Results) -> Iterator[Block]:
+def blocks(results: ResultFiles) -> Iterator[Block]:
     for method in RULE_METHODS:
-        if f"{method}_rules" in results:
+        if f"{method}/rules.tsv" in results:
             yield heading(title(method))
-            yield from map(paragraph, results.notes(f"{method}_notes"))
+            yield from map(paragraph, results[f"{method}/notes.txt"])
             yield from _rules(results, method)
             yield from _stability(results, method)
-    if "biomarkers" in results:
+    if "biomarkers.tsv" in results:
         yield from _biomarkers(results)
 
 
-def _biomarkers(results: Results) -> Iterator[Block]:
-    if len(markers := results["biomarkers"]):
+def _biomarkers(results: ResultFiles) -> Iterator[Block]:
+    if len(markers := results["biomarkers.tsv"]):
         yield heading("Biomarkers")
-        yield results.table(
-            "biomarkers",
+        yield file_table(
+            "biomarkers.tsv",
             markers[markers["rank"] <= _MARKERS],
             "Each class's most used genes, raised (+) or lowered (−). Frequency: the share of the class's "
             "rules that hold the gene. Recurrence: the share of CV folds in which it came back.",
         )
 
 
-def _rules(results: Results, method: str) -> Iterator[Block]:
-    data, rules = results.data, results[f"{method}_rules"]
+def _rules(results: ResultFiles, method: str) -> Iterator[Block]:
+    data, rules = results.data, results[f"{method}/rules.tsv"]
     if rules.empty:
         yield paragraph(f"{title(method)} found no rule.")
         return
     turns = rules.groupby("class").cumcount().argsort(kind="stable")
-    yield results.table(
-        f"{method}_rules",
+    yield file_table(
+        f"{method}/rules.tsv",
         rules.iloc[turns][_COLUMNS],
         "The best rules of each class, learnt on all samples. Samples: how many of its class a rule "
         "covers. Confidence: the share of covered samples that are of its class. Both flatter a rule, "
         "which was fitted to them.",
     )
-    frozen = FrozenModel.load(results.files[f"{method}_model"])
+    frozen = results[f"{method}/model.json"]
     best = frozen.model.best(max(1, _PLOTTED // rules["class"].nunique()))
     values = data.values[:, pd.Index(data.genes).get_indexer(frozen.genes)]
-    yield results.figure(
+    yield figure(
         f"rules_{method}",
         rule_plots(best, named_rules(best, frozen.gene_names, frozen.class_names), values, data.classes),
         "The top rules over the samples. A rule holds in the shaded area; a good one has its own class "
@@ -70,22 +69,23 @@ def _rules(results: Results, method: str) -> Iterator[Block]:
     )
 
 
-def _stability(results: Results, method: str) -> Iterator[Block]:
+def _stability(results: ResultFiles, method: str) -> Iterator[Block]:
     genes, rules = (
-        rows[rows["method"] == method] for rows in (results["gene_stability"], results["rule_stability"])
+        rows[rows["method"] == method]
+        for rows in (results["cv/gene_stability.tsv"], results["cv/rule_stability.tsv"])
     )
     if genes.empty:
         return
     symbols = pd.Series(results.data.symbols, index=results.data.genes)
-    yield results.table(
-        "gene_stability",
+    yield file_table(
+        "cv/gene_stability.tsv",
         genes.assign(symbol=genes["gene"].map(symbols))[["gene", "symbol", "share"]],
         "The share of CV folds whose rules used each gene. Low shares mean that other genes would do as "
         "well.",
         shown=_STEADIEST,
     )
-    yield results.table(
-        "rule_stability",
+    yield file_table(
+        "cv/rule_stability.tsv",
         rules[["class", "rule", "share"]],
         "The share of CV folds that chose each rule, whatever its cuts.",
         shown=_STEADIEST,

@@ -8,17 +8,17 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rulomics.arrays import Floats, Texts
-from rulomics.report.page import Block, paragraph
-from rulomics.report.results import Results
+from rulomics.report.page import Block, figure, file_table, paragraph
 from rulomics.report.style import PALETTE, YELLOW, class_legend, dot_size, new_figure, sample_colours
+from rulomics.result_files import ResultFiles
 from rulomics.words import counted
 
 
-def blocks(results: Results) -> Iterator[Block]:
-    if "unified_genes" not in results:
+def blocks(results: ResultFiles) -> Iterator[Block]:
+    if "unified/genes.tsv" not in results:
         return
-    yield from map(paragraph, results.notes("unified_notes"))
-    genes, settings = results["unified_genes"], results.settings["unified"]
+    yield from map(paragraph, results["unified/notes.txt"])
+    genes, settings = results["unified/genes.tsv"], results.settings["unified"]
     selected = genes[genes["selected"]].sort_values("rank")
     if selected.empty:
         return
@@ -31,16 +31,18 @@ def blocks(results: Results) -> Iterator[Block]:
         f"Two rankings, one by clustering and one by distance between the classes, were fused to select "
         f"{counted(len(selected), 'gene')}{promise}."
     )
-    yield results.table("unified_genes", selected.drop(columns="selected"), "The selected genes, best first.")
-    yield results.figure(
+    yield file_table(
+        "unified/genes.tsv", selected.drop(columns="selected"), "The selected genes, best first."
+    )
+    yield figure(
         "star",
-        star_coordinates(results["unified_star"]),
+        star_coordinates(results["unified/star.tsv"]),
         "The samples in 3D star coordinates of the selected genes. Those were chosen to differ, so "
         "separate classes here prove nothing by themselves.",
     )
-    if len(validation := results["unified_validation"]):
-        yield results.table(
-            "unified_validation",
+    if len(validation := results["unified/validation.tsv"]):
+        yield file_table(
+            "unified/validation.tsv",
             validation,
             "Genes were selected again without a third of the samples, and each part was clustered on them.",
         )

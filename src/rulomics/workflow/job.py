@@ -1,15 +1,16 @@
 """What every script does around its work."""
 
-import gc
 import logging
+import os
 import sys
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from rulomics.errors import InputError
+from rulomics.errors import OUTAGES, InputError
+from rulomics.stages import STAGES
 
 _ERROR = "Error: "
 
@@ -21,12 +22,10 @@ def job() -> Iterator[Any]:
     logging.basicConfig(filename=snakemake.log[0], filemode="w", format="%(message)s", encoding="utf-8")
     logging.getLogger("rulomics").setLevel(logging.INFO)
     logging.captureWarnings(True)
-    # Searching the libraries' objects for garbage, now and at the exit, would take a quarter of a short job.
-    gc.freeze()
+    OUTAGES.addHandler(logging.FileHandler(_outage_file(snakemake.log[0]), encoding="utf-8", delay=True))
     try:
         yield snakemake
-        gc.freeze()
-    except InputError as error:
+    except (InputError, OSError) as error:
         logging.error("%s%s", _ERROR, error)
         sys.exit(1)
     except Exception:
@@ -34,9 +33,31 @@ def job() -> Iterator[Any]:
         raise
 
 
-def write_notes(notes: Iterable[str], path: str | Path) -> None:
-    """Sentences for the report, one to a line."""
-    Path(path).write_text("".join(f"{' '.join(note.split())}\n" for note in notes), encoding="utf-8")
+def run_stage(snakemake: Any) -> None:
+    """Run the stage that the job's rule is named after, on the files of its data set."""
+    from rulomics.result_files import ResultFiles, Stored, write_files
+
+    stage = next(stage for stage in STAGES if stage.name == snakemake.rule)
+    wildcards = dict(snakemake.wildcards.items())
+    folder = Path("results", wildcards.pop("dataset"))
+    files: dict[str, Stored] = {}
+    for path in map(Path, snakemake.input.results):
+        inside = sorted(path.iterdir()) if path.is_dir() and path.name != "data" else [path]
+        files |= {os.path.relpath(file, folder): file for file in inside}
+    for made in stage.makes:
+        if made.endswith("/"):
+            (folder / made.format(**wildcards)).mkdir(exist_ok=True)
+    write_files(stage.run(ResultFiles(files, snakemake.params.settings), wildcards), folder)
+
+
+def outages(log: str) -> int:
+    """How much a job has recorded of hosts' failures. As a parameter this changes after each failure and
+    after no success, so only then is the job run again."""
+    return _outage_file(log).stat().st_size if _outage_file(log).exists() else 0
+
+
+def _outage_file(log: str) -> Path:
+    return Path(log).with_suffix(".outages.txt")
 
 
 def show_errors(logs: str | Path, since: float) -> None:

@@ -1,15 +1,25 @@
 """Which data sets a run has, and what it does with each."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rulomics.config import Spec, check_config, find_dataset, load_spec, local_files
+from rulomics.biology.library_names import LIBRARIES
+from rulomics.config import (
+    LINK_KEYS,
+    Spec,
+    check_config,
+    find_dataset,
+    is_remote,
+    load_spec,
+    local_files,
+    source_spec,
+)
 from rulomics.errors import InputError
-from rulomics.evaluate.weka_install import Weka, weka_or_reason
-from rulomics.methods import METHODS, RULE_METHODS
-
-_MINING_KEYS = ("max_genes", "max_rules", "min_support", "vote")
+from rulomics.stages.reporting import SECTIONS
+from rulomics.stages.stage import Stage
+from rulomics.stages.study import Study
 
 
 class Plan:
@@ -28,7 +38,7 @@ class Plan:
             "mirror": self._mirror(config["mirror"]),
             "weka": config["weka"] | {"jar": jar},
         }
-        self._specs: dict[str, Spec] = {}
+        self._studies: dict[str, Study] = {}
         self.errors: dict[str, str] = {}
         self.listed: list[str] = []
         for source in config["datasets"]:
@@ -58,7 +68,7 @@ class Plan:
     def add(self, source: str) -> str:
         """Take in a shipped name or a YAML file, and return the data set's name."""
         file = find_dataset(source).resolve()
-        if known := self._specs.get(file.stem):
+        if known := self._studies.get(file.stem):
             if known["file"] != str(file):
                 raise InputError(
                     f"{known['file']} and {file} would both write results/{file.stem}. Rename one of them."
@@ -66,62 +76,52 @@ class Plan:
             return file.stem
         spec = load_spec(source, self.config)
         _check(spec)
-        self._specs[spec["name"]] = spec
-        for other in filter(None, [spec.get("methylation"), *(spec.get("validate_on") or [])]):
-            self.add(other)
+        if wanted := spec["enrichment"]["gene_sets"]:
+            located = [entry if entry in LIBRARIES else self.locate(entry) for entry in wanted]
+            spec["enrichment"] = spec["enrichment"] | {"gene_sets": located}
+        try:
+            study = self._studies[spec["name"]] = Study(spec)
+        except InputError as error:
+            raise InputError(f"{spec['file']}: {error}") from None
+        for key in filter(spec.get, LINK_KEYS):
+            study[key] = self.add(spec[key]) if isinstance(spec[key], str) else list(map(self.add, spec[key]))
         return spec["name"]
 
-    def spec(self, name: str) -> Spec:
+    def study(self, name: str) -> Study:
         """A data set's settings. A shipped one need not be listed, so that its files can be targets."""
         if name in self.errors:
             raise InputError(self.errors[name])
-        return self._specs[name if name in self._specs else self.add(name)]
+        return self._studies[name if name in self._studies else self.add(name)]
 
-    def rule_methods(self, name: str) -> list[str]:
-        return [method for method in RULE_METHODS if method in self.spec(name)["analyses"]]
+    def source(self, name: str) -> dict[str, Any]:
+        """The settings that reading depends on, or the error that keeps the data set from being read."""
+        return {"error": self.errors[name]} if name in self.errors else source_spec(self.study(name))
 
-    def comparators(self, name: str) -> list[str]:
-        """Those asked for; else all that are installed, if there are rules to compare them with."""
-        asked = self.spec(name)["comparators"]
-        if asked is not None:
-            return asked
-        usual = [method for method in METHODS if method not in RULE_METHODS]
-        return [*usual, *(["weka"] if self.has_weka(name) else [])] if self.rule_methods(name) else []
+    def source_files(self, name: str) -> list[str]:
+        if name in self.errors:
+            return []
+        study = self.study(name)
+        return [*map(str, local_files(study)), *[f"results/{name}/.fetched"] * is_remote(study)]
 
-    def classifiers(self, name: str) -> list[str]:
-        return self.rule_methods(name) + self.comparators(name)
+    def needed(self, stage: Stage, dataset: str, **wildcards: str) -> list[str]:
+        """The results that one of a stage's jobs reads."""
+        files = stage.needed(self.study(dataset), wildcards)
+        return [os.path.normpath(f"results/{dataset}/{file}") for file in files]
 
-    def cv(self, name: str) -> dict[str, Any]:
-        """The CV's settings. `nested` always runs, and no job is left without a repeat."""
-        cv = self.spec(name)["cv"]
-        protocols = list(dict.fromkeys(["nested", *cv["protocols"]]))
-        return {**cv, "protocols": protocols, "jobs": min(cv["jobs"], cv["repeats"])}
+    def own_files(self, stage: Stage, dataset: str, **wildcards: str) -> list[str]:
+        """The user's files that it reads."""
+        return list(stage.reads(self.study(dataset), **wildcards))
 
-    def shuffle_jobs(self, name: str, method: str) -> int:
-        """How many jobs share a classifier's shuffles; none is left without one."""
-        spec = self.spec(name)
-        return max(min(spec["cv"]["jobs"], spec["permutations"].get(method, 0)), 1)
+    def settings(self, stage: Stage, dataset: str, **wildcards: str) -> dict[str, Any]:
+        return stage.own_settings(self.study(dataset), wildcards)
 
-    def selection(self, name: str) -> dict[str, Any]:
-        """Those of StatBicRM's settings that select genes."""
-        return {key: value for key, value in self.spec(name)["statbicrm"].items() if key not in _MINING_KEYS}
-
-    def method_settings(self, name: str, method: str) -> dict[str, Any]:
-        """Weka's learners take the genes that StatBicRM mines, and so those of its settings."""
-        spec = self.spec(name)
-        if method == "weka":
-            return self.selection(name) | {"max_genes": spec["statbicrm"]["max_genes"]}
-        return spec.get(method, {})
-
-    def has_weka(self, name: str) -> bool:
-        return isinstance(weka_or_reason(self.spec(name)["weka"]), Weka)
-
-    def notes(self, name: str) -> list[str]:
-        """What the run leaves out of its own accord."""
-        spec = self.spec(name)
-        if spec["comparators"] is None and self.rule_methods(name) and not self.has_weka(name):
-            return [f"Weka was left out. {weka_or_reason(spec['weka'])}"]
-        return []
+    def sections(self) -> list[str]:
+        """Of the report. A data set with bad settings has none; its first job, which says why, stands in."""
+        return [
+            f"results/{name}/{file}"
+            for name in self.listed
+            for file in (["data"] if name in self.errors else SECTIONS)
+        ]
 
 
 def _check(spec: Spec) -> None:
@@ -131,6 +131,3 @@ def _check(spec: Spec) -> None:
     for file in local_files(spec):
         if not file.is_file():
             raise InputError(f"{spec['file']}: there is no file {file}. Paths count from the YAML file.")
-    asked = "weka" in (spec["comparators"] or []) or spec["weka"]["jar"]
-    if asked and isinstance(reason := weka_or_reason(spec["weka"]), str):
-        raise InputError(f"{spec['file']}: {reason}")

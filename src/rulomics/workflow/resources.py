@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-_BASE_MB = 1000  # the interpreter, its libraries and a compiler at work
+_BASE_MB = 2000  # the interpreter, its libraries and a compiler at work
 _BASE_MINUTES = 10
 
 

@@ -1,0 +1,14 @@
+"""The stages of an analysis. `analyse` runs them in one process, and Snakemake as jobs.
+
+The Snakefile reads their declarations on every start, so a stage imports what it needs when it runs.
+"""
+
+from rulomics.stages import accuracy, gene_networks, gene_statistics, gene_terms, reporting, rule_models
+from rulomics.stages.stage import Stage
+
+STAGES = [
+    stage
+    for module in (gene_statistics, rule_models, accuracy, gene_networks, gene_terms, reporting)
+    for stage in vars(module).values()
+    if isinstance(stage, Stage)
+]

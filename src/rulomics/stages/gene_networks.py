@@ -1,0 +1,24 @@
+"""The stage that finds which genes predict each other's state."""
+
+from io import BytesIO
+from typing import TYPE_CHECKING
+
+from rulomics.stages.stage import Made, stage, tables_and_notes, within
+
+if TYPE_CHECKING:
+    from rulomics.result_files import ResultFiles
+
+_TABLES = ("edges", "nodes", "modules", "degrees", "patterns", "tests", "summary")
+NETWORK = within("network", *(f"{name}.tsv" for name in _TABLES), "notes.txt")
+
+
+@stage(*NETWORK, "network/type1.graphml", "network/type2.graphml", settings=["network", "seed"])
+def network(given: "ResultFiles") -> Made:
+    from rulomics.network.networks import analyse_networks, one_network, write_graphml
+
+    found = analyse_networks(given.data, **given.settings["network"], seed=given.settings["seed"])
+    made = tables_and_notes("network", found.tables, found.notes)
+    for kind in (1, 2):
+        write_graphml(*one_network(found.tables["edges"], found.tables["nodes"], kind), graph := BytesIO())
+        made[f"network/type{kind}.graphml"] = graph.getvalue()
+    return made
