@@ -138,7 +138,9 @@ def analyse(data: Dataset | str | Path, **settings: Any) -> Results:
     data = data if isinstance(data, Dataset) else read_dataset(data, mirror)
     links = {key: settings.pop(key, data.settings.get(key)) for key in LINK_KEYS}
     comparators, estimators = _named_estimators(settings.get("comparators"))
-    named = {"comparators": [name for name in comparators if name not in estimators]} if estimators else {}
+    named: dict[str, Any] = (
+        {"comparators": [name for name in comparators if name not in estimators]} if estimators else {}
+    )
     shuffles = {name: count for name, count in settings.get("permutations", {}).items() if name in estimators}
     if shuffles:
         named["permutations"] = {

@@ -29,7 +29,9 @@ def read_table(path: str | Path | BinaryIO, text: Iterable[str] = ()) -> pd.Data
         path, sep="\t", dtype=dict.fromkeys(columns, "str"), keep_default_na=False, na_values=[""]
     )
     # Told by the values, since the dtype of text depends on pandas' version and options.
-    for column in [name for name in table if pd.api.types.infer_dtype(table[name]) == "string"]:
+    for column in [
+        name for name in table if name in columns or pd.api.types.infer_dtype(table[name]) == "string"
+    ]:
         words = table[column].fillna("")
         table[column] = words.mask(words.str.match(f"'(?:{_FORMULA})"), words.str[1:])
     return table
