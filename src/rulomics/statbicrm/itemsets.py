@@ -46,7 +46,7 @@ def closed_itemsets(matrix: ArrayLike, min_support: int = 1, min_items: int = 1)
     cells = np.asarray(matrix)
     if cells.ndim != 2 or (cells.dtype.kind != "b" and not np.isin(cells, (0, 1)).all()):
         raise InputError("The matrix must be samples × items and hold only True and False, or 1 and 0.")
-    columns = pack(np.ascontiguousarray(cells.T, np.bool_))
+    columns = transposed(pack(np.ascontiguousarray(cells, np.bool_)), cells.shape[1])
     return ClosedItemsets(
         columns, len(cells), _count("min_support", min_support), _count("min_items", min_items)
     )
