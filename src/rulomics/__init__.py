@@ -10,28 +10,28 @@ if TYPE_CHECKING:
     from rulomics.analysis import analyse as analyse
     from rulomics.data.dataset import Dataset as Dataset
     from rulomics.dqb.cfs import CFS as CFS
-    from rulomics.dqb.estimator import DQB as DQB
+    from rulomics.dqb.dqb import DQB as DQB
     from rulomics.errors import InputError as InputError
     from rulomics.evaluate.cross_validation import Evaluation as Evaluation
     from rulomics.network.infer import infer_network as infer_network
     from rulomics.panel.estimator import RulePanel as RulePanel
     from rulomics.reading.read import read_dataset as read_dataset
     from rulomics.rules.frozen import load_model as load_model
-    from rulomics.statbicrm.estimator import StatBicRM as StatBicRM
     from rulomics.statbicrm.itemsets import closed_itemsets as closed_itemsets
+    from rulomics.statbicrm.statbicrm import StatBicRM as StatBicRM
     from rulomics.stats.differential import differential_genes as differential_genes
     from rulomics.unified.framework import unified_genes as unified_genes
 
 # Imported on first use: the Snakefile and the command must start without numpy or scikit-learn.
 _HOMES = {
     "CFS": "dqb.cfs",
-    "DQB": "dqb.estimator",
+    "DQB": "dqb.dqb",
     "Dataset": "data.dataset",
     "Evaluation": "evaluate.cross_validation",
     "InputError": "errors",
     "Results": "analysis",
     "RulePanel": "panel.estimator",
-    "StatBicRM": "statbicrm.estimator",
+    "StatBicRM": "statbicrm.statbicrm",
     "analyse": "analysis",
     "closed_itemsets": "statbicrm.itemsets",
     "differential_genes": "stats.differential",

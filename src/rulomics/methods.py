@@ -20,8 +20,8 @@ RULE_METHODS = {
     "panel": Method(
         "Rule panel", "rulomics.panel.estimator", "RulePanel", "max_genes", (2, 4, 6, 10, 20, 40)
     ),
-    "statbicrm": Method("StatBicRM", "rulomics.statbicrm.estimator", "StatBicRM", "max_genes", (4, 10, 40)),
-    "dqb": Method("DQB", "rulomics.dqb.estimator", "DQB", "items", (1, 2, 3)),
+    "statbicrm": Method("StatBicRM", "rulomics.statbicrm.statbicrm", "StatBicRM", "max_genes", (4, 10, 40)),
+    "dqb": Method("DQB", "rulomics.dqb.dqb", "DQB", "items", (1, 2, 3)),
 }
 METHODS = RULE_METHODS | {
     "svm": Method("Linear SVM", "rulomics.evaluate.comparators", "LinearSVM"),

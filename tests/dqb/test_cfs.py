@@ -11,7 +11,7 @@ from support import made_up, needs_mirror, needs_weka
 
 from rulomics.discretise.mdl import discretise
 from rulomics.dqb.cfs import CFS, Uncertainty, cfs_genes
-from rulomics.dqb.estimator import DQB
+from rulomics.dqb.dqb import DQB
 from rulomics.evaluate.weka import Problem, arff_text
 from rulomics.tables import read_table
 

@@ -6,7 +6,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from support import made_up
 
 from rulomics.dqb.committee import _refined_bounds
-from rulomics.dqb.estimator import DQB
+from rulomics.dqb.dqb import DQB
 from rulomics.errors import InputError
 from rulomics.rules.estimator import rules_table
 from rulomics.rules.frozen import FrozenModel

@@ -5,7 +5,7 @@ import pytest
 from support import made_up, needs_mirror, needs_weka
 
 from rulomics.dqb.cfs import cfs_genes
-from rulomics.dqb.estimator import DQB
+from rulomics.dqb.dqb import DQB
 from rulomics.evaluate.dqb_loocv import (
     as_arrays,
     cfs_splits,

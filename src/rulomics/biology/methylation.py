@@ -13,7 +13,7 @@ from rulomics.data.dataset import Dataset
 from rulomics.data.scale import beta_values
 from rulomics.errors import InputError
 from rulomics.rules.estimator import rules_table
-from rulomics.statbicrm.estimator import StatBicRM
+from rulomics.statbicrm.statbicrm import StatBicRM
 from rulomics.stats.blocks import centred, column_dots, gene_blocks, ratio
 from rulomics.stats.differential import differential_genes
 from rulomics.stats.moments import class_moments

@@ -24,7 +24,7 @@ from sklearn.svm import SVC
 from rulomics.arrays import Bools, Floats, Ints
 from rulomics.data.dataset import Dataset
 from rulomics.dqb.cfs import cfs_genes
-from rulomics.dqb.estimator import DQB
+from rulomics.dqb.dqb import DQB
 from rulomics.evaluate.folds import leave_one_out
 from rulomics.evaluate.metrics import Predictions, measure
 from rulomics.evaluate.weka import Problem, weka_scores

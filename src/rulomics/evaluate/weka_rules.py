@@ -16,7 +16,7 @@ from rulomics.evaluate.weka_install import Weka
 from rulomics.methods import WEKA_LEARNERS
 from rulomics.progress import progress
 from rulomics.samples import Samples
-from rulomics.statbicrm.estimator import StatBicRM
+from rulomics.statbicrm.statbicrm import StatBicRM
 
 MOST_GENES = 500  #: of the selected genes, since DecisionTable's time grows with their square
 

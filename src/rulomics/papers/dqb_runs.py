@@ -11,7 +11,7 @@ import pandas as pd
 
 from rulomics.data.dataset import Dataset
 from rulomics.dqb.cfs import cfs_genes
-from rulomics.dqb.estimator import DQB
+from rulomics.dqb.dqb import DQB
 from rulomics.evaluate.dqb_loocv import PROTOCOLS, WEKA_LEARNERS, cfs_splits, loocv_runs, loocv_table, run_dqb
 from rulomics.evaluate.weka import weka_scores
 from rulomics.evaluate.weka_install import Weka

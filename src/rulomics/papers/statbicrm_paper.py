@@ -18,7 +18,7 @@ from rulomics.papers.paper_inputs import Setup, two_classes
 from rulomics.papers.paper_results import PaperResults
 from rulomics.papers.statbicrm_itemsets import add_itemsets
 from rulomics.report.genes_section import heat_map, volcano
-from rulomics.statbicrm.estimator import StatBicRM
+from rulomics.statbicrm.statbicrm import StatBicRM
 from rulomics.stats.differential import differential_genes
 from rulomics.stats.selection import NORMAL_TESTS, OTHER_TESTS, Selection
 

@@ -32,7 +32,7 @@ from rulomics.rules.estimator import rules_table
 from rulomics.rules.frozen import FrozenModel
 from rulomics.rules.model import RuleModel
 from rulomics.source import WORKFLOW
-from rulomics.statbicrm.estimator import StatBicRM
+from rulomics.statbicrm.statbicrm import StatBicRM
 from rulomics.tables import read_table
 
 _MARKERS, _TERMS, _RULES, _TOP_RULES = 10, 10, 5, 15  # shown for each class or library
