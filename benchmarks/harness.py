@@ -28,7 +28,9 @@ class Timing:
 
     @property
     def verdict(self) -> str:
-        """The aim in words, marked if it is missed."""
+        """The aim in words, marked if it is missed. A job that nobody waits for has none."""
+        if self.seconds < 0.05:
+            return ""
         if self.peer_seconds is not None:
             words, met = f"{self.aim or 2:g}x", self.peer_seconds >= (self.aim or 2) * self.seconds
         elif self.aim is not None:
