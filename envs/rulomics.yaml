@@ -23,5 +23,6 @@ dependencies:
   - requests >=2.32.3
   - scikit-learn >=1.6
   - scipy >=1.15
+  - tenacity >=9.1.4
   - tqdm >=4.66
   - typer >=0.16

@@ -40,5 +40,6 @@ rule read:
     params:
         source=lambda wildcards: plan.source(wildcards.dataset),
         code=CODE,
+        outages=outages_of("logs/{dataset}/read.log"),
     script:
         "../scripts/read.py"

@@ -48,6 +48,9 @@ properties:
   symbols:
     description: A table of gene ids and their symbols, or a GEO platform file.
     type: string
+  organism:
+    description: The species, as human, mouse, rat or a Latin name. Unset, GEO or the gene ids tell it.
+    type: string
   also_on:
     description: A GEO platform, such as GPL96. Only genes that it measures too are used, so models carry over to it.
     type: string

@@ -253,14 +253,13 @@ def local_files(spec: Mapping[str, Any]) -> list[Path]:
 
 
 def is_remote(spec: Mapping[str, Any]) -> bool:
-    """Whether reading may need a download: the data, or the symbols of a GEO file's platform."""
+    """Whether reading may need a download: the data, a platform's symbols or a species' genes."""
     name = Path(spec.get("matrix", "")).name.lower()
     is_from_geo = "series_matrix" in name or ".soft" in name
     needs_symbols = "symbols" not in spec and ("platform" in spec or is_from_geo)
-    return needs_symbols or any(key in spec for key in ("geo", "url", "also_on"))
+    return needs_symbols or any(key in spec for key in ("geo", "url", "also_on", "organism"))
 
 
 def source_spec(spec: Mapping[str, Any]) -> Spec:
     """Only the keys that reading uses, so that changing any other does not read the data again."""
-    own = {key: spec[key] for key in ("name", "file", *dataset_keys()) if key in spec}
-    return own | {key: spec[key] if is_remote(spec) else None for key in ("mirror", "cache")}
+    return {key: spec[key] for key in ("name", "file", "mirror", "cache", *dataset_keys()) if key in spec}

@@ -18,7 +18,7 @@ SYMBOL_COLUMN = re.compile(
     r"(gene|hgnc|mgi|hugo)?symbols?|(external|ucscref)?genename|ilmngene|geneassignment|hugo"
 )
 _NO_SYMBOL = {"", "---", "NA", "null", "NULL"}
-_SEPARATORS = re.compile(r"///|;")
+_SEPARATORS = re.compile(r"///|[;,]")
 _LIKE_SYMBOL = re.compile(r"[A-Za-z][A-Za-z0-9.@-]{1,14}")
 _PUNCTUATION = re.compile(r"[\W_]")
 _ADDED = re.compile(r"^x(?=\d)|^(ens[a-z]+\d+)\.\d+$")

@@ -57,7 +57,7 @@ def test_frames_are_transformed_and_left_as_they_were(frames):
     data = Dataset.from_frames(values, sheet, class_from="sick", case=1, symbols={"MYC": "c-Myc"})
     np.testing.assert_allclose(data.values, frames[0])
     assert values.equals(2 ** frames[0])
-    assert (data.transform, data.case, list(data.symbols)) == ("log2", "1", ["", "", "c-Myc", ""])
+    assert (data.transform, data.case, list(data.symbols)) == ("log2", "1", ["TP53", "EGFR", "MYC", "KRAS"])
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,18 @@
 
 import gzip
 import hashlib
+import shutil
+import socket
+import ssl
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from support import needs
 
-from rulomics.errors import InputError
+from rulomics.errors import OUTAGES, InputError
 from rulomics.reading import download, geo
 from rulomics.reading.download import NotFoundError, Remote, fetch
 from rulomics.reading.read import build_dataset, fetch_sources, read_matrix
@@ -68,11 +73,11 @@ def files(folder):
 @pytest.mark.parametrize("fault", [*BODIES, "cut", "stall", "dropped", 403, 404, 429, 500, 503])
 def test_a_passing_fault_is_retried_and_a_lasting_one_leaves_nothing(server, tmp_path, monkeypatch, fault):
     if fault == "stall":
-        monkeypatch.setattr(download, "TIMEOUT", 0.3)
+        monkeypatch.setattr(download, "TIMEOUT", 0.2)
     server.faults = [fault] * 9
     with pytest.raises(InputError, match=r"a\.gz"):
         fetch(server.remote, cache=tmp_path)
-    assert len(server.asked) == (2 if fault in (403, 404) else 4)
+    assert len(server.asked) == (2 if fault == 404 else 3 if fault in (*BODIES, "stall") else 7)
     assert files(tmp_path) == []
     server.faults = [fault]
     assert fetch(server.remote, cache=tmp_path).read_bytes() == PACKED
@@ -86,7 +91,41 @@ def test_a_cut_plain_file_is_noticed_by_its_length(server, tmp_path):
 def test_pauses_grow_and_follow_retry_after(server, tmp_path):
     server.faults = [429, 503, 503]
     fetch(server.remote, cache=tmp_path)
-    assert server.pauses == [7, 3, 10]
+    assert server.pauses == [7, 2, 4]
+
+
+def test_a_refusing_host_gets_a_minute_and_a_line_for_each_pause(server, tmp_path, capsys):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match="connection was refused"):
+            fetch(Remote(f"http://127.0.0.1:{closed.getsockname()[1]}/a", None), cache=tmp_path)
+    assert server.pauses == [1, 2, 4, 8, 16, 32]
+    assert capsys.readouterr().err.count("trying again in") == 6
+
+
+def test_no_network_fails_at_once(server, tmp_path, monkeypatch):
+    def offline(*_):
+        raise socket.gaierror(socket.EAI_AGAIN, "Temporary failure in name resolution")
+
+    monkeypatch.setattr(socket, "getaddrinfo", offline)
+    with pytest.raises(InputError, match="no network"):
+        fetch(server.remote, cache=tmp_path)
+    assert server.pauses == []
+
+
+@needs(shutil.which("openssl"), "openssl")
+def test_a_bad_certificate_is_called_that(server, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    make = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=127.0.0.1"
+    subprocess.run([*make.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as host:
+        host.socket, host.timeout = context.wrap_socket(host.socket, server_side=True), 5
+        threading.Thread(target=host.handle_request, daemon=True).start()
+        with pytest.raises(InputError, match="certificate is not trusted"):
+            fetch(Remote(f"https://127.0.0.1:{host.server_port}/a", None), cache=tmp_path)
+    assert server.pauses == []
 
 
 def test_content_encoding_is_undone(server, tmp_path):
@@ -167,3 +206,57 @@ def test_fetching_a_series_leaves_reading_nothing_to_ask_for(server, tmp_path):
     server.asked.clear()
     assert list(build_dataset(spec).symbols) == ["TP53"]
     assert server.asked == []
+
+
+SERIES_URL = "/geo/series/GSEnnn/GSE12/matrix/GSE12_series_matrix.txt.gz"
+ANNOTATION_URL = "/geo/platforms/GPLnnn/GPL5/annot/GPL5.annot.gz"
+ANNOTATION = gzip.compress(b"^Annotation\n!platform_table_begin\nID\tSymbol\np1\tIL8\n!platform_table_end\n")
+
+
+def test_a_notice_is_not_taken_or_kept_for_a_listing(server, tmp_path):
+    folder = "/geo/series/GSEnnn/GSE12/matrix/"
+    server.files = {folder: b'<html>GSE12 is down. <a href="/help.html">Help</a>'}
+    with pytest.raises(InputError, match="is a notice"):
+        read_matrix("GSE12", cache=tmp_path)
+    server.files[folder] = b'<html><a href="GSE12-GPL5_series_matrix.txt.gz">x</a>'
+    with pytest.raises(InputError, match="split by platform"):
+        read_matrix("GSE12", cache=tmp_path)
+
+
+def test_a_failed_annotation_is_an_outage_and_is_tried_again(server, tmp_path, caplog):
+    server.files = {SERIES_URL: gzip.compress(SERIES)}
+    assert "GPL5's annotation could not be had" in read_matrix("GSE12", cache=tmp_path).warnings[0]
+    assert [record.name for record in caplog.records] == [OUTAGES.name]
+    server.files[ANNOTATION_URL] = ANNOTATION
+    data = read_matrix("GSE12", cache=tmp_path)
+    assert (list(data.symbols), data.warnings) == (["CXCL8"], [])
+
+
+def test_offline_reading_uses_the_cache_and_asks_no_host(server, study):
+    file = study.write("series.txt", SERIES)
+    server.files = {ANNOTATION_URL: ANNOTATION}
+    data = read_matrix(file, cache=study.folder, offline=True)
+    assert (list(data.symbols), data.warnings, server.asked) == ([""], [], [])
+    read_matrix(file, cache=study.folder)
+    assert list(read_matrix(file, cache=study.folder, offline=True).symbols) == ["CXCL8"]
+    assert server.asked == [ANNOTATION_URL]
+
+
+def test_a_sequencing_series_fetches_its_counts_and_no_platform(server, tmp_path):
+    sequenced = b"!Sample_library_strategy\tRNA-Seq\n!Sample_organism_ch1\tHomo sapiens\n!Sample_platform_id"
+    counts_url = "/geo/rnaseq_counts/GSEnnn/GSE12_raw_counts_GRCh38.p13_NCBI.tsv.gz"
+    series = SERIES.replace(b"!Sample_platform_id", sequenced).replace(b"p1\t1.5\t2\t3\t4\n", b"")
+    counts = b"GeneID\tGSM1\tGSM2\tGSM3\tGSM4\n7157\t1\t2\t3\t4\n4609\t4\t4\t5\t6\n"
+    server.files = {SERIES_URL: gzip.compress(series), counts_url: gzip.compress(counts)}
+    fetch_sources({"file": "s", "geo": "GSE12", "cache": tmp_path})
+    assert server.asked == [SERIES_URL, counts_url]
+    assert read_matrix("GSE12", cache=tmp_path).values.shape == (4, 2)
+    assert server.asked == [SERIES_URL, counts_url]
+
+
+def test_a_platform_without_a_table_is_not_called_cut_short(server, study):
+    record = "/query?targ=self&acc=GPL5&form=text&view=full"
+    server.files = {record: b"^PLATFORM = GPL5\n!Platform_sample_id = GSM1\n!Platform_data_row_count = 0\n"}
+    data = read_matrix(study.write("series.txt", SERIES), cache=study.folder)
+    assert "GPL5's table names no genes" in data.warnings[0]
+    assert server.asked.count(record) == 1

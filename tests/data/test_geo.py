@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rulomics.errors import InputError
-from rulomics.formats.symbol_maps import clean_symbols
+from rulomics.names import clean_symbols
 from rulomics.reading.read import read_matrix
 
 SERIES = """!Series_title\t"A study"

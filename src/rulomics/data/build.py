@@ -18,13 +18,34 @@ from rulomics.data.groups import assign_groups
 from rulomics.data.labels import assign_classes, typed_sheet
 from rulomics.data.scale import choose_scale
 from rulomics.errors import InputError
-from rulomics.names import SYMBOL_COLUMN, are_symbols, clean_symbols, plain
+from rulomics.gene_info import GeneTable, latin_name, shipped_table
+from rulomics.identity import organism_of, resolve
+from rulomics.names import SYMBOL_COLUMN, clean_symbols, plain
+from rulomics.words import listed
 
 
-def name_genes(data: Dataset) -> Dataset:
-    """Let ids that look like symbols serve as their own, and make the ids unique."""
-    if not data.symbols.any() and are_symbols(data.genes):
-        data = replace(data, symbols=data.genes)
+def with_organism(data: Dataset, spec: Mapping[str, Any]) -> Dataset:
+    """Record the species: the YAML's `organism`, or else what the ids and GEO say."""
+    if "organism" in spec:
+        return replace(data, organism=latin_name(spec["organism"]))
+    return replace(data, organism=organism_of(data.genes, data.symbols, data.about.get("organism", "")))
+
+
+def name_genes(data: Dataset, table: GeneTable | None = None) -> Dataset:
+    """Give the genes their current symbols, say how many have one, and make the ids unique.
+
+    Without a `table` of the species' genes, only human ids resolve, and other symbols stay as they are.
+    """
+    data = data if data.organism else with_organism(data, {})
+    table = table or shipped_table(data.organism)
+    found = resolve(data.genes, data.symbols, table)
+    data = replace(data, symbols=np.array(found.symbols, dtype=object))
+    data = data.noted(found.summary(data.organism))
+    if found.dates:
+        data = data.warned(
+            f"A spreadsheet seems to have turned gene names into dates: {listed(found.dates)}. They get no "
+            "symbol, since 1-Mar may have been MARCH1 or MARC1. Export the file again with the names as text."
+        )
     return validate.check_gene_ids(data)
 
 
@@ -44,8 +65,8 @@ def from_frames(
     if not isinstance(values, pd.DataFrame) or not isinstance(samples, pd.DataFrame | pd.Series):
         raise InputError("`values` and `samples` must be DataFrames, each with the sample ids as its index.")
     spec, sheet = check_keywords(settings), pd.DataFrame(samples)
-    genes, ids, listed = (_texts(labels) for labels in (values.columns, values.index, sheet.index))
-    if set(ids).isdisjoint(listed) and not set(genes).isdisjoint(listed):
+    genes, ids, in_sheet = (_texts(labels) for labels in (values.columns, values.index, sheet.index))
+    if set(ids).isdisjoint(in_sheet) and not set(genes).isdisjoint(in_sheet):
         raise InputError("`values` has the samples in its columns. Pass `values.T`, samples × genes.")
     if isinstance(symbols, Mapping | pd.Series):
         symbols = list(map(dict(symbols.items()).get, values.columns))
@@ -54,8 +75,10 @@ def from_frames(
     data = Dataset.of(
         "`values`", np.array(validate.as_numbers(values, "`values`"), order="C"), genes, ids, named
     )
-    data = name_genes(validate.check_table(data))
-    data = validate.join_sheet(data, "`samples`", listed, as_fields(sheet), spec.get("drop_unmatched", False))
+    data = name_genes(with_organism(validate.check_table(data), spec))
+    data = validate.join_sheet(
+        data, "`samples`", in_sheet, as_fields(sheet), spec.get("drop_unmatched", False)
+    )
     return replace(validate.drop_empty_genes(prepare(data, spec)), name=name)
 
 

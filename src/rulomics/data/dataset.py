@@ -24,7 +24,7 @@ _LABELS = {  # a keyword of `with_labels` → its role, and the name of a new co
     "cohorts": ("cohort_from", "cohort"),
     "batches": ("batch_from", "batch"),
 }
-_SAVED_AS_IS = ("name", "case", "kind", "transform", "about", "warnings", "notes", "sources")
+_SAVED_AS_IS = ("name", "case", "kind", "organism", "transform", "about", "warnings", "notes", "sources")
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,14 @@ class Dataset:
     values : ndarray, samples × genes
         After `transform`; NaN where missing. `X` and `y` are the values and classes with their labels.
     genes, symbols : ndarray of str
-        The columns' unique ids, and their symbols: empty if unknown, several joined by " /// ".
+        The columns' unique ids, and their current symbols: empty if unknown, several joined by " /// ".
     sheet : DataFrame
         What is known of the samples, by id. `roles` names its columns of classes, patients and so on.
     case : str
         The positive class.
     kind : {"expression", "methylation"}
+    organism : str
+        The species' Latin name; empty if unknown.
     transform : str
         What was done to the values as given, by its name in the YAML.
     about : dict
@@ -74,6 +76,7 @@ class Dataset:
     roles: Roles = Roles()
     case: Any = None
     kind: str = "expression"
+    organism: str = ""
     transform: str = "none"
     about: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)

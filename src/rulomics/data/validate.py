@@ -15,8 +15,6 @@ from rulomics.errors import InputError
 from rulomics.names import ABOUT_SAMPLES, folded, nearest, numbered, repeated
 from rulomics.words import listed
 
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-_DATE = re.compile(rf"\d\d?[-. ]+{_MONTH}|{_MONTH}-\d\d$|\d{{4}}-\d\d-\d\d\b|\d\d?/\d\d?/\d\d", re.IGNORECASE)
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|mean|average|median):?", re.IGNORECASE)
 # Rows that counting programs, spreadsheets and people add to the genes.
 _NO_GENE = re.compile(
@@ -70,20 +68,13 @@ def check_has_values(data: Dataset) -> None:
     if not data.about:
         raise InputError(f"{data.name} holds no genes. Each needs an id and a number for every sample.")
     raise InputError(
-        f"{Path(data.name).name} has no table of values ({data.about['type']}). GEO keeps the values of "
-        "sequencing and of some methylation series in supplementary files. Download the matrix from the "
-        "series' page and name it with `matrix`, beside `geo` for the labels. Raw counts also need "
-        "`transform: log_cpm`."
+        f"{Path(data.name).name} has no table of values, as for all sequencing and some methylation series. "
+        "Name the series with `geo` instead; `rulomics inspect` on its accession prints a config."
     )
 
 
 def check_gene_ids(data: Dataset) -> Dataset:
-    """Flag ids that were turned into dates, and number the repeated ones."""
-    if dates := sorted(filter(_DATE.match, {*data.genes, *data.symbols})):
-        data = data.warned(
-            f"A spreadsheet seems to have turned gene names into dates: {listed(dates)}. They are kept, "
-            "since 1-Mar may have been MARCH1 or MARC1. Export the file again with the names as text."
-        )
+    """Number the ids that are repeated."""
     if twice := repeated(data.genes):
         data = replace(data, genes=np.array(numbered(data.genes.tolist()), dtype=object)).noted(
             f"Gene ids that occur more than once ({len(twice):,}): {listed(twice)}. All are kept as separate "

@@ -8,9 +8,9 @@ from rulomics.data.dataset import Dataset
 from rulomics.errors import InputError
 from rulomics.formats.arff import read_arff
 from rulomics.formats.geo_files import (
+    about_series_matrix,
+    about_soft,
     check_platform,
-    gds_platform,
-    platform_of,
     read_family,
     read_gds,
     read_series_matrix,
@@ -58,14 +58,14 @@ def read_file(
     return data
 
 
-def named_platform(file: Path) -> str:
-    """The platform whose annotation a GEO file needs for its symbols, if any."""
+def about_file(file: Path) -> dict[str, str]:
+    """The platform, organism and so on that a GEO file names, without reading its values."""
     match _format(file):
         case "series matrix":
-            return platform_of(file)
-        case "GDS":
-            return gds_platform(file)
-    return ""
+            return about_series_matrix(file)
+        case "GDS" | "family":
+            return about_soft(file)
+    return {}
 
 
 def _format(file: Path) -> str:

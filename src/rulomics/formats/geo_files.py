@@ -65,20 +65,27 @@ def first(record: Record, tag: str) -> str:
 
 def describe(data: Dataset, series: Record, samples: Sequence[Record]) -> Dataset:
     """Add the samples' fields, and what the series says of itself."""
-    relations = [relation.partition(": ") for relation in series.get("relation", [])]
-    about = {
-        "title": first(series, "title"),
-        "type": "; ".join(series.get("type", [])),
-        "organism": _all_of(samples, "organism_ch1"),
-        "molecule": _all_of(samples, "molecule_ch1"),
-        "platform": first(samples[0], "platform_id"),
-        "subseries": ", ".join(child for kind, _, child in relations if kind == "SuperSeries of"),
-    }
+    about = _about(series, samples)
     if children := about["subseries"]:
         data = data.warned(
             f"This is a SuperSeries, which can mix experiments. Consider one of its parts: {children}."
         )
     return _with_record(data, _fields(samples), about, _all_of(samples, "channel_count"))
+
+
+def _about(series: Record, samples: Sequence[Record]) -> dict[str, str]:
+    relations = [relation.partition(": ") for relation in series.get("relation", [])]
+    files = [url.rpartition("/")[2] for url in series.get("supplementary_file", []) if "/" in url]
+    return {
+        "title": first(series, "title"),
+        "type": "; ".join(series.get("type", [])),
+        "organism": _all_of(samples, "organism_ch1"),
+        "molecule": _all_of(samples, "molecule_ch1"),
+        "sequencing": _all_of(samples, "library_strategy"),
+        "platform": first(samples[0], "platform_id") if samples else "",
+        "subseries": ", ".join(child for kind, _, child in relations if kind == "SuperSeries of"),
+        "supplementary files": ", ".join(files),
+    }
 
 
 def _with_record(data: Dataset, fields: Fields, about: dict[str, str], channels: str) -> Dataset:
@@ -108,8 +115,10 @@ def _all_of(samples: Sequence[Record], tag: str) -> str:
 def _fields(samples: Sequence[Record]) -> Fields:
     fields: Fields = {}
     spellings: dict[str, str] = {}
+    mixes_assays = "," in _all_of(samples, "library_strategy")
+    tags = _PLAIN_FIELDS | ({"library_strategy": "library strategy"} if mixes_assays else {})
     for at, sample in enumerate(samples):
-        pairs = [(name, "; ".join(filter(None, sample.get(tag, [])))) for tag, name in _PLAIN_FIELDS.items()]
+        pairs = [(name, "; ".join(filter(None, sample.get(tag, [])))) for tag, name in tags.items()]
         pairs = [(name, value) for name, value in pairs if value] + _characteristics(sample)
         names = numbered([spellings.setdefault(name.casefold(), name) for name, _ in pairs])
         for name, (_, value) in zip(names, pairs, strict=True):
@@ -151,11 +160,10 @@ def read_series_matrix(file: Path) -> Dataset:
     )
 
 
-def platform_of(file: Path) -> str:
-    """The samples' platform, from the header alone."""
+def about_series_matrix(file: Path) -> dict[str, str]:
+    """A data set's `about`, from the header alone."""
     with open_lines(file, errors="replace") as lines:
-        samples = _records(file, lines)[1]
-    return first(samples[0], "platform_id") if samples else ""
+        return _about(*_records(file, lines))
 
 
 def _records(file: Path, lines: Iterator[Line]) -> tuple[Record, list[Record]]:
@@ -249,15 +257,23 @@ def read_gds(file: Path) -> Dataset:
         for at, sample in enumerate(data.samples):
             if sample in members:
                 cells[at] = "; ".join(filter(None, [cells[at], first(subset, "description")]))
-    tags = {"title": "title", "type": "type", "organism": "sample_organism", "platform": "platform"}
-    about = {name: first(record, tag) for name, tag in tags.items()}
-    return _with_record(data, fields, about, first(record, "channel_count"))
+    return _with_record(data, fields, _about_gds(record), first(record, "channel_count"))
 
 
-def gds_platform(file: Path) -> str:
+def about_soft(file: Path) -> dict[str, str]:
+    """What a GDS, or a family's first sample, says of itself."""
     with open_lines(file, errors="replace") as lines:
-        records = (entity.record for entity in _entities(file, lines) if entity.kind == "DATASET")
-        return first(next(records, {}), "platform")
+        for entity in _entities(file, lines):
+            if entity.kind == "DATASET":
+                return _about_gds(entity.record)
+            if entity.kind == "SAMPLE":
+                return _about({}, [entity.record]) | {"platform": ""}  # a family holds its platforms' tables
+    return {}
+
+
+def _about_gds(record: Record) -> dict[str, str]:
+    tags = {"title": "title", "type": "type", "organism": "sample_organism", "platform": "platform"}
+    return {name: first(record, tag) for name, tag in tags.items()}
 
 
 def _gds_table(file: Path, table: Iterator[Line]) -> Dataset:

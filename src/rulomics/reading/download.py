@@ -1,28 +1,38 @@
 """Downloads: cached, verified, retried and atomic, from a public host or from a mirror."""
 
+import errno
 import hashlib
-import logging
 import re
+import socket
+import ssl
+import sys
 import uuid
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import sleep
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING, Any, cast
+from urllib.parse import unquote, urlsplit
 
 import platformdirs
 
 from rulomics.errors import InputError
 from rulomics.formats.lines import DAMAGED, open_bytes, sha256_of
 
-PAUSES = (1, 3, 10)  #: seconds before each further try
+if TYPE_CHECKING:
+    from tenacity import RetryCallState
+
 TIMEOUT = 60  #: seconds of silence after which a try is given up
 QUIET_SECONDS = 2  #: a longer download shows its progress
+_CONNECT_TIMEOUT = 10
+_PATIENT = 7  # tries, with pauses that double from a second: about a minute
 _LONGEST_PAUSE = 120
 _UNREADABLE: tuple[type[Exception], ...] = (*DAMAGED, OSError)
 _CHUNK = 1 << 20
 _HTML = re.compile(rb"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html|head|body)", re.IGNORECASE)
+_LINK = re.compile(r'href="(?:[^"]*/)?([^"/?]+)"', re.IGNORECASE)
 
 Folder = str | Path | None
 
@@ -32,11 +42,11 @@ class NotFoundError(InputError):
 
 
 class _FailedTry(Exception):
-    def __init__(self, reason: str, status: int = 0, pause: float = 0, unreachable: bool = False) -> None:
+    """`tries` is how many the fault deserves: many if it is likely to pass, one if it cannot."""
+
+    def __init__(self, reason: str, tries: int = _PATIENT, *, status: int = 0, pause: float = 0) -> None:
         super().__init__(reason)
-        self.status, self.pause = status, pause
-        #: Unlikely to pass. It still gets a second try, as NCBI's 403 and 404 can be temporary.
-        self.is_lasting = unreachable or (400 <= status < 500 and status not in (408, 429))
+        self.tries, self.status, self.pause = tries, status, pause
 
 
 @dataclass(frozen=True)
@@ -46,8 +56,17 @@ class Remote:
     url: str | None  #: None if only mirrors have it
     mirror_path: str | None  #: its place in a mirror; None if mirrors don't have it
     sha256: str | None = None  #: of its bytes, packed or unpacked
-    ending: bytes = b""  #: a marker among its last bytes
-    is_page: bool = False  #: whether HTML is expected, and so is no sign of an error
+    ending: bytes = b""  #: a regular expression for a marker among its last bytes
+    lists: str = ""  #: for the page of a folder, what the names of its files start with
+
+
+def where(spec: Mapping[str, Any]) -> dict[str, Folder]:
+    """A data set's `mirror` and `cache`, as keywords."""
+    return {"mirror": spec.get("mirror"), "cache": spec.get("cache")}
+
+
+def is_url(mirror: Folder) -> bool:
+    return str(mirror).startswith(("http://", "https://"))
 
 
 def fetch(*choices: Remote, mirror: Folder = None, cache: Folder = None) -> Path:
@@ -81,24 +100,29 @@ def find_copy(choices: Sequence[Remote], *, mirror: Folder, cache: Folder) -> Pa
     return None
 
 
-def list_folder(url: str, mirror_path: str, *, mirror: Folder, cache: Folder) -> list[str]:
-    """The names of the files in a public folder; none if it does not exist."""
-    remote = Remote(url, mirror_path, is_page=True)
+def list_folder(url: str, mirror_path: str, stem: str, *, mirror: Folder) -> list[str]:
+    """The files in a public folder whose names start with `stem`. Folders change, so this is never cached."""
+    remote = Remote(url, mirror_path, lists=stem)
     place = _place(remote, mirror)
     if isinstance(place, Path):
-        return sorted(file.name for file in place.glob("*"))
-    try:
-        page = fetch(remote, mirror=mirror, cache=cache).read_text(encoding="utf-8", errors="replace")
-    except NotFoundError:
-        return []
-    return sorted(set(re.findall(r'href="(?:[^"]*/)?([^"/?]+)"', page)))
+        return sorted(file.name for file in place.glob(f"{stem}*"))
+    with TemporaryDirectory() as folder:
+        try:
+            return _linked_files(fetch(remote, mirror=mirror, cache=folder).read_bytes(), stem)
+        except NotFoundError:
+            return []
+
+
+def _linked_files(page: bytes, stem: str) -> list[str]:
+    names = map(unquote, _LINK.findall(page.decode(errors="replace")))
+    return sorted({name for name in names if name.startswith(stem)})
 
 
 def _place(remote: Remote, mirror: Folder) -> str | Path | None:
     """The URL, or the path in a mirror's folder. With a mirror, the public host is never asked."""
     if not mirror:
         return remote.url
-    if re.match("https?://", str(mirror)):
+    if is_url(mirror):
         return remote.mirror_path and f"{str(mirror).rstrip('/')}/{remote.mirror_path}"
     folder = Path(mirror).expanduser()
     if not folder.is_dir():
@@ -145,36 +169,47 @@ def _download(url: str, path: Path, remote: Remote) -> Path:
 
 
 def _try_until_whole(url: str, part: Path, remote: Remote) -> None:
-    for tries, pause in enumerate((*PAUSES, None), 1):
-        try:
-            _transfer(url, part)
-            if fault := _fault(part, remote):
-                raise _FailedTry(f"what arrived {fault}")
-            return
-        except _FailedTry as failure:
-            if pause is None or (failure.is_lasting and tries > 1):
-                kind = NotFoundError if failure.status in (404, 410) else InputError
-                raise kind(
-                    f"{url} could not be downloaded in {tries} tries: {failure}. Try again later, or fetch "
-                    "the file another way and put it in a `mirror`."
-                ) from None
-            logging.getLogger(__name__).info("%s: %s; trying again", url, failure)
-            sleep(min(max(pause, failure.pause), _LONGEST_PAUSE))
+    from tenacity import Retrying, retry_if_exception_type, wait_exponential
+
+    def failure(state: "RetryCallState") -> _FailedTry:
+        return cast(_FailedTry, state.outcome and state.outcome.exception())
+
+    def announce(state: "RetryCallState") -> None:
+        if failure(state).status != 404:  # many files are asked for that need not exist
+            print(f"{url}: {failure(state)}; trying again in {state.upcoming_sleep:.0f} s", file=sys.stderr)
+
+    retrying = Retrying(
+        sleep=sleep,
+        retry=retry_if_exception_type(_FailedTry),
+        stop=lambda state: state.attempt_number >= failure(state).tries,
+        wait=lambda state: min(max(wait_exponential()(state), failure(state).pause), _LONGEST_PAUSE),
+        before_sleep=announce,
+        reraise=True,
+    )
+    try:
+        retrying(_try_once, url, part, remote)
+    except _FailedTry as last:
+        raise (NotFoundError if last.status in (404, 410) else InputError)(
+            f"{url} could not be downloaded: {last}. Try again later, or fetch the file another way and put "
+            "it in a `mirror`."
+        ) from None
 
 
-def _transfer(url: str, part: Path) -> None:
+def _try_once(url: str, part: Path, remote: Remote) -> None:
     import requests
     from tqdm import tqdm
-    from urllib3.exceptions import MaxRetryError
 
+    headers, timeout = {"Accept-Encoding": "identity"}, (_CONNECT_TIMEOUT, TIMEOUT)
     try:
-        with requests.get(
-            url, stream=True, timeout=TIMEOUT, headers={"Accept-Encoding": "identity"}
-        ) as reply:
-            if reply.status_code != 200:
+        with requests.get(url, stream=True, timeout=timeout, headers=headers) as reply:
+            if (status := reply.status_code) != 200:
                 pause = reply.headers.get("Retry-After", "")
-                reason = f"the server answered {reply.status_code} {reply.reason}"
-                raise _FailedTry(reason, reply.status_code, int(pause) if pause.isdecimal() else 0)
+                raise _FailedTry(
+                    f"the server answered {status} {reply.reason}",
+                    _PATIENT if status in (403, 408, 429) or status >= 500 else 2,  # NCBI's 403 is for load
+                    status=status,
+                    pause=int(pause) if pause.isdecimal() else 0,
+                )
             size = reply.raw.length_remaining
             name = url.rpartition("/")[2]
             progress = tqdm(
@@ -184,9 +219,41 @@ def _transfer(url: str, part: Path) -> None:
                 for chunk in reply.iter_content(1 << 16):
                     progress.update(stream.write(chunk))
     except requests.RequestException as error:
-        if error.args and isinstance(error.args[0], MaxRetryError):
-            raise _FailedTry("the host cannot be reached", unreachable=True) from None
-        raise _FailedTry(f"the connection failed, stalled or was cut ({type(error).__name__})") from None
+        raise _connection_failure(error) from None
+    if fault := _fault(part, remote):
+        raise _FailedTry(f"what arrived {fault}", 3)
+
+
+def _connection_failure(error: Exception) -> _FailedTry:
+    """A busy host refuses or drops connections. Waiting does not help a machine that is offline."""
+    from requests.exceptions import ConnectTimeout, ProxyError, ReadTimeout
+
+    causes = list(_causes(error))
+    for cause in causes:
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return _FailedTry(
+                f"the host's certificate is not trusted ({cause.verify_message}). Behind a proxy with its "
+                "own, name that in REQUESTS_CA_BUNDLE",
+                1,
+            )
+        if isinstance(cause, socket.gaierror) or getattr(cause, "errno", 0) == errno.ENETUNREACH:
+            return _FailedTry("there is no network, or no host of that name", 1)
+    if isinstance(error, ValueError):
+        return _FailedTry(f"it is no valid address ({error})", 1)
+    if isinstance(error, ProxyError):
+        return _FailedTry("the proxy cannot be reached, or refuses the host", 2)
+    if isinstance(error, ConnectTimeout):
+        return _FailedTry("the host cannot be reached", 2)
+    if isinstance(error, ReadTimeout) or any(isinstance(cause, TimeoutError) for cause in causes):
+        return _FailedTry(f"the host was silent for {TIMEOUT} s", 3)
+    is_refused = any(isinstance(cause, ConnectionRefusedError) for cause in causes)
+    return _FailedTry(f"the connection was {'refused' if is_refused else 'cut'}")
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__ or error.__context__
 
 
 def _fault(path: Path, remote: Remote) -> str | None:
@@ -200,11 +267,15 @@ def _fault(path: Path, remote: Remote) -> str | None:
                 tail, chunk = (tail + chunk)[-1000:], stream.read(_CHUNK)
     except _UNREADABLE:
         return "is cut short or damaged"
-    if _HTML.match(head) and not remote.is_page:
+    if remote.lists:
+        return (
+            None if _linked_files(head, remote.lists) else "is a notice, and not the folder's list of files"
+        )
+    if _HTML.match(head):
         return "is a web page, as for a private record or a proxy's notice, and not the data"
     if (
         not head
-        or remote.ending not in tail
+        or not re.search(remote.ending, tail)
         or (head.startswith(b"PK\x03\x04") and not zipfile.is_zipfile(path))
     ):
         return "is cut short"

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,26 +13,30 @@ import yaml
 from rulomics.data.batches import is_batch
 from rulomics.data.dataset import Dataset, Fields
 from rulomics.data.groups import patient_field
-from rulomics.data.labels import field_overview, without_unknown
+from rulomics.data.labels import field_overview, one_spelling, without_unknown
 from rulomics.data.scale import TRANSFORMS, detect_transform, is_array, spread_sample
-from rulomics.data.validate import check_has_values, count_missing
+from rulomics.data.validate import count_missing
 from rulomics.errors import InputError
 from rulomics.formats.detect import read_file
 from rulomics.formats.geo_files import SeveralPlatformsError
 from rulomics.formats.sheet import read_sheet
+from rulomics.identity import measured
 from rulomics.names import plain
+from rulomics.reading.annotation import prepare_genes
 from rulomics.reading.download import Folder
-from rulomics.reading.read import data_file, prepare_genes, settings_for
+from rulomics.reading.geo import supplementary_url
+from rulomics.reading.read import data_file, read_samples, settings_for
+from rulomics.reading.sequencing import NoValuesError, likely_matrices, supplementary_files, with_counts
 from rulomics.words import listed
 
 _CLASS_LIKE = re.compile(r"class|label|disease|diagnosis|group|condition|status|treatment|agent|infection")
-_NO_CLASS = re.compile(r"age|sex|gender|time|patient|subject|individual|donor|description")
+_NO_CLASS = re.compile(r"age|sex|gender|time|patient|subject|individual|donor|description|librarystrategy")
 _MOST_CLASSES = 8
 
 
 def suggest_labels(fields: Fields) -> dict[str, Any]:
     """`class_from`, and `classes` and `group_from` where they are needed; nothing if no field fits."""
-    fields = {field: without_unknown(cells) for field, cells in fields.items()}
+    fields = {field: one_spelling(field, without_unknown(cells))[0] for field, cells in fields.items()}
     options = [
         (field, classes)
         for field, cells in fields.items()
@@ -82,6 +87,7 @@ def _merit(field: str, classes: Classes, samples: int) -> tuple[Any, ...]:
     return not _NO_CLASS.fullmatch(name), min(share, 0.9), is_plain, share, is_class, is_tissue, -len(classes)
 
 
+_MOST_DOWNLOADS = 3  # supplementary files that are tried
 _FEWEST_GENES = 10  # a table with a sample column and fewer columns of numbers is a sample sheet
 _LARGEST_SHEET = 5_000_000  # bytes; a larger file is a matrix, and reading it as text could fill the memory
 
@@ -119,22 +125,52 @@ def _sheet_preview(file: Path) -> str | None:
     return None
 
 
+def _series_values(series: Dataset, spec: dict[str, Any]) -> tuple[Dataset, dict[str, Any]]:
+    """For a series with no table: its values if they can be found, and the settings that read them."""
+    if "geo" not in spec:
+        accession = re.match(r"GSE\d+", Path(series.name).name)
+        series = series.warned("This file has no values. Inspect the series by its accession to find them.")
+        return series, {"geo": accession[0] if accession else "THE_ACCESSION"}
+    files = supplementary_files(series, spec["geo"], spec["mirror"])
+    series = replace(series, about=series.about | {"supplementary files": ", ".join(files) or "none"})
+    with suppress(NoValuesError):
+        return prepare_genes(with_counts(series, spec), spec), spec
+    series = series.noted("GEO has no table of this series' values, and NCBI has no counts of it.")
+    unseen: list[dict[str, Any]] = []
+    for name in likely_matrices(files)[:_MOST_DOWNLOADS]:
+        named = spec | {"url": supplementary_url(spec["geo"], name)}
+        try:
+            data_file(named)
+        except InputError as error:
+            series, unseen = series.warned(str(error)), [*unseen, named]
+            continue
+        for settings in (named, named | {"drop_unmatched": True}):
+            try:
+                data = read_samples(settings)
+                return replace(data, about=series.about, notes=[*series.notes, *data.notes]), settings
+            except InputError as error:
+                failure = f"{name} cannot be read as it is: {error}"
+        series = series.warned(failure)
+    if unseen:
+        return series, unseen[0]
+    advice = "Download the values (unpack a _RAW.tar into a folder), and name them with `matrix`."
+    return series.warned(advice), spec | {"matrix": "THE_FILE_OR_FOLDER"}
+
+
 def _matrix_preview(data: Dataset, spec: dict[str, Any]) -> str:
+    if "matrix" in spec:
+        spec = spec | {"matrix": str(Path(spec["matrix"]).resolve())}
+    if len(data.genes) or "type" not in data.about:
+        data = prepare_genes(data, spec)
+    else:
+        data, spec = _series_values(data, spec)
     settings = {key: value for key, value in spec.items() if key not in ("mirror", "cache")}
-    if "matrix" in settings:
-        settings["matrix"] = str(Path(data.name).resolve())
     lines = [
         Path(data.name).name,
         *(f"{key.capitalize()}: {text}" for key, text in data.about.items() if text),
     ]
     lines.append(f"Samples: {len(data.samples):,} ({listed(data.samples, 3)})")
-    try:
-        check_has_values(data)
-    except InputError as error:
-        data = data.warned(str(error))
-        settings["matrix"] = "THE_SUPPLEMENTARY_FILE.tsv.gz"
-    else:
-        data = prepare_genes(data, spec)
+    if len(data.genes):
         lines += _value_lines(data, settings)
     lines.append(f"Fields:{field_overview(data.fields)}")
     lines += [f"Note: {text}" for text in data.notes] + [f"Warning: {text}" for text in data.warnings]
@@ -147,8 +183,9 @@ def _matrix_preview(data: Dataset, spec: dict[str, Any]) -> str:
 def _value_lines(data: Dataset, settings: dict[str, Any]) -> list[str]:
     """What the values are like. `settings` gains the keys that they need."""
     named, missing = sum(map(bool, data.symbols)), count_missing(data.values)
+    size = re.sub(r"^(\S+) genes?$", r"\1", measured(data.genes, data.symbols))
     lines = [
-        f"Genes: {len(data.genes):,} ({listed(data.genes, 3)}); {named:,} have a symbol",
+        f"Genes: {size} ({listed(data.genes, 3)}); {named:,} have a symbol",
         f"Missing values: {missing:,} of {data.values.size:,}",
     ]
     seen = spread_sample(data.values)
@@ -195,6 +232,7 @@ class_from: class
 
 # group_from: patient  # one patient's samples stay in one fold
 # symbols: symbols.tsv  # probe ids and their gene symbols
+# organism: mouse  # where neither GEO nor the gene ids tell it
 # also_on: GPL96  # use only genes that a later cohort's platform measures too
 # kind: methylation  # for beta or M values
 # transform: log_cpm  # for raw RNA-seq counts; other scales are recognised
