@@ -71,6 +71,21 @@ properties:
       minProperties: 1
       properties:
         pattern: {description: A regular expression that is searched for in any letter case., type: string}
+  keep:
+    description: The samples to use, as fields with their value, their values or a pattern. All fields must match.
+    type: object
+    additionalProperties:
+      type: [string, array, object]
+      minItems: 1
+      items: {type: string}
+      additionalProperties: false
+      minProperties: 1
+      properties:
+        pattern: {description: A regular expression that is searched for in any letter case., type: string}
+  exclude:
+    description: The ids of samples to leave out.
+    type: array
+    items: {type: string}
   case:
     description: The positive class.
     type: string
@@ -100,7 +115,13 @@ properties:
     enum: [expression, methylation]
   transform:
     description: What is done to the values; `auto` decides from their range.
-    enum: [auto, none, log2, log2_floor, log2_plus_one, log_cpm, m_value, m_value_percent]
+    enum: [auto, none, log2, log2_floor, log2_plus_one, log_cpm, log2_counts, ln_counts, log10_counts, ct,
+      m_value, m_value_percent]
+  reference_genes:
+    description: With `transform` ct, the genes whose mean is subtracted from each sample.
+    type: array
+    minItems: 1
+    items: {type: string}
   methylation:
     description: The methylation data set, by name or YAML file, that is paired with this expression data set.
     type: string

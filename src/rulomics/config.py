@@ -64,7 +64,7 @@ def _as_yaml(value: Any) -> Any:
     """Labels such as 1 and True become the text that they have in a sheet."""
     if isinstance(value, Mapping):
         return {str(key): _as_yaml(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, Iterable) and not isinstance(value, str):
         return list(map(_as_yaml, value))
     return None if value is None else str(value)
 
@@ -222,7 +222,7 @@ def _home(key: str) -> str:
 
 
 def _meant(word: Any, choices: Iterable[str]) -> str:
-    close = difflib.get_close_matches(str(word).lower(), list(choices), n=1)
+    close = difflib.get_close_matches(str(word).lower(), list(choices), n=1, cutoff=0.8)
     return f" Did you mean `{close[0]}`?" if close else ""
 
 
@@ -237,7 +237,10 @@ def _check_together(own: Spec, file: Path | str) -> None:
 def _check_patterns(own: Spec, file: Path | str) -> None:
     if "group_pattern" in own and not own.get("group_from"):
         raise InputError(f"{file}: `group_pattern` needs `group_from`, the field that it is applied to.")
-    patterns = [rule["pattern"] for rule in own.get("classes", {}).values() if isinstance(rule, dict)]
+    if "reference_genes" in own and own.get("transform") != "ct":
+        raise InputError(f"{file}: `reference_genes` are for qPCR, and need `transform: ct`.")
+    rules = [*own.get("classes", {}).values(), *own.get("keep", {}).values()]
+    patterns = [rule["pattern"] for rule in rules if isinstance(rule, dict)]
     for pattern in [*patterns, own.get("group_pattern", "")]:
         try:
             re.compile(pattern)

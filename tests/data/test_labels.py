@@ -84,7 +84,7 @@ def test_another_letter_case_is_the_same_class_with_a_warning(study, settings):
     assert "'Tumour' is taken" in data.warnings[0]
 
 
-@pytest.mark.parametrize("word", ["NA", "#N/A", "NaN"])
+@pytest.mark.parametrize("word", ["NA", "#N/A", "NaN", "unknown", "-", "[Not Available]"])
 def test_a_missing_value_is_no_third_class_and_no_patient(study, word):
     study.classes[:2] = [word] * 2
     data = study.read(sheet=study.sheet(patient=[*"112233", *[word] * 4]), group_from="patient")
@@ -92,6 +92,57 @@ def test_a_missing_value_is_no_third_class_and_no_patient(study, word):
     assert list(data.groups) == [*"2233", *study.samples[6:]]
     assert f"{word!r} (2)" in data.warnings[0]
     assert word in study.read(classes={name: name for name in study.classes}).class_names
+
+
+@pytest.mark.parametrize("word", ["NA", "Unknown", "-"])
+def test_a_missing_value_is_never_the_case(study, word):
+    study.classes = [word] * 3 + ["normal"] * 7
+    data = study.read()
+    assert data.case == "normal" and f"{word!r} counts as a class" in data.warnings[0]
+
+
+def test_a_minus_among_pluses_is_a_class(study):
+    study.classes = ["-"] * 2 + ["+"] * 5 + ["++"] * 3
+    data = study.read()
+    study.check(data)
+    assert data.case == "++"
+
+
+def test_keep_and_exclude_choose_the_samples(study):
+    sheet = study.sheet(tissue=["skin"] * 2 + ["Cornea"] * 4 + ["limbus"] * 4)
+    sheet[10][0] = "gone"
+    keys = {"keep": {"tissue": ["cornea", "limbus"]}, "exclude": ["s3", "S10", "gone"]}
+    data = study.read(sheet=sheet, **keys)
+    assert list(data.samples) == study.samples[3:9]
+    np.testing.assert_array_equal(data.values, study.values[3:9])
+    assert "`exclude` (2): S10, S3." in data.notes[2] and "`keep` (2): S1, S2." in data.notes[3]
+    with pytest.raises(InputError, match=r"names S-3, but no sample has that id\. Did you mean 'S3'"):
+        study.read(exclude=["S-3"])
+    with pytest.raises(InputError, match=r"no sample matches 'tumor' in 'class'\. Correct `keep`"):
+        study.read(keep={"class": "tumor"})
+
+
+@pytest.mark.parametrize(("separator", "length"), [("-", 12), (".", 12), ("-", 15)])
+def test_a_sheet_of_patients_labels_their_barcodes(study, separator, length):
+    study.samples = [f"TCGA-ZZ-900{at}-01A-11R-A00Z-07".replace("-", separator) for at in range(10)]
+    sheet = [[row[0].replace(".", "-")[:length], row[1]] for row in study.sheet()]
+    study.check(study.read(sheet=[sheet[0], *sheet[:0:-1]]))
+
+
+def test_normal_tissue_does_not_get_its_patients_class(study):
+    study.samples = [f"TCGA-ZZ-900{at % 8}-{'01' if at < 8 else '11'}A" for at in range(10)]
+    sheet = [["patient", "class"], *([f"TCGA-ZZ-900{at}", "AB"[at % 2]] for at in range(8))]
+    with pytest.raises(InputError, match="normal tissue would get its tumour's class"):
+        study.read(sheet=sheet)
+    assert list(study.read(sheet=sheet, keep={"sample_type": "primary tumour"}).classes) == list("AB" * 4)
+    data = study.read(sheet=sheet, class_from="sample_type")
+    assert list(data.classes[7:9]) == ["primary tumour", "normal tissue"] and data.groups[0] == data.groups[8]
+
+
+def test_ids_that_begin_the_others_are_shown_without_advice_to_drop_them(study):
+    sheet = [study.sheet()[0], *([f"{sample}_L001_R1", label] for sample, label in study.sheet()[1:])]
+    with pytest.raises(InputError, match=r"as 'S1' is of 'S1_L001_R1'\. No id is in both"):
+        study.read(sheet=sheet, drop_unmatched=True)
 
 
 def test_listing_both_letter_cases_keeps_them_apart(study):

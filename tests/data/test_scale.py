@@ -1,8 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
 
-from rulomics.data.scale import TRANSFORMS, apply_transform, beta_values, detect_transform
+from rulomics.data.dataset import Dataset
+from rulomics.data.scale import TRANSFORMS, apply_transform, as_log_cpm, beta_values, detect_transform
+from rulomics.data.validate import as_dataset
 from rulomics.errors import InputError
+from rulomics.reading.read import read_matrix
 
 RNG = np.random.default_rng(0)
 SHAPE = (10, 400)
@@ -24,6 +28,11 @@ EXPRESSION = {
     "background subtracted": (SUBTRACTED, "log2_floor"),
     "dim and mostly background": (RNG.normal(20, 60, SHAPE), "log2_floor"),
     "tpm": (TPM, "log2_plus_one"),
+    "fpkm": (TPM * RNG.uniform(0.5, 2, (10, 1)), "log2_plus_one"),
+    "counts per million": (COUNTS / COUNTS.sum(axis=1)[:, None] * 1e6, "log2_plus_one"),
+    "logged counts with two decimals": (np.log2(COUNTS + 1).round(2), "log2_counts"),
+    "logs with one decimal": (np.log2(TPM + 1).round(1), "none"),
+    "logs of whole intensities with a floor": (np.log2((2**LOGS).round().clip(20)), "none"),
     "counts": (COUNTS, "log_cpm"),
     "counts plus one": (COUNTS + 1, "log_cpm"),
     "estimated counts": (COUNTS * np.where(RNG.random(SHAPE) < 0.2, 1.013, 1), "log_cpm"),
@@ -91,11 +100,115 @@ def read(study):
     return read_values
 
 
-def test_counts_are_refused_until_asked_for(read):
-    with pytest.raises(InputError, match="transform: log_cpm"):
-        read(COUNTS)
-    expected = np.log2(COUNTS / COUNTS.sum(axis=1, keepdims=True) * 1e6 + 1)
-    np.testing.assert_allclose(read(COUNTS, transform="log_cpm").values, expected)
+DEEPER = COUNTS * np.tile([3, 1], 5)[:, None]  # the tumours, which differ in nothing else
+ESTIMATED = DEEPER * RNG.uniform(0.8, 1.25, SHAPE)
+
+
+@pytest.mark.parametrize(
+    ("counts", "written"),
+    [
+        (COUNTS, COUNTS),
+        (ESTIMATED, ESTIMATED),
+        (COUNTS, np.log2(COUNTS + 1)),
+        (COUNTS, np.log1p(COUNTS)),
+        (COUNTS, np.log10(COUNTS + 1)),
+        (ESTIMATED, np.log2(ESTIMATED + 1)),
+    ],
+)
+def test_counts_are_recognised_and_can_be_had_back(read, study, counts, written):
+    data = read(written)
+    data.save(study.folder / "saved")
+    frame = pd.DataFrame(written, study.samples, study.genes)
+    made = Dataset.from_frames(frame, data.sheet, class_from="class")
+    others = (
+        Dataset.load(study.folder / "saved"),
+        as_dataset(data.X, data.y),
+        as_log_cpm(as_dataset(frame, data.y)),
+    )
+    for each in (data, made, *others):
+        assert each.transform == "log_cpm"
+        np.testing.assert_allclose(
+            each.values, np.log2(counts / counts.sum(axis=1)[:, None] * 1e6 + 1), atol=1e-9
+        )
+        np.testing.assert_allclose(
+            each.take([7, 2], [5, 1]).counts(), counts[np.ix_([7, 2], [5, 1])], atol=1e-5
+        )
+    np.testing.assert_array_equal(frame, written)
+
+
+def test_only_counts_have_library_sizes(read):
+    assert read(TPM).library_sizes is None
+    with pytest.raises(InputError, match="no read counts"):
+        read(TPM).counts()
+
+
+def test_a_class_with_deeper_libraries_and_no_other_sign_of_counts_is_a_question(read, study):
+    values = 2 ** (LOGS[0] + RNG.normal(0, 0.3, SHAPE)) * np.tile([3, 1], 5)[:, None]
+    with pytest.raises(InputError, match=r"higher in 'tumour'.*`transform: log_cpm`.*`transform: log2`"):
+        read(values)
+    assert read(values, transform="log2").transform == "log2"
+    study.genes = [f"ENSG{at:011}" for at in range(SHAPE[1])]
+    assert study.read().transform == "log_cpm"
+
+
+@pytest.mark.parametrize(
+    ("values", "stray", "cells", "transform"),
+    [
+        (LOGS, -999, 1, "none"),
+        (LOGS, 845, 1, "none"),
+        (LOGS, 9999, 400, "none"),
+        (LOGS - 7, 58.3, 2, "none"),
+        (COUNTS, -1, 3, "log_cpm"),
+        (2**LOGS, -999, 100, "log2"),
+    ],
+)
+def test_stray_values_go_missing_and_do_not_decide_the_scale(read, values, stray, cells, transform):
+    places = np.arange(cells) % 10, np.arange(cells)
+    spoilt, expected = values.copy(), values.copy()
+    spoilt[places], expected[places] = stray, np.nan
+    data = read(spoilt)
+    np.testing.assert_allclose(data.values, apply_transform(expected, transform))
+    assert f"missing ({cells}): {stray} (g0, S1)" in data.warnings[0]
+
+
+CT = (36 - LOGS).round(2).clip(15, 39)
+
+
+def test_ct_values_are_negated_and_relative_to_their_reference_genes(study):
+    study.values = CT[:, :4].copy()
+    rows = study.rows()
+    rows[2][1:8], study.values[:7, 1] = ["Undetermined"] * 7, 40
+    with pytest.raises(InputError, match=r"'Undetermined'.*`transform: ct`"):
+        study.read(rows)
+    np.testing.assert_array_equal(study.read(rows, transform="ct").values, -study.values)
+    keys = {"transform": "ct", "reference_genes": ["myc", "KRAS"]}
+    data = study.read(rows, **keys)
+    np.testing.assert_allclose(data.values, study.values[:, 2:].mean(axis=1)[:, None] - study.values)
+    assert data.reference_genes == ("MYC", "KRAS")
+    frame = pd.DataFrame([row[1:] for row in rows[1:]], study.genes, study.samples).T
+    assert Dataset.from_frames(frame, data.sheet, class_from="class", **keys).X.equals(data.X)
+    np.testing.assert_array_equal(read_matrix(study.folder / "matrix.txt", **keys).values, data.values)
+    for gene, message in (("EGFR", "undetected or missing in S1, S2"), ("ACTB", "lacks the reference gene")):
+        with pytest.raises(InputError, match=message):
+            study.read(rows, transform="ct", reference_genes=[gene])
+
+
+def test_a_declared_transform_settles_a_doubt(read):
+    values = CT.copy()
+    values[2, 3] = 999
+    with pytest.raises(InputError, match=r"`transform: ct`.*`transform: none`"):
+        read(values)
+    data = read(values, transform="none")
+    assert "999 (g3, S3)" in data.warnings[0] and data.values[0, 0] == CT[0, 0]
+    np.testing.assert_array_equal(read(np.log2(COUNTS + 1), transform="none").values, np.log2(COUNTS + 1))
+
+
+@pytest.mark.parametrize(("genes", "logged"), [(8, 5), (60, 5), (60, 9), (400, 9)])
+def test_logged_and_unlogged_samples_stop_in_a_panel_of_any_size(study, genes, logged):
+    study.genes = [f"g{at}" for at in range(genes)]
+    study.values = np.vstack([LOGS[:logged], 2 ** LOGS[logged:]])[:, :genes]
+    with pytest.raises(InputError, match="Put all samples on one scale"):
+        study.read()
 
 
 def test_the_decision_and_the_lost_values_are_recorded(read):
@@ -126,6 +239,8 @@ def test_beta_values_become_m_values_when_their_kind_is_given(read):
         (BETA * 100, {"kind": "methylation", "transform": "log2"}, "does not apply to methylation"),
         (BETA * 100, {"kind": "methylation", "transform": "m_value"}, "does not fit"),
         (SUBTRACTED, {"transform": "log_cpm"}, "negative"),
+        (np.where(np.arange(400) < 20, LOGS.clip(5) * 100, LOGS), {}, "200 lie far beyond them, in g0, g1"),
+        (LOGS, {"reference_genes": ["g1"]}, "need `transform: ct`"),
     ],
 )
 def test_scales_that_cannot_be_right_stop(read, values, settings, message):

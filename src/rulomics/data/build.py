@@ -15,8 +15,9 @@ from rulomics.data import validate
 from rulomics.data.batches import assign_nuisances
 from rulomics.data.dataset import Dataset, as_fields
 from rulomics.data.groups import assign_groups
+from rulomics.data.joining import join_sheet
 from rulomics.data.labels import assign_classes, typed_sheet
-from rulomics.data.scale import choose_scale
+from rulomics.data.scale import LAST_CYCLE, UNDETECTED, choose_scale, without_strays
 from rulomics.errors import InputError
 from rulomics.gene_info import GeneTable, latin_name, shipped_table
 from rulomics.identity import organism_of, resolve
@@ -55,7 +56,12 @@ def prepare(data: Dataset, spec: Mapping[str, Any]) -> Dataset:
     data, classes = assign_classes(data, spec)
     data = assign_groups(data, classes, spec).with_labels(classes=classes)
     if "simulate" not in spec:
-        data = choose_scale(data, spec.get("transform", "auto"))
+        asked, references = spec.get("transform", "auto"), spec.get("reference_genes", ())
+        data = choose_scale(without_strays(data), asked, references, classes)
+        if len(failed := data.samples[np.isnan(data.values).all(axis=1)] if references else ()):
+            raise InputError(
+                f"a reference gene is undetected or missing in {listed(failed)}. `exclude` them."
+            )
     return typed_sheet(assign_nuisances(data, spec))
 
 
@@ -70,15 +76,15 @@ def from_frames(
         raise InputError("`values` has the samples in its columns. Pass `values.T`, samples × genes.")
     if isinstance(symbols, Mapping | pd.Series):
         symbols = list(map(dict(symbols.items()).get, values.columns))
+    if spec.get("transform") == "ct":
+        values = values.map(lambda cell: LAST_CYCLE if str(cell).strip().lower() in UNDETECTED else cell)
     validate.check_symbols(symbols, len(genes))
     named = None if symbols is None else clean_symbols(_texts(symbols))
     data = Dataset.of(
         "`values`", np.array(validate.as_numbers(values, "`values`"), order="C"), genes, ids, named
     )
     data = name_genes(with_organism(validate.check_table(data), spec))
-    data = validate.join_sheet(
-        data, "`samples`", in_sheet, as_fields(sheet), spec.get("drop_unmatched", False)
-    )
+    data = join_sheet(data, "`samples`", in_sheet, as_fields(sheet), spec)
     return replace(validate.drop_empty_genes(prepare(data, spec)), name=name)
 
 

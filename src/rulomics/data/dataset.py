@@ -60,8 +60,12 @@ class Dataset:
         The species' Latin name; empty if unknown.
     transform : str
         What was done to the values as given, by its name in the YAML.
+    library_sizes : ndarray or None
+        Each sample's total, if the values were read counts. `counts()` gives those back.
+    reference_genes : tuple of str
+        The ids of the genes that each sample's Ct values are relative to.
     about : dict
-        GEO's title, type, organism and platform.
+        What the file says of itself, such as GEO's title, type, organism and platform.
     warnings, notes : list of str
         Sentences on what is in doubt, and on what was decided or dropped.
     sources : dict
@@ -78,6 +82,8 @@ class Dataset:
     kind: str = "expression"
     organism: str = ""
     transform: str = "none"
+    library_sizes: Floats | None = field(default=None, repr=False)
+    reference_genes: tuple[str, ...] = ()
     about: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -218,6 +224,15 @@ class Dataset:
         ids = pd.Index(self.genes, name="gene", tupleize_cols=False).infer_objects()
         return pd.DataFrame({"symbol": self.symbols}, ids)
 
+    def counts(self) -> Floats:
+        """The read counts, samples × genes, of which `values` are log2(counts per million + 1)."""
+        if self.library_sizes is None:
+            raise InputError(f"{self.name} holds no read counts. If it should, set `transform: log_cpm`.")
+        counts = np.exp2(self.values)
+        counts -= 1
+        counts *= self.library_sizes[:, None] / 1e6
+        return counts.round(5, out=counts)  # whole numbers come back whole
+
     def _numbered(self, *columns: str | None) -> Ints | None:
         codes = [np.unique(self.sheet[name], return_inverse=True)[1] for name in columns if name]
         return np.unique(codes, axis=1, return_inverse=True)[1].ravel() if codes else None
@@ -244,8 +259,9 @@ class Dataset:
         values = memory[: len(at) * len(of)].reshape(len(at), len(of))
         for to, row in zip(values, at, strict=True):
             to[:] = self.values[row] if columns is None else self.values[row, of]
-        genes, symbols = self.genes[of], self.symbols[of]
-        return replace(self, values=values, genes=genes, symbols=symbols, sheet=self.sheet.iloc[at])
+        genes, symbols, sheet = self.genes[of], self.symbols[of], self.sheet.iloc[at]
+        sizes = None if self.library_sizes is None else self.library_sizes[at]
+        return replace(self, values=values, genes=genes, symbols=symbols, sheet=sheet, library_sizes=sizes)
 
     def with_labels(self, **labels: ArrayLike | None) -> Self:
         """Give the samples other `classes`, `groups`, `cohorts` or `batches`: one each in order, or None."""
@@ -274,7 +290,8 @@ class Dataset:
         folder = Path(folder)
         folder.mkdir(parents=True, exist_ok=True)
         np.save(folder / "values.npy", np.ascontiguousarray(self.values))
-        saved = {key: getattr(self, key) for key in (*_SAVED_AS_IS, "genes", "symbols", "samples")}
+        lists = ("genes", "symbols", "samples", "library_sizes", "reference_genes")
+        saved = {key: getattr(self, key) for key in (*_SAVED_AS_IS, *lists)}
         sheet = self.sheet.astype(object).where(self.sheet.notna(), None).to_dict("list")
         saved = {"format_version": FORMAT_VERSION, **saved, "fields": sheet, "roles": asdict(self.roles)}
         (folder / "dataset.json").write_text(json.dumps(saved, default=list), encoding="utf-8")
@@ -292,8 +309,11 @@ class Dataset:
                 return cls.of(values=values, fields=saved.pop("attributes"), **saved).with_labels(**labels)
             roles = saved.pop("roles")
             roles |= {key: tuple(roles[key]) for key in ("batch_from", "covariates")}
+            saved["reference_genes"] = tuple(saved["reference_genes"])
+            if saved["library_sizes"] is not None:
+                saved["library_sizes"] = np.array(saved["library_sizes"], dtype=float)
             return cls.of(values=values, roles=Roles(**roles), **saved)
-        except (OSError, EOFError, ValueError, KeyError, TypeError, AttributeError) as error:
+        except (OSError, EOFError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise InputError(f"{folder} cannot be opened as a saved data set: {error}.") from None
 
 

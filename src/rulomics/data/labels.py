@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from rulomics.data.dataset import Dataset, Fields
+from rulomics.data.dataset import Dataset, Fields, Roles
 from rulomics.errors import InputError
-from rulomics.names import find_name, folded
+from rulomics.names import find_name, folded, nearest
 from rulomics.words import listed, tallied
 
 _CONTROL = re.compile(
@@ -18,7 +19,12 @@ _CONTROL = re.compile(
     r"|negative|baseline)\b|^(no|0|false|neg)$|^non",
     re.IGNORECASE,
 )
-_UNKNOWN = ("na", "n/a", "#n/a", "nan", "null", "?")
+# What R, Excel, TCGA and people write for a missing value; and any cell of dashes, dots or question marks.
+_UNKNOWN = re.compile(
+    r"'?[-–—.?]+"
+    r"|[\[<(]?(#?n/?a|nan|null|unk(nown)?|missing|not[ _](available|applicable|reported|known))[]>)]?",
+    re.IGNORECASE,
+)
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d\d?)?")  # `001` is an id
 _FEW_SAMPLES = 5
 
@@ -38,10 +44,55 @@ def field_named(data: Dataset, name: str | None, key: str) -> str:
     raise InputError(f"{problem}. Set `{key}` to one of these:{field_overview(data.fields)}")
 
 
+def named_fields(spec: Mapping[str, Any]) -> list[str]:
+    """The fields that a data set's keys name."""
+    named = [spec.get(key) or [] for key in (*asdict(Roles()), "keep")]
+    return [field for names in named for field in ([names] if isinstance(names, str) else names)]
+
+
+def is_unknown(cell: str) -> bool:
+    return _UNKNOWN.fullmatch(cell) is not None
+
+
 def without_unknown(cells: list[str]) -> list[str]:
-    """`cells` with R's and Excel's words for a missing value made blank, if two other values remain."""
-    known = ["" if cell.lower() in _UNKNOWN else cell for cell in cells]
+    """`cells` with the words for a missing value made blank, if two other values remain."""
+    unknown = set(filter(is_unknown, set(cells))) - ({"-"} if {"+", "++"} & set(cells) else set())
+    known = ["" if cell in unknown else cell for cell in cells]
     return known if len(set(map(folded, known)) - {""}) >= 2 else cells
+
+
+def keep_samples(data: Dataset, keep: Mapping[str, Any]) -> Dataset:
+    """The samples that match all of `keep`: a field's name → a value, several or a pattern."""
+    chosen = np.ones(len(data.samples), bool)
+    for name, rule in keep.items():
+        field = field_named(data, name, "keep")
+        cells = [" ".join(cell.split()) for cell in data.fields[field]]
+        exact = set() if isinstance(rule, Mapping) else set(_values(rule))
+        found = _matching(rule, set(cells) - {""}, exact, f"in {field!r}. Correct `keep`", data)
+        chosen &= [cell in found for cell in cells]
+    if not chosen.any():
+        raise InputError(f"no sample matches all of `keep`. The fields are:{field_overview(data.fields)}")
+    if chosen.all():
+        return data
+    data = data.noted(f"Samples left out by `keep` ({(~chosen).sum()}): {listed(data.samples[~chosen], 20)}.")
+    return data.take(chosen, overwrite=True)
+
+
+def exclude_samples(data: Dataset, names: Sequence[str], elsewhere: Collection[str] = ()) -> Dataset:
+    """Leave out the samples with these ids. Each must be one of the data's, or be listed `elsewhere`."""
+    own = set(data.samples)
+    spellings = {folded(sample): sample for sample in (*elsewhere, *data.samples)}
+    if absent := [name for name in names if folded(name) not in spellings]:
+        close = nearest(absent[0], data.samples)
+        hint = f"Did you mean {close!r}?" if close else f"The ids are {listed(data.samples, 3)}."
+        raise InputError(f"`exclude` names {listed(absent)}, but no sample has that id. {hint}")
+    unwanted = own & {name if name in own else spellings[folded(name)] for name in names}
+    if unwanted == own:
+        raise InputError("`exclude` names every sample.")
+    if not unwanted:
+        return data
+    data = data.noted(f"Samples left out by `exclude` ({len(unwanted)}): {listed(sorted(unwanted), 20)}.")
+    return data.take([sample not in unwanted for sample in data.samples], overwrite=True)
 
 
 def typed_sheet(data: Dataset) -> Dataset:
@@ -81,6 +132,12 @@ def assign_classes(data: Dataset, spec: Mapping[str, Any]) -> tuple[Dataset, lis
             data = data.noted(said)
         else:
             warnings.append(f"{said} If that does not mean unknown, list it in `classes`.")
+    doubtful = sorted(set(filter(is_unknown, labels)) - ({"-"} if "+" in labels else set()))
+    if doubtful and not spec.get("classes"):
+        warnings.append(
+            f"In {field!r}, {doubtful[0]!r} counts as a class, as there is only one other. If it means "
+            "unknown, the rules only tell which samples have a label."
+        )
     data = data.take(list(map(bool, labels)), overwrite=True).warned(*warnings)
     labels = list(filter(None, labels))
     data = _check_classes(data, field, labels, spec.get("expect"))
@@ -105,7 +162,8 @@ def _mapped(
     exact = {value for rule in classes.values() if not isinstance(rule, Mapping) for value in _values(rule)}
     class_of: dict[str, str] = {}
     for name, rule in classes.items():
-        for cell in sorted(_matching(rule, present, exact, name, data)):
+        where = f"of the class {name!r}. Correct `classes` or `class_from`"
+        for cell in sorted(_matching(rule, present, exact, where, data)):
             if class_of.setdefault(cell, name) != name:
                 raise InputError(
                     f"{data.samples[cells.index(cell)]} ({cell!r}) matches both {class_of[cell]!r} and "
@@ -120,8 +178,8 @@ def _values(rule: str | Sequence[str]) -> list[str]:
     return [" ".join(value.split()) for value in ([rule] if isinstance(rule, str) else rule)]
 
 
-def _matching(rule: Any, present: set[str], exact: set[str], name: str, data: Dataset) -> set[str]:
-    """The cells that a class's rule takes. Letter case counts only between values that the config lists."""
+def _matching(rule: Any, present: set[str], exact: set[str], where: str, data: Dataset) -> set[str]:
+    """The cells that a rule takes. Letter case counts only between values that the config lists."""
     if isinstance(rule, Mapping):
         found = {
             rule["pattern"]: {cell for cell in present if re.search(rule["pattern"], cell, re.IGNORECASE)}
@@ -134,8 +192,7 @@ def _matching(rule: Any, present: set[str], exact: set[str], name: str, data: Da
     for text, cells in found.items():
         if not cells:
             raise InputError(
-                f"no sample matches {text!r} of the class {name!r}. Correct `classes` or `class_from`; "
-                f"the fields are:{field_overview(data.fields)}"
+                f"no sample matches {text!r} {where}; the fields are:{field_overview(data.fields)}"
             )
     return set().union(*found.values())
 
@@ -172,7 +229,8 @@ def _choose_case(labels: list[str], case: str | None) -> str:
     """The positive class: the one asked for, or else the smallest of those not named like a control."""
     sizes = Counter(labels)
     if case is None:
-        return min(sizes, key=lambda name: (bool(_CONTROL.search(name.replace("_", " "))), sizes[name], name))
+        is_control = {name: bool(_CONTROL.search(name.replace("_", " "))) for name in sizes}
+        return min(sizes, key=lambda name: (is_unknown(name), is_control[name], sizes[name], name))
     alike = [case] if case in sizes else [name for name in sizes if folded(name) == folded(case)]
     if not alike:
         raise InputError(f"`case` is {case!r}, which is not a class. Set it to one of {tallied(labels)}.")

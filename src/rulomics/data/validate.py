@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rulomics.arrays import Floats
-from rulomics.data.dataset import Dataset, Fields, origin_of
+from rulomics.data.dataset import Dataset, origin_of
 from rulomics.errors import InputError
-from rulomics.names import ABOUT_SAMPLES, folded, nearest, numbered, repeated
+from rulomics.names import ABOUT_SAMPLES, numbered, repeated
 from rulomics.words import listed
 
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|mean|average|median):?", re.IGNORECASE)
@@ -81,32 +81,6 @@ def check_gene_ids(data: Dataset) -> Dataset:
             f"genes, numbered in the file's order: {twice[0]}, {twice[0]}#2, …"
         )
     return data
-
-
-def join_sheet(data: Dataset, name: str, ids: list[str], fields: Fields, drop_unmatched: bool) -> Dataset:
-    """Add the `fields` of the sheet `name`, whose rows have `ids`. Samples keep their order and spelling."""
-    if not repeated(map(folded, data.samples)):
-        spelling = {folded(sample): sample for sample in data.samples}
-        ids = [spelling.get(folded(sample), sample) for sample in ids]
-    if twice := repeated(filter(None, ids)):
-        raise InputError(f"{name} lists {listed(twice)} more than once. Keep one row each.")
-    row_of, known = {sample: row for row, sample in enumerate(ids) if sample}, set(data.samples)
-    only_data = [sample for sample in data.samples if sample not in row_of]
-    only_sheet = [sample for sample in row_of if sample not in known]
-    if only_data or only_sheet:
-        sides = [(data.name, only_data), (name, only_sheet)]
-        problem = " ".join(f"Samples only in {Path(side).name}: {listed(own)}." for side, own in sides if own)
-        pairs = [(sample, nearest(sample, only_sheet)) for sample in only_data[:5]]
-        if near := [f"{sample!r} and {other!r}" for sample, other in pairs if other]:
-            problem += f" Nearly the same: {'; '.join(near)}."
-        if not drop_unmatched or len(only_data) == len(known):
-            raise InputError(
-                f"{problem} Correct the ids, or leave such samples out with `drop_unmatched: true`."
-            )
-        data = data.warned(f"{problem} They were left out.")
-        data = data.take([sample in row_of for sample in data.samples], overwrite=True)
-    joined = {column: [cells[row_of[sample]] for sample in data.samples] for column, cells in fields.items()}
-    return replace(data, sheet=pd.DataFrame(data.fields | joined, data.sheet.index))
 
 
 def drop_empty_samples(data: Dataset) -> Dataset:
@@ -208,11 +182,14 @@ def as_unlabelled(X: Any) -> Dataset:
     data, whole = Dataset.of("", values, table.columns.to_flat_index(), table.index), origin_of(X)
     if whole is None:
         return data
-    row = whole.sheet.index.get_indexer_for(table.index[:1])[0]
+    rows = whole.sheet.index.get_indexer_for(table.index)
     columns = whole.gene_table.index.get_indexer(table.columns)
     data = replace(data, name=whole.name, symbols=np.where(columns < 0, "", whole.symbols[columns]))
-    is_same = np.array_equal(values[0], whole.values[row, columns], equal_nan=True)
-    return replace(data, kind=whole.kind, transform=whole.transform) if is_same else data
+    if not np.array_equal(values[0], whole.values[rows[0], columns], equal_nan=True):
+        return data
+    sizes = None if whole.library_sizes is None or (rows < 0).any() else whole.library_sizes[rows]
+    data = replace(data, kind=whole.kind, transform=whole.transform)
+    return replace(data, library_sizes=sizes, reference_genes=whole.reference_genes)
 
 
 def _per_sample(X: Any, data: Dataset, name: object, given: Any) -> np.ndarray:

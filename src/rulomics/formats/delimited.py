@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulomics.arrays import Floats, Ints
+from rulomics.data.scale import LAST_CYCLE, UNDETECTED
 from rulomics.data.validate import MOST_GENES, check_size
 from rulomics.errors import InputError
 from rulomics.formats.lines import Line
@@ -38,6 +39,7 @@ class Columns:
     file: Path
     names: Sequence[str]
     delimiter: str = "\t"
+    ct: bool = False  #: whether the numbers are Ct values, among which `Undetermined` is the last cycle
 
 
 def split_line(text: str, delimiter: str) -> list[str]:
@@ -86,6 +88,9 @@ def read_cells(
             column += _unquoted(cells.take(starts + at))
         places = (starts[:, None] + np.array(numbers, dtype=np.intp)).ravel()
         chosen = cells.take(places)
+        if columns.ct:
+            is_undetected = pc.is_in(pc.ascii_lower(pc.utf8_trim(chosen, _PADDING)), pa.array(UNDETECTED))
+            chosen = pc.if_else(is_undetected, str(LAST_CYCLE), chosen)
         mark = mark or _decimal_mark(chosen, columns.file)
         values = _numbers(chosen, mark)
         _check_finite(values, cells, places, columns, line_numbers)
@@ -176,10 +181,15 @@ def _check_finite(values: Floats, cells: pa.Array, places: Ints, columns: Column
     if len(bad):
         row, column = divmod(int(bad[0]), len(columns.names))
         first, cell = (cells[at].as_py().strip(_PADDING)[:40] for at in (bad[0] - column, bad[0]))
+        remedy = (
+            "If the values are Ct values, set `transform: ct`."
+            if cell.lower() in UNDETECTED
+            else "Correct it, or leave the cell empty if the value is missing. A file takes one kind of "
+            "decimal mark."
+        )
         raise InputError(
             f"{columns.file}, line {lines[row]} ({first!r}), column {columns.names[column]!r}: {cell!r} "
-            "is not a finite number. Correct it, or leave the cell empty if the value is missing. A file "
-            "takes one kind of decimal mark."
+            f"is not a finite number. {remedy}"
         )
 
 
@@ -202,7 +212,7 @@ class Table:
         return [row[at] for row in self.preview if at < len(row)]
 
     def is_text(self, at: int) -> bool:
-        cells = [cell for cell in self.column(at) if cell.lower() not in MISSING]
+        cells = [cell for cell in self.column(at) if cell.lower() not in MISSING + UNDETECTED]
         return 2 * sum(map(is_numeric, cells)) < len(cells)
 
     def is_whole(self, at: int) -> bool:

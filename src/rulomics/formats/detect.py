@@ -38,6 +38,7 @@ def read_file(
     sheet: Sheet | None = None,
     fields: Collection[str] = (),
     genes: Collection[str] = (),
+    ct: bool = False,
 ) -> Dataset:
     """Read a matrix in any format. `sheet`, `fields` and `genes` tell which way round a table is."""
     match _format(file):
@@ -52,7 +53,7 @@ def read_file(
         case "HTML":
             raise InputError(f"{file} is a web page, not data. Download the file that the page links to.")
         case _:
-            data = read_table_matrix(file, sheet, fields, genes)
+            data = read_table_matrix(file, sheet, fields, genes, ct)
     if own := data.about.get("platform"):
         check_platform(file.name, platform, [own])
     return data

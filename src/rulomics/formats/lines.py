@@ -20,6 +20,7 @@ Line = tuple[int, str]  #: a line's number in its file, and its text without the
 DAMAGED: tuple[type[Exception], ...] = (EOFError, isal_zlib.error, igzip.BadGzipFile)  # type: ignore[assignment]
 
 _LONGEST_LINE = 100_000_000
+_MOST_IDLE = 2_000_000  # blank lines and comments; a spreadsheet can export a million empty rows
 _BLANK = ' \t\n\f\u00a0,;"'  # spreadsheets write an empty row as its delimiters
 _AS_TEXT = "Save it as UTF-8 text (in Excel: CSV UTF-8) or as an .xlsx workbook."
 
@@ -65,6 +66,7 @@ def _starts_with(path: Path, magic: bytes) -> bool:
 
 
 def _text_lines(stream: IO[str], path: Path) -> Iterator[Line]:
+    idle = 0
     for number, text in enumerate(iter(partial(stream.readline, _LONGEST_LINE), ""), 1):
         if "\0" in text:
             raise InputError(f"{path} is not UTF-8 text. {_AS_TEXT}")
@@ -72,7 +74,15 @@ def _text_lines(stream: IO[str], path: Path) -> Iterator[Line]:
             raise InputError(
                 f"{path}, line {number} is over {_LONGEST_LINE:,} characters, too long for a row."
             )
-        if text[0] not in _BLANK or text.lstrip(_BLANK):
+        is_blank = text[0] in _BLANK and not text.lstrip(_BLANK)
+        if is_blank or text[0] in "#%":
+            idle += 1 + len(text) // 1000
+            if idle > _MOST_IDLE:
+                raise InputError(
+                    f"{path} has too many blank or comment lines by line {number:,} (the limit is "
+                    f"{_MOST_IDLE:,}). Remove them."
+                )
+        if not is_blank:
             yield number, text.rstrip("\n")
 
 

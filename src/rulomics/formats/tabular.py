@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,11 @@ _GENE_ID = re.compile(r"(gene|probe(set)?|feature|entrez(gene)?|ensembl(gene)?)?
 
 
 def read_table_matrix(
-    file: Path, sheet: Sheet | None = None, fields: Collection[str] = (), genes: Collection[str] = ()
+    file: Path,
+    sheet: Sheet | None = None,
+    fields: Collection[str] = (),
+    genes: Collection[str] = (),
+    ct: bool = False,
 ) -> Dataset:
     """Read a table. The `sheet`'s ids, or else names of `fields` or `genes` in its header, orient it."""
     genes = set(map(gene_key, genes))
@@ -35,6 +40,7 @@ def read_table_matrix(
 
     with open_lines(file) as lines:
         table = open_table(file, lines, names_samples)
+        table = replace(table, columns=replace(table.columns, ct=ct))
         names = table.columns.names
         known = sheet.found_among(names) if sheet else set()
         if not known and sum(bool(re.fullmatch(r"-?\d*[.,]\d+", name)) for name in names) >= len(names) / 2:

@@ -1,6 +1,6 @@
 """From a data set's settings, a file or an accession to its values."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -10,8 +10,9 @@ from rulomics.config import load_spec
 from rulomics.data import validate
 from rulomics.data.build import prepare
 from rulomics.data.dataset import Dataset
-from rulomics.data.labels import classes_in, field_named
-from rulomics.data.scale import choose_scale
+from rulomics.data.joining import choose_samples, join_sheet
+from rulomics.data.labels import classes_in, field_named, named_fields
+from rulomics.data.scale import choose_scale, without_strays
 from rulomics.errors import InputError
 from rulomics.formats.detect import about_file, read_file
 from rulomics.formats.lines import sha256_of
@@ -58,26 +59,36 @@ def read_matrix(
     platform: str | None = None,
     genes: Collection[str] = (),
     offline: bool = False,
+    transform: str = "auto",
+    reference_genes: Sequence[str] = (),
 ) -> Dataset:
-    """The raw values of a file or an accession. `genes` that it should hold tell which way round it is.
+    """The values of a file or an accession, which stay raw unless a `transform` is named.
 
-    With `offline`, no host is asked for the genes' symbols.
+    `genes` that it should hold tell which way round it is. With `offline`, no host is asked for symbols.
     """
     spec = settings_for(source, mirror=mirror, cache=cache, platform=platform)
-    return read_samples(spec | {"offline": offline}, genes)
+    spec |= {"offline": offline, "transform": transform, "reference_genes": reference_genes}
+    return _as_declared(read_samples(spec, genes), spec)
 
 
 def read_cohort(spec: Settings, genes: Collection[str]) -> tuple[Dataset, list[str]]:
     """All the samples of a data set, with their classes or blanks. Only a named `transform` is applied."""
     with _naming(spec["file"]):
-        data = read_samples(spec, genes)
-        if spec.get("transform", "auto") != "auto":
-            data = choose_scale(replace(data, kind=spec.get("kind", data.kind)), spec["transform"])
+        data = _as_declared(read_samples(spec, genes), spec)
         field = spec.get("class_from") or data.roles.class_from
         if not field and "classes" not in spec:
             return data, [""] * len(data.samples)
         classes, warnings = classes_in(data, field_named(data, field, "class_from"), spec.get("classes"))
         return data.warned(*warnings), classes
+
+
+def _as_declared(data: Dataset, spec: Settings) -> Dataset:
+    """New samples, each of which must come out the same alone or in a batch."""
+    data = replace(without_strays(data, each_alone=True), settings=spec)
+    if spec.get("transform", "auto") == "auto":
+        return data
+    data = replace(data, kind=spec.get("kind", data.kind))
+    return choose_scale(data, spec["transform"], spec.get("reference_genes", ()))
 
 
 def build_dataset(spec: Settings) -> Dataset:
@@ -139,12 +150,19 @@ def _geo_file(spec: Settings) -> Path:
 def read_samples(spec: Settings, genes: Collection[str] = ()) -> Dataset:
     """The raw values, with the genes' symbols and all that is known of the samples."""
     if "simulate" in spec:
-        return prepare_genes(simulate(Path(spec["file"] or spec["name"]), **spec["simulate"]), spec)
+        data = simulate(Path(spec["file"] or spec["name"]), **spec["simulate"])
+        return choose_samples(prepare_genes(data, spec), spec)
     is_described = "geo" in spec and not _is_only_geo(spec)
     series = read_file(_geo_file(spec), platform=spec.get("platform")) if is_described else None
     sheet = _sheet(spec, series)
-    fields = list(filter(None, [spec.get("class_from"), spec.get("group_from")]))
-    data = read_file(data_file(spec), platform=spec.get("platform"), sheet=sheet, fields=fields, genes=genes)
+    data = read_file(
+        data_file(spec),
+        platform=spec.get("platform"),
+        sheet=sheet,
+        fields=named_fields(spec),
+        genes=genes,
+        ct=spec.get("transform") == "ct",
+    )
     if series:
         known = {key: series.about.get(key, "") for key in ("organism", "platform", "sequencing")}
         data = replace(data, about=known | data.about)
@@ -152,10 +170,9 @@ def read_samples(spec: Settings, genes: Collection[str] = ()) -> Dataset:
         data = with_counts(data, spec)
     data = prepare_genes(data, spec)
     if not sheet:
-        return data
+        return choose_samples(data, spec)
     ids = sheet.fields[sheet.id_field(data.samples)]
-    data = validate.join_sheet(data, str(sheet.file), ids, sheet.fields, spec.get("drop_unmatched", False))
-    return with_source(data, sheet.file)
+    return with_source(join_sheet(data, str(sheet.file), ids, sheet.fields, spec), sheet.file)
 
 
 def _sheet(spec: Settings, series: Dataset | None) -> Sheet | None:
