@@ -18,9 +18,7 @@ def matrices() -> Iterator[tuple[str, Dataset]]:
 
 
 def main() -> None:
-    print(
-        "| data | species | ids | with a symbol | with a current human one | with a symbol, by the ids alone |"
-    )
+    print("| data | species | ids | with a symbol | with a current human one | by the ids alone |")
     print("|-|-|-:|-:|-:|-:|")
     for name, data in matrices():
         current, total = shipped_table(data.organism).current, len(data.genes)
