@@ -95,7 +95,7 @@ def publish(folder):
 @pytest.fixture
 def site(tmp_path, monkeypatch):
     """A loopback server in place of all three hosts. It has no files until `publish` is called."""
-    monkeypatch.setattr(download, "PAUSES", (0,))
+    monkeypatch.setattr(download, "sleep", lambda _: None)
     folder, asked, refused = tmp_path / "site", [], set()
     folder.mkdir()
 

@@ -48,14 +48,14 @@ def test_two_keys_read_ncbis_counts_by_accession(study):
     write_series(study)
     write_ncbi_counts(study, list(range(9))[::-1])
     np.testing.assert_array_equal(read_matrix("GSE12", mirror=study.folder).values, COUNTS)
-    data = study.read_config(geo="GSE12", class_from="state", transform="log_cpm")
+    data = study.read_config(geo="GSE12", class_from="state")
     assert (list(data.classes), data.transform, len(data.sources)) == (STATES, "log_cpm", 2)
 
 
 def test_samples_without_counts_are_named_by_class(study):
     write_series(study)
     write_ncbi_counts(study, [1, 3, 4, 6, 7])
-    data = study.read_config(geo="GSE12", class_from="state", transform="log_cpm")
+    data = study.read_config(geo="GSE12", class_from="state")
     assert list(data.samples) == ["GSM1", "GSM3", "GSM4", "GSM6", "GSM7"]
     for part in ("GSM0, GSM2, GSM5, GSM8", "'treated' (3), 'mock' (1)", "No sample of 'treated' is left"):
         assert part in data.warnings[0]

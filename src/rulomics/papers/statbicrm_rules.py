@@ -15,6 +15,7 @@ from rulomics.biology.enrichment import ranked_rules, rule_genes, satisfied_rule
 from rulomics.biology.gene_sets import Library
 from rulomics.biology.overrepresentation import Background
 from rulomics.data.dataset import Dataset
+from rulomics.identity import current_symbols
 from rulomics.papers.catalogue import Study
 from rulomics.papers.paper_results import PaperResults
 from rulomics.report.style import (
@@ -67,7 +68,8 @@ def biomarker_rows(results: PaperResults, study: Study, data: Dataset, fitted: S
         own = probes[(probes["class"] == data.case) == is_case]
         ranks = own["rank"].groupby(own["symbol"] + own["sign"]).min()
         for gene in singled_out(study, kind)["id"]:
-            results.record("table_11", f"{study.label}, rank of {gene}", ranks.get(gene, np.nan))
+            today = current_symbols([gene[:-1]], data.organism or None)[0] + gene[-1]
+            results.record("table_11", f"{study.label}, rank of {gene}", ranks.get(today, np.nan))
     return table[table["rank"] <= _MARKERS]
 
 
