@@ -11,13 +11,11 @@ from rulomics.biology.methylation import (
     describe,
     match,
     mined_rules,
+    opposed_by_chance,
     opposed_genes,
     plotted_values,
 )
 from rulomics.report.methylation_section import changes_figure, opposed_figure
-from rulomics.stats.selection import Selection
-
-STRICT = Selection(p_value=1e-4)
 
 
 def texts(words):
@@ -48,7 +46,7 @@ def paired(sizes=(20, 20)):
 def test_opposed_genes_with_their_correlation_and_beta_difference():
     expression, methylation = paired()
     matched = match(expression, methylation)
-    changes = compare_changes(matched, STRICT)
+    changes = compare_changes(matched)
     opposed = opposed_genes(changes)
     found = opposed.set_index("gene")
     assert found["pattern"].to_dict() == {
@@ -63,7 +61,7 @@ def test_opposed_genes_with_their_correlation_and_beta_difference():
     correlations = expression.X.set_axis(expression.symbols, axis=1).corrwith(levels)
     np.testing.assert_allclose(found["beta_difference"], (means.loc["A"] - means.loc["B"])[found.index])
     np.testing.assert_allclose(found["correlation"], correlations[found.index].sort_values())
-    assert "2 are up and hypomethylated and 1 are down and hypermethylated" in describe(matched, changes)[1]
+    assert "2 up and hypomethylated and 1 down and hypermethylated" in [*describe(matched, changes)][-1]
     assert changes.set_index("gene").loc["SYM2", ["expression", "methylation"]].tolist() == ["up", "hyper"]
 
     values = plotted_values(matched, opposed)
@@ -73,16 +71,14 @@ def test_opposed_genes_with_their_correlation_and_beta_difference():
     assert [axes.get_title() for axes in panels.axes] == list(opposed["gene"])
 
 
-def test_the_number_of_opposed_genes_stands_beside_that_of_unrelated_selections():
-    changes = pd.DataFrame(
-        {
-            "class": "A",
-            "pattern": "up and hypo",
-            "expression": np.repeat(["up", "down", ""], [40, 20, 40]),
-            "methylation": np.repeat(["hypo", "hyper", ""], [50, 10, 40]),
-        }
-    )
-    assert "about 22 would" in describe(match(*paired()), changes)[1]
+def test_methylation_that_silences_genes_whatever_the_class_opposes_none():
+    expression = made_up(genes=1000, shifted=0)
+    noise = np.random.default_rng(1).normal(0, 0.3, expression.values.shape)
+    methylation = changed(expression, name="cpgs", kind="methylation", values=8 - expression.values + noise)
+    changes = compare_changes(matched := match(expression, methylation))
+    assert (changes[["p_expression", "p_methylation"]].max(axis=1) < 0.05).sum() > 20
+    assert opposed_genes(changes).empty
+    assert np.mean(opposed_by_chance(matched) > 0) <= 0.1
 
 
 @pytest.mark.parametrize("sizes", [(20, 20), (20, 20, 1)])
@@ -95,12 +91,12 @@ def test_both_sides_are_mined(sizes):
 
 def test_the_case_sets_the_direction():
     expression, methylation = paired()
-    opposed = opposed_genes(compare_changes(match(changed(expression, case="B"), methylation), STRICT))
+    opposed = opposed_genes(compare_changes(match(changed(expression, case="B"), methylation)))
     assert opposed.set_index("gene").loc["SYM5", ["class", "pattern"]].tolist() == ["B", "up and hypo"]
 
 
 def test_three_classes_are_each_compared_with_the_rest():
-    opposed = opposed_genes(compare_changes(match(*paired((20, 20, 20))), STRICT))
+    opposed = opposed_genes(compare_changes(match(*paired((20, 20, 20)))))
     raised = opposed[opposed["pattern"] == "up and hypo"]
     assert raised.set_index("gene")["class"].to_dict() == {"SYM0": "A", "SYM1": "A", "SYM5": "B"}
 

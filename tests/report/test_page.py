@@ -96,7 +96,7 @@ def test_a_tiny_data_set_is_warned_of_and_empty_results_are_explained(browser, f
 
 def test_tables_sort_and_filter(browser, folder):
     visit(browser, folder / "four #1/report.html")
-    table = browser.find_element(By.XPATH, "//figure[contains(figcaption, 'The selected genes, surest')]")
+    table = browser.find_element(By.XPATH, "//figure[contains(figcaption, 'The differential genes, surest')]")
 
     def column(number):
         cells = table.find_elements(By.CSS_SELECTOR, f"tbody tr:not([hidden]) td:nth-child({number})")

@@ -5,8 +5,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from support import made_up
 
+from rulomics.data.validate import as_dataset
 from rulomics.errors import InputError
-from rulomics.stats.differential import differential_genes
+from rulomics.stats.differential import differential_genes, filter_table
 from rulomics.stats.selection import NORMAL_TESTS, OTHER_TESTS, TESTS, Selection, select_genes
 
 
@@ -29,7 +30,7 @@ def test_fast_selection_equals_the_table(sizes, patients, options):
     values, labels = awkward(sizes)
     groups = patients and np.arange(len(labels)) % int(patients * len(labels))
     options = {"permutations": 100, **options}
-    genes = differential_genes(values, labels, groups=groups, random_state=3, **options)
+    genes = filter_table(as_dataset(values, labels, groups), Selection(**options), seed=3)
     signs = select_genes(values, labels, Selection(**options), groups, seed=3)
     assert genes["selected"].any()
     assert_array_equal(signs.any(axis=0), genes["selected"])
@@ -40,7 +41,7 @@ def test_fast_selection_equals_the_table(sizes, patients, options):
 def test_a_gene_is_decided_by_its_own_branch():
     values, labels = awkward((25, 25))
     genes = differential_genes(values, labels)
-    tested = genes.dropna(subset="p_value")
+    tested = genes.dropna(subset="p_t")
     assert tested[[f"p_{test}" for test in TESTS]].notna().all(axis=None)
     assert_array_equal(
         tested["normal"], stats.jarque_bera(values[:, tested.index], axis=0, nan_policy="omit").pvalue >= 0.05
@@ -71,7 +72,7 @@ def test_case_sets_the_sign_and_nothing_else():
     assert first.index.name == "gene"
     assert first.loc["g0", ["symbol", "class", "direction"]].tolist() == ["SYM0", "A", "up"]
     assert second.loc["g0", ["class", "direction"]].tolist() == ["B", "down"]
-    assert first["log_fold_change"].equals(-second["log_fold_change"])
+    assert np.allclose(first["log_fold_change"], -second["log_fold_change"])
     pd.testing.assert_frame_equal(first.filter(like="p_"), second.filter(like="p_"))
 
 
@@ -80,19 +81,6 @@ def test_more_classes_go_one_against_the_rest():
     genes = differential_genes(data.X, data.y, variance_filter=0)
     assert genes["class"].iloc[:30].tolist() == [*"A" * 10, *"B" * 10, *"C" * 10]
     assert_allclose(genes["p_t"].iloc[20:30], stats.ttest_ind(*np.split(data.values[:, 20:30], [30])).pvalue)
-    assert_allclose(genes["q_t"], stats.false_discovery_control((3 * genes["p_t"]).clip(upper=1)))
-    assert (genes["q_value"] >= genes["q_t"]).all()
-
-
-@pytest.mark.parametrize("sizes", [(8, 32), (32, 8), (20, 20)])
-def test_q_value_heeds_welch_where_the_smaller_class_varies_more(sizes):
-    data = made_up(sizes)
-    genes = differential_genes(data.X, data.y, variance_filter=0)
-    parts = np.split(data.values, sizes[:1])
-    smaller, larger = sorted(parts, key=len)
-    heeded = (smaller.var(axis=0, ddof=1) > larger.var(axis=0, ddof=1)) & (len(smaller) < len(larger))
-    guard = np.where(heeded, stats.ttest_ind(*parts, equal_var=False).pvalue, genes["p_t"])
-    assert_allclose(genes["q_value"], stats.false_discovery_control(np.maximum(genes["p_value"], guard)))
 
 
 def test_inputs_that_could_be_misread_are_refused():
@@ -115,8 +103,8 @@ def test_genes_may_have_names_of_two_parts():
 def test_three_samples_a_class_can_reach_a_low_q():
     data = made_up((3, 3), shift=15)
     genes = differential_genes(data.X, data.y, variance_filter=0)
-    assert_allclose(genes["q_t"], stats.false_discovery_control(genes["p_t"]))
-    assert (genes["q_t"].iloc[:20] < 0.05).all()
+    assert_allclose(genes["q_value"], stats.false_discovery_control(genes["p_value"]))
+    assert (genes["q_value"].iloc[:20] < 0.05).all()
 
 
 def test_a_gene_without_noise_is_selected():

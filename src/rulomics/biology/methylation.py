@@ -1,11 +1,12 @@
 """Genes whose expression and methylation, in the same samples, change in opposite directions."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from rulomics.arrays import Floats, Ints, Texts
@@ -15,12 +16,15 @@ from rulomics.errors import InputError
 from rulomics.rules.estimator import rules_table
 from rulomics.statbicrm.statbicrm import StatBicRM
 from rulomics.stats.blocks import centred, column_dots, gene_blocks, ratio
-from rulomics.stats.differential import differential_genes
+from rulomics.stats.fdr import benjamini_hochberg
+from rulomics.stats.gene_test import FDR, GeneTest
+from rulomics.stats.measurements import comparable
 from rulomics.stats.moments import class_moments
-from rulomics.stats.selection import Selection
+from rulomics.stats.permutations import shuffled_labels
 
 PATTERNS = {("up", "hypo"): "up and hypo", ("down", "hyper"): "down and hyper"}
 _PLOTTED = 6
+_SHUFFLES = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +70,15 @@ def match(expression: Dataset, methylation: Dataset) -> Matched:
         genes=names,
         symbols=names,
         sheet=expression.sheet.iloc[first[0]],
+        library_sizes=None,
     )
     own = {key: getattr(methylation, key) for key in ("name", "kind", "transform")}
-    return Matched(common, replace(common, values=means(1), **own), means(1, beta_values), by)
+    other = replace(common, values=means(1), **own)
+    if (
+        methylation.batches is not None
+    ):  # patients and covariates are shared, but an assay has its own batches
+        other = other.with_labels(batches=methylation.batches[first[1]])
+    return Matched(common, other, means(1, beta_values), by)
 
 
 def _sample_keys(*pair: Dataset) -> tuple[str, list[pd.Index]]:
@@ -110,40 +120,75 @@ def _gene_means(
     return ratio(sums, counts)
 
 
-def compare_changes(matched: Matched, selection: Selection, seed: int = 0) -> pd.DataFrame:
-    """Each shared gene's change in both data sets, and its `pattern` if both are selected and opposed.
+class _Side:
+    """The gene test of one data set, with each of the `compared` classes against the rest."""
+
+    def __init__(self, data: Dataset, compared: list[int]) -> None:
+        self._tests = {
+            label: GeneTest(replace(data.with_labels(classes=data.labels == label), case=True))
+            for label in compared
+        }
+
+    def run(self, labels: Ints) -> pd.DataFrame:
+        """A row for each class and gene. The false discovery rate is over all of them."""
+        found = [test.run((labels == label).astype(np.intp)) for label, test in self._tests.items()]
+        p, change = np.hstack([[each.p, each.change] for each in found])
+        q = benjamini_hochberg(p)
+        direction = np.where(q <= FDR, np.where(change > 0, "up", "down"), "")
+        return pd.DataFrame({"change": change, "p": p, "q": q, "direction": direction})
+
+
+def _compared(data: Dataset) -> list[int]:
+    two = len(data.class_names) == 2 and data.case in data.class_names
+    return [data.case_label] if two else list(range(len(data.class_names)))
+
+
+def compare_changes(matched: Matched) -> pd.DataFrame:
+    """Each shared gene's change in both data sets, and its `pattern` if both are differential and opposed.
 
     A row compares `class` with the rest: the case if there are two classes, else each class in turn.
     `correlation` is Pearson's, of expression with M value over all matched samples.
     """
+    data, compared = matched.expression, _compared(matched.expression)
+    expression, methylation = (_Side(side, compared).run(data.labels) for side in (data, matched.methylation))
+    betas = [class_moments(matched.betas, (data.labels == label).astype(np.intp)).means for label in compared]
+    columns = {
+        "gene": np.tile(data.genes, len(compared)),
+        "class": np.repeat(np.unique(data.classes)[compared], len(data.genes)),
+        **dict.fromkeys(["pattern", "expression", "methylation"], ""),
+        "log_fold_change": expression["change"],
+        "p_expression": expression["p"],
+        "q_expression": expression["q"],
+        "beta_difference": np.hstack([own - rest for rest, own in betas]),
+        "p_methylation": methylation["p"],
+        "q_methylation": methylation["q"],
+        "correlation": np.tile(_correlations(data.values, matched.methylation.values), len(compared)),
+    }
+    return with_patterns(pd.DataFrame(columns), expression["direction"], methylation["direction"])
+
+
+def with_patterns(changes: pd.DataFrame, expressed: ArrayLike, methylated: ArrayLike) -> pd.DataFrame:
+    """Fill in the patterns, from whether each row is `up`, `down` or neither on the two sides."""
+    words = pd.Series(np.asarray(methylated)).replace({"up": "hyper", "down": "hypo"})
+    patterns = [PATTERNS.get(both, "") for both in zip(np.asarray(expressed), words, strict=True)]
+    return changes.assign(pattern=patterns, expression=np.asarray(expressed), methylation=words)
+
+
+def opposed_by_chance(matched: Matched, seed: int = 0) -> Ints:
+    """The number of opposed genes under each of some shuffles of the labels.
+
+    Both sides get the same shuffle, so a gene's expression stays as tied to its methylation as it is.
+    """
     data = matched.expression
-    classes = (
-        [data.case] if len(data.class_names) == 2 and data.case in data.class_names else data.class_names
-    )
-    correlation = _correlations(data.values, matched.methylation.values)
-    options = {"case": True, "groups": data.groups, "random_state": seed, **asdict(selection)}
-    tables = []
-    for name in classes:
-        members = data.classes == name
-        expression = differential_genes(data.values, members, **options)
-        methylation = differential_genes(matched.methylation.values, members, **options)
-        expressed = expression["direction"]
-        methylated = methylation["direction"].replace({"up": "hyper", "down": "hypo"})
-        rest, own = class_moments(matched.betas, members.astype(np.intp)).means
-        columns = {
-            "gene": data.genes,
-            "class": name,
-            "pattern": [PATTERNS.get(both, "") for both in zip(expressed, methylated, strict=True)],
-            "expression": expressed,
-            "methylation": methylated,
-            "log_fold_change": expression["log_fold_change"],
-            "p_expression": expression["p_value"],
-            "beta_difference": own - rest,
-            "p_methylation": methylation["p_value"],
-            "correlation": correlation,
-        }
-        tables.append(pd.DataFrame(columns))
-    return pd.concat(tables, ignore_index=True)
+    sides = [_Side(side, _compared(data)) for side in (data, matched.methylation)]
+    rng, counts = np.random.default_rng(seed), []
+    for labels in shuffled_labels(data.labels, data.patients, _SHUFFLES, rng):
+        count = 0
+        if (expression := sides[0].run(labels))["direction"].ne("").any():
+            found = with_patterns(expression, expression["direction"], sides[1].run(labels)["direction"])
+            count = int(found["pattern"].ne("").sum())
+        counts.append(count)
+    return np.array(counts)
 
 
 def opposed_genes(changes: pd.DataFrame) -> pd.DataFrame:
@@ -178,21 +223,47 @@ def plotted_values(matched: Matched, opposed: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def describe(matched: Matched, changes: pd.DataFrame) -> list[str]:
+def describe(matched: Matched, changes: pd.DataFrame, seed: int = 0) -> Iterator[str]:
+    """Sentences on what was matched, and on the opposed genes beside those of shuffled labels."""
     data, counts = matched.expression, changes["pattern"].value_counts()
-    found = " and ".join(f"{counts.get(pattern, 0)} are {pattern}methylated" for pattern in PATTERNS.values())
-    by_chance = sum(
-        (rows["expression"] == expressed).sum() * (rows["methylation"] == methylated).mean()
-        for _, rows in changes.groupby("class")
-        for expressed, methylated in PATTERNS
-    )
-    return [
+    yield (
         f"{data.name} and {matched.methylation.name} share {len(data.samples)} samples, matched by "
-        f"{matched.by}, and {len(data.genes):,} genes. A gene's probes were averaged.",
-        f"Of those genes, {found}. Were the two selections unrelated, about {by_chance:.0f} would be either."
-        if (changes["pattern"] != "").any()
-        else "No gene is selected in both, in opposite directions.",
-    ]
+        f"{matched.by}, and {len(data.genes):,} genes. A gene's probes were averaged."
+    )
+    expressed, methylated = (int(changes[side].ne("").sum()) for side in ("expression", "methylation"))
+    yield (
+        f"At a false discovery rate of {FDR:.0%}, {expressed:,} differ in expression "
+        f"and {methylated:,} in methylation."
+    )
+    if not (total := changes["pattern"].ne("").sum()):
+        yield "No gene differs in both, in opposite directions."
+        return
+    found = " and ".join(f"{counts.get(pattern, 0)} {pattern}methylated" for pattern in PATTERNS.values())
+    by_chance = opposed_by_chance(matched, seed)
+    yield (
+        f"Opposed genes: {found}. With the labels shuffled there are {by_chance.mean():.1f} on average, "
+        f"and {(by_chance >= total).sum()} of {len(by_chance)} shuffles give as many."
+    )
+
+
+def analyse_methylation(
+    expression: Dataset, methylation: Dataset, statbicrm: Mapping[str, Any], seed: int = 0
+) -> tuple[dict[str, pd.DataFrame], list[str]]:
+    """The tables of the folder `methylation`, by name, and its notes."""
+    matched = match(comparable(expression), methylation)
+    changes = compare_changes(matched)
+    opposed, notes = opposed_genes(changes), list(describe(matched, changes, seed))
+    if expression.cohorts is None:
+        rules = mined_rules(matched, statbicrm, seed)
+    else:
+        rules = pd.DataFrame(columns=["kind", "class", "rule"])
+        notes.append("Genes were tested within each cohort. No rules were mined, since they would pool them.")
+    return {
+        "genes": changes,
+        "opposed": opposed,
+        "values": plotted_values(matched, opposed),
+        "rules": rules,
+    }, notes
 
 
 def _correlations(first: Floats, second: Floats) -> Floats:

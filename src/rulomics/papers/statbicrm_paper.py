@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rulomics.biology.methylation import PATTERNS, compare_changes, match, opposed_genes
+from rulomics.biology.methylation import PATTERNS, compare_changes, match, opposed_genes, with_patterns
 from rulomics.data.dataset import Dataset
 from rulomics.errors import InputError
 from rulomics.evaluate.folds import make_folds
@@ -19,7 +18,7 @@ from rulomics.papers.paper_results import PaperResults
 from rulomics.papers.statbicrm_itemsets import add_itemsets
 from rulomics.report.genes_section import heat_map, volcano
 from rulomics.statbicrm.statbicrm import StatBicRM
-from rulomics.stats.differential import differential_genes
+from rulomics.stats.differential import filter_table
 from rulomics.stats.selection import NORMAL_TESTS, OTHER_TESTS, Selection
 
 #: Table → data set → its rows.
@@ -117,15 +116,8 @@ def prepared(datasets: Mapping[str, Dataset | str]) -> dict[str, Dataset | str]:
 
 def add_genes(results: PaperResults, study: Study, data: Dataset, seed: int) -> None:
     """The corrected counts use a Pearson test that can see a difference between means."""
-    options: dict[str, Any] = {
-        "case": data.case,
-        "groups": data.groups,
-        "symbols": data.symbols,
-        "random_state": seed,
-    }
     genes, corrected = (
-        differential_genes(data.X, data.y, **options, **settings)
-        for settings in (study.literal, study.settings)
+        filter_table(data, Selection(**settings), seed) for settings in (study.literal, study.settings)
     )
     counts, mended = (_counts(table, study.settings["p_value"]) for table in (genes, corrected))
     results.tables[study.genes_table] = counts.join(
@@ -141,14 +133,15 @@ def add_genes(results: PaperResults, study: Study, data: Dataset, seed: int) -> 
 
     if study.label == "DS1" and genes["selected"].any():
         results.figures["figure_05"] = heat_map(data, np.flatnonzero(genes["selected"]))
-        results.figures["figure_06"] = volcano(genes.reset_index(), p="p_sam")
+        table = genes.reset_index()
+        results.figures["figure_06"] = volcano(table, table["selected"], p="p_sam")
 
 
 def _counts(genes: pd.DataFrame, level: float) -> pd.DataFrame:
     """The genes of each branch that pass each of its tests, and all of them."""
     rows = []
     for branch, normal, tests in (("normal", True, NORMAL_TESTS), ("non-normal", False, OTHER_TESTS)):
-        tested = genes[(genes["normal"] == normal) & genes["p_value"].notna()]
+        tested = genes[(genes["normal"] == normal) & genes["p_t"].notna()]
         run = [test for test in tests if tested[f"p_{test}"].notna().any()]
         passes = {test: tested[f"p_{test}"] < level for test in run} | {"common": tested["selected"]}
         for test, passed in passes.items():
@@ -162,7 +155,7 @@ def _counts(genes: pd.DataFrame, level: float) -> pd.DataFrame:
 def add_integration(
     results: PaperResults, expression: Dataset | str, methylation: Dataset | str, seed: int
 ) -> None:
-    """The genes whose expression and methylation change in opposite directions."""
+    """The genes whose expression and methylation change in opposite directions; corrected, by q-value."""
     if isinstance(expression, str) or isinstance(methylation, str):
         results.not_run("integration", expression if isinstance(expression, str) else str(methylation))
         return
@@ -171,11 +164,13 @@ def add_integration(
     except InputError as error:
         results.not_run("integration", str(error))
         return
-    study = STUDIES[HALVES[0]]
-    found = [
-        opposed_genes(compare_changes(matched, Selection(**settings), seed))
-        for settings in (study.literal, study.settings)
-    ]
+    selection = Selection(**STUDIES[HALVES[0]].literal)
+    expressed, methylated = (
+        filter_table(side, selection, seed)["direction"] for side in (matched.expression, matched.methylation)
+    )
+    changes = compare_changes(matched)
+    literal = with_patterns(changes, expressed.to_numpy(), methylated.to_numpy())
+    found = [opposed_genes(table) for table in (literal, changes)]
     results.tables["integration"] = found[0]
     for pattern in PATTERNS.values():
         results.record("integration", pattern, *((table["pattern"] == pattern).sum() for table in found))

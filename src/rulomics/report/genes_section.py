@@ -1,4 +1,4 @@
-"""The genes that pass StatBicRM's tests."""
+"""The differential genes."""
 
 from collections.abc import Iterator
 
@@ -13,56 +13,43 @@ from rulomics.data.dataset import Dataset, symbol_or_id
 from rulomics.report.page import Block, figure, file_table, paragraph
 from rulomics.report.style import DIVERGING, DOWN, GREY, UP, class_legend, class_strip, new_figure, shortened
 from rulomics.result_files import ResultFiles
-from rulomics.stats.selection import TESTS
+from rulomics.stats.gene_test import FDR
+from rulomics.stats.measurements import centred_by_cohort, comparable
 from rulomics.words import counted, directions
 
 _IN_HEAT_MAP = 50
-_COLUMNS = ["gene", "symbol", "class", "direction", "log_fold_change", "p_value", "q_t"]
+_COLUMNS = ["gene", "symbol", "class", "direction", "log_fold_change", "p_value", "q_value"]
+_OF_COHORTS = ["cohorts", "effect", "i_squared"]
 
 
 def blocks(results: ResultFiles) -> Iterator[Block]:
     data, genes = results.data, results["genes.tsv"]
-    level = results.settings["selection"]["p_value"]
-    selected = genes[genes["selected"]].sort_values(["p_value", "p_t"], kind="stable")
-    yield paragraph(_counts(genes, level, len(data.class_names)))
-    yield figure("volcano", volcano(genes, words=directions(data.kind)), _volcano_caption(data))
-    if len(selected):
-        best = selected.iloc[selected.groupby("class").cumcount().argsort(kind="stable")[:_IN_HEAT_MAP]]
+    differs, tested = genes["q_value"] <= FDR, int(genes["p_value"].notna().sum())
+    found = genes[differs].sort_values("p_value", kind="stable")
+    yield paragraph(
+        f"Of {counted(tested, 'tested gene')}, {len(found):,} differ at a false discovery rate of {FDR:.0%}."
+    )
+    yield paragraph(" ".join(results["genes_notes.txt"]))
+    if tested:
+        yield figure("volcano", volcano(genes, differs, words=directions(data.kind)), _volcano_caption(data))
+    if len(found):
+        best = found.iloc[found.groupby("class").cumcount().argsort(kind="stable")[:_IN_HEAT_MAP]]
         yield figure(
             "heat_map",
-            heat_map(data, best.index.to_numpy()),
+            heat_map(centred_by_cohort(comparable(data).take(columns=best.index)), np.arange(len(best))),
             f"The {len(best)} surest genes: red is above a gene's mean, blue below. They were chosen to "
             "differ, so the classes would look distinct here even on noise.",
         )
-        yield file_table("genes.tsv", selected[_COLUMNS], "The selected genes, surest first.")
-    yield figure(
-        "tests",
-        overlap_of_tests(genes, level),
-        f"The genes that pass both of two tests at p < {level:g}; on the diagonal, each test alone. Normal "
-        "genes are selected by the first four tests, the others by the last four.",
-    )
-
-
-def _counts(genes: pd.DataFrame, level: float, classes: int) -> str:
-    tested, passed, kept = (
-        int(flags.sum()) for flags in (genes["p_value"].notna(), genes["selected"], genes["q_t"] <= 0.05)
-    )
-    by_chance = tested * min(1, level * (classes if classes > 2 else 1))
-    return (
-        f"Of {counted(tested, 'tested gene')}, {passed:,} passed all four of their tests at p < {level:g}; "
-        f"chance alone would pass up to {by_chance:,.0f}. At a false discovery rate of 5% (q t), "
-        f"{counted(kept, 'gene')} would pass the t-test."
-    )
+        direction = np.where(found["log_fold_change"] > 0, "up", "down")
+        shown = found.assign(direction=direction).filter([*_COLUMNS, *_OF_COHORTS])
+        yield file_table("genes.tsv", shown, "The differential genes, surest first.")
 
 
 def _volcano_caption(data: Dataset) -> str:
-    several = len(data.class_names) > 2
-    compared = "the class in which it stands out most" if several else data.case
-    tilt = " Taking each gene's best class tilts even noise towards 0." if several else ""
+    compared = "the class in which it stands out most" if len(data.class_names) > 2 else data.case
     return (
         f"Left: each dot is a gene, for {compared} against the rest. Dots to the right are higher there, "
-        "and higher dots are surer (p is the largest of the gene's four). Right: a peak near 0 means real "
-        f"differences; a flat histogram, none.{tilt}"
+        "and higher dots are surer. Right: a peak near 0 means real differences; without one, few or none."
     )
 
 
@@ -70,14 +57,17 @@ _NAMED_ROWS = 60
 _LABELS_A_SIDE = 5
 
 
-def volcano(genes: pd.DataFrame, p: str = "p_value", words: tuple[str, str] = ("up", "down")) -> Figure:
-    """Column `p` of `genes.tsv` against the fold change, and the histogram of the t-test's p-values."""
+def volcano(
+    genes: pd.DataFrame, marked: pd.Series, p: str = "p_value", words: tuple[str, str] = ("up", "down")
+) -> Figure:
+    """Column `p` against the fold change, with the `marked` genes in colour, and its histogram."""
     genes = genes.dropna(subset=p)
+    marked = marked[genes.index]
     figure, (left, right) = new_figure(9, 4, ncols=2, width_ratios=[3, 2])
     change, height = genes["log_fold_change"], -np.log10(genes[p].clip(lower=1e-300))
-    up, down = genes["selected"] & (change > 0), genes["selected"] & (change < 0)
+    up, down = marked & (change > 0), marked & (change < 0)
     for shown, colour, word in (
-        (~genes["selected"], GREY, "not selected"),
+        (~marked, GREY, "other"),
         (down, DOWN, words[1]),
         (up, UP, words[0]),
     ):
@@ -89,8 +79,8 @@ def volcano(genes: pd.DataFrame, p: str = "p_value", words: tuple[str, str] = ("
     for shown, side in ((down, -1), (up, 1)):
         _name_points(left, pd.DataFrame({"x": change, "y": height, "name": names})[shown], side)
     figure.legend(loc="outside upper left", ncols=3, markerscale=3)
-    right.hist(genes["p_t"].dropna(), bins=20, range=(0, 1), color=GREY)
-    right.set(xlabel="p-value of the t-test", ylabel="genes")
+    right.hist(genes[p], bins=20, range=(0, 1), color=GREY)
+    right.set(xlabel="p-value", ylabel="genes")
     return figure
 
 
@@ -135,17 +125,3 @@ def heat_map(data: Dataset, columns: Ints) -> Figure:
 
 def _clustered(rows: Floats) -> Ints:
     return leaves_list(linkage(rows, "average")) if len(rows) > 1 else np.arange(len(rows))
-
-
-def overlap_of_tests(genes: pd.DataFrame, level: float) -> Figure:
-    """For each two tests, the number of genes that pass both at `level`."""
-    passed = (genes[[f"p_{test}" for test in TESTS]].to_numpy() < level).astype(np.float64)
-    both = passed.T @ passed
-    figure, axes = new_figure(5.6, 3.4)
-    axes.imshow(both, cmap="Blues", vmin=0, vmax=2 * max(both.max(), 1), aspect="auto")
-    for (row, column), count in np.ndenumerate(both):
-        weight = "bold" if row == column else "normal"
-        axes.text(column, row, f"{count:,.0f}", ha="center", va="center", fontsize=7, fontweight=weight)
-    axes.set_xticks(range(len(TESTS)), TESTS, rotation=30, ha="right")
-    axes.set_yticks(range(len(TESTS)), TESTS)
-    return figure

@@ -31,7 +31,8 @@ _REFERENCES = {
 _SENTENCES = {
     "panel": "A rule panel was learnt as weighted thresholds on differences between two genes within a "
     "sample.",
-    "statbicrm": "StatBicRM split the selected genes at their means and mined up to {max_rules:,} closed "
+    "statbicrm": "StatBicRM (Maulik et al. 2015) kept the genes that reached p < {p_value:g} in four tests, "
+    "split them at their means and mined up to {max_rules:,} closed "
     "itemsets a class, which vote by their rank on 24 measures.",
     "dqb": "DQB (Alshamlan 2018) searched for rules of up to {items} intervals with a bee colony, on genes "
     "chosen by correlation-based feature selection.",
@@ -75,11 +76,10 @@ def _sentences(results: ResultFiles) -> Iterator[str]:
         f"{__version__}. The values were {TRANSFORMS[data.transform].does}."
     )
     yield (
-        "Following StatBicRM (Maulik et al. 2015), the {variance_filter:.0%} least variable genes were set "
-        "aside and the others split by a Jarque-Bera test. A gene was selected if it reached p < "
-        "{p_value:g} in the t, Welch, Bayes and Pearson tests or, if not normal, in the limma, SAM "
-        "({sam_permutations:,} permutations), Wilcoxon and permutation ({permutations:,}) tests."
-    ).format(**settings["statbicrm"])
+        "Genes were tested by a linear model with moderated variances (Smyth 2004), taking the larger "
+        "p-value of the tests with pooled and with unequal variances, at a Benjamini-Hochberg false "
+        "discovery rate of 5%."
+    )
     described = [name for name in _SENTENCES if name in settings["analyses"]]
     yield from (_SENTENCES[name].format(**settings[name]) for name in described if name in RULE_METHODS)
     if "cv/predictions.tsv" in results:
@@ -96,8 +96,8 @@ def _sentences(results: ResultFiles) -> Iterator[str]:
     yield from (_SENTENCES[name].format(**settings[name]) for name in described if name not in RULE_METHODS)
     if "methylation/genes.tsv" in results:
         yield (
-            "Methylation was matched with expression by sample and gene, and the genes that passed the "
-            "same tests in both, in opposite directions, were listed."
+            "Methylation was matched with expression by sample and gene, and the genes that "
+            "differed in both, in opposite directions, were listed."
         )
 
 

@@ -9,20 +9,18 @@ from rulomics.stages.stage import Made, stage, tables_and_notes, within
 if TYPE_CHECKING:
     from rulomics.result_files import ResultFiles
 
+GENES = ["genes.tsv", "genes_notes.txt"]
 UNIFIED = within("unified", "genes.tsv", "levels.tsv", "star.tsv", "validation.tsv", "notes.txt")
 METHYLATION = within("methylation", "genes.tsv", "opposed.tsv", "values.tsv", "rules.tsv", "notes.txt")
 
 
-@stage("genes.tsv", settings=["selection", "seed"])
+@stage(*GENES, settings=["selection", "seed"])
 def genes(given: "ResultFiles") -> Made:
-    from rulomics.stats.differential import differential_genes
+    from rulomics.stats.differential import analyse_genes
+    from rulomics.stats.selection import Selection
 
-    data, settings = given.data, given.settings
-    about = {"case": data.case, "groups": data.groups, "symbols": data.symbols}
-    table = differential_genes(
-        data.X, data.y, **about, random_state=settings["seed"], **settings["selection"]
-    )
-    return {"genes.tsv": table.reset_index()}
+    table, notes = analyse_genes(given.data, Selection(**given.settings["selection"]), given.settings["seed"])
+    return {"genes.tsv": table.reset_index(), "genes_notes.txt": notes}
 
 
 @stage(*UNIFIED, settings=["unified", "seed"])
@@ -44,13 +42,9 @@ def unified(given: "ResultFiles") -> Made:
     matrices=6,
 )
 def methylation(given: "ResultFiles") -> Made:
-    from rulomics.biology import methylation as both
-    from rulomics.stats.selection import Selection
+    from rulomics.biology.methylation import analyse_methylation
 
-    settings, seed = given.settings["statbicrm"], given.settings["seed"]
-    matched = both.match(given.data, given[f"../{given.settings['methylation']}/data"])
-    changes = both.compare_changes(matched, Selection.from_settings(settings), seed)
-    opposed = both.opposed_genes(changes)
-    tables = {"genes": changes, "opposed": opposed, "values": both.plotted_values(matched, opposed)}
-    tables["rules"] = both.mined_rules(matched, settings, seed)
-    return tables_and_notes("methylation", tables, both.describe(matched, changes))
+    settings = given.settings
+    other = given[f"../{settings['methylation']}/data"]
+    found = analyse_methylation(given.data, other, settings["statbicrm"], settings["seed"])
+    return tables_and_notes("methylation", *found)

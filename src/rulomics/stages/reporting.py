@@ -7,7 +7,7 @@ from rulomics.config import analysis_keys
 from rulomics.report.contents import TOPICS
 from rulomics.stages.accuracy import SUMMARIES
 from rulomics.stages.gene_networks import NETWORK
-from rulomics.stages.gene_statistics import METHYLATION, UNIFIED
+from rulomics.stages.gene_statistics import GENES, METHYLATION, UNIFIED
 from rulomics.stages.gene_terms import ENRICHMENT
 from rulomics.stages.rule_models import FITTED, VALIDATION
 from rulomics.stages.stage import Made, stage, within
@@ -36,7 +36,7 @@ def verdict(given: "ResultFiles") -> Made:
 def shown_files(study: Study, topic: str) -> list[str]:
     """The results that a topic of the report shows. All topics together are what a run makes."""
     if topic == "data":
-        return ["genes.tsv"]
+        return GENES
     if topic == "biology":
         folders = {"unified": UNIFIED, "network": NETWORK, "enrichment": ENRICHMENT}
         files = [file for name in study["analyses"] for file in folders.get(name, [])]

@@ -65,15 +65,8 @@ class _GeneTests:
         if self.design.paired:
             return self.t(genes)
         counts, variances = self.moments.counts[:, genes], self.moments.variances[:, genes]
-        below = fdtr(counts[0] - 1, counts[1] - 1, ratio(variances[0], variances[1]))
+        below = fdtr(counts[0] - 1, counts[1] - 1, np.minimum(ratio(variances[0], variances[1]), 1e30))
         return self._welch_where(2 * np.minimum(below, 1 - below) < _EQUAL_VARIANCES, genes)
-
-    def cautious(self, genes: Ints) -> Floats:
-        """Welch's test where the smaller class varies more, which misleads Student's; else Student's."""
-        if self.design.paired:
-            return self.t(genes)
-        counts, variances = self.moments.counts[:, genes], self.moments.variances[:, genes]
-        return self._welch_where((counts[0] - counts[1]) * (variances[0] - variances[1]) < 0, genes)
 
     def bayes(self, genes: Ints) -> Floats:
         """Fox and Dimmic's Bayesian t-test."""

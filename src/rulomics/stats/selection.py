@@ -12,6 +12,7 @@ from rulomics.errors import check_options
 from rulomics.samples import Samples, Values
 from rulomics.stats.blocks import centred, column_dots, ratio
 from rulomics.stats.eight_tests import Comparison, Tester, student_p
+from rulomics.stats.measurements import always_at_floor
 from rulomics.stats.moments import gene_shapes
 
 NORMAL_TESTS = ("t", "welch", "bayes", "pearson")
@@ -59,6 +60,7 @@ class Screen:
         self.normal = normality >= selection.normality
         dropped = int(selection.variance_filter * len(variances))
         self.tested = (variances > 0) & (variances >= np.partition(variances, dropped)[dropped])
+        self.tested[always_at_floor(self.values)] = False
         self._scales = np.sqrt(variances) if selection.standardise else np.ones(len(variances))
 
     def branches(

@@ -77,10 +77,9 @@ def residuals(values: Floats, labels: Ints) -> Floats:
 def flipped(residuals: Floats, signs: Floats, blocks: Ints) -> Floats:
     """Profiles whose classes have equal means, while each cell keeps its spread and its missing values."""
     values = residuals * signs
-    single = (blocks == 0).astype(values.dtype)
+    members = (blocks[:, None] == np.unique(blocks[blocks <= 0])).astype(values.dtype)
     known = ~np.isnan(values)
-    means = np.where(known, values, 0) @ single / np.maximum(known @ single, 1)
-    values -= means[:, None] * single
+    values -= (np.where(known, values, 0) @ members / np.maximum(known @ members, 1)) @ members.T
     return values
 
 

@@ -9,14 +9,15 @@ from numpy.typing import ArrayLike
 
 from rulomics.arrays import Ints
 from rulomics.data.dataset import Dataset
+from rulomics.data.scale import as_log_cpm
 from rulomics.data.validate import as_dataset
-from rulomics.samples import Samples
-from rulomics.stats.eight_tests import Comparison
 from rulomics.stats.fdr import benjamini_hochberg
+from rulomics.stats.gene_test import GeneTest
+from rulomics.stats.measurements import centred_by_cohort, comparable
 from rulomics.stats.permutations import share_unchanged
 from rulomics.unified.calibrated import calibrated_ranking
 from rulomics.unified.clustering import clustered_correctly, star_coordinates
-from rulomics.unified.profiles import Options, Profiles, Ranking, make_profiles
+from rulomics.unified.profiles import Options, Profiles, Ranking, make_profiles, strata
 from rulomics.unified.r_test import least_fdr_selection, published_ranking
 
 _MOST_SHOWN = 500  # selected genes, by which samples are clustered and projected
@@ -35,6 +36,8 @@ def unified_genes(
     *,
     case: Hashable = None,
     groups: ArrayLike | None = None,
+    batches: ArrayLike | None = None,
+    cohorts: ArrayLike | None = None,
     symbols: ArrayLike | None = None,
     random_state: int = 0,
     **options: Any,
@@ -45,6 +48,8 @@ def unified_genes(
     ----------
     X, y, case, groups, symbols, random_state
         As for `differential_genes`.
+    batches, cohorts : array-like of shape (samples,), optional
+        Samples are compared, and their labels shuffled, only within them.
     **options
         The config's `unified` settings, such as `fdr`.
 
@@ -53,13 +58,20 @@ def unified_genes(
     DataFrame
         A row per gene, in their order, with `rank`, `p_value`, `q_value` and `selected`.
     """
-    return rank_genes(
-        as_dataset(X, y, groups, case=case, symbols=symbols), Options(**options), random_state
-    ).genes
+    data = as_dataset(X, y, groups, cohorts, case=case, symbols=symbols, batches=batches)
+    return _rank_genes(as_log_cpm(data), Options(**options), random_state)[1].genes
 
 
-def rank_genes(data: Dataset, options: Options, seed: int) -> Unified:
-    return rank_profiles(make_profiles(data), data.gene_table.assign(**_changes(data)), options, seed)
+def _rank_genes(data: Dataset, options: Options, seed: int) -> tuple[Dataset, Unified]:
+    """Also gives the data as they were ranked. Only the paper's procedure takes them as they are."""
+    found = GeneTest(data).run()
+    genes = data.gene_table.assign(
+        **{"class": np.unique(data.classes)[found.label]}, log_fold_change=found.change
+    )
+    if options.p_values == "calibrated":
+        data = comparable(data)
+    data = centred_by_cohort(data)
+    return data, rank_profiles(make_profiles(data), genes, options, seed)
 
 
 def rank_profiles(profiles: Profiles, genes: pd.DataFrame, options: Options, seed: int) -> Unified:
@@ -79,19 +91,6 @@ def rank_profiles(profiles: Profiles, genes: pd.DataFrame, options: Options, see
     return Unified(genes.assign(**table.assign(selected=table["selected"].eq(True))), profiles, ranking)
 
 
-def _changes(data: Dataset) -> dict[str, np.ndarray]:
-    compared = [data.case_label] if len(data.class_names) == 2 else range(len(data.class_names))
-    samples = Samples.of(data.values)
-    changes = np.array(
-        [Comparison(samples, data.labels == label, data.patients).differences for label in compared]
-    )
-    furthest = np.nan_to_num(np.abs(changes)).argmax(axis=0)
-    return {
-        "class": np.unique(data.classes)[compared][furthest],
-        "log_fold_change": changes[furthest, np.arange(len(furthest))],
-    }
-
-
 class Analysis(NamedTuple):
     tables: dict[str, pd.DataFrame]  #: genes, levels, star and validation
     notes: list[str]
@@ -100,7 +99,8 @@ class Analysis(NamedTuple):
 def analyse_unified(data: Dataset, held_out: Ints | None, *, seed: int = 0, **settings: Any) -> Analysis:
     """The validation selects genes again without the samples `held_out`, and then clusters those."""
     options = Options(**settings)
-    tables, notes = _describe(data, rank_genes(data, options, seed), options)
+    data, found = _rank_genes(data, options, seed)
+    tables, notes = _describe(data, found, options)
     checks: list[tuple[str, int, int, int]] = []
     if tables["genes"]["selected"].any():
         if held_out is None or np.bincount(data.labels).min() < _LEAST_SAMPLES:
@@ -149,8 +149,12 @@ def _levels(found: Unified) -> pd.DataFrame:
 
 def _notes(data: Dataset, found: Unified, options: Options) -> Iterator[str]:
     if found.ranking is None:
-        yield "Nothing was tested: no gene varies, or no class has more than one patient."
+        yield "Nothing was tested: no gene varies, or too few patients can be compared within batches."
         return
+    if strata(data).any():
+        yield "Samples were compared only within their batch or cohort; those with one class were left out."
+    if data.roles.covariates:
+        yield "Unlike the gene test, this analysis does not allow for the covariates."
     if options.p_values == "published":
         yield "These p-values are the paper's heuristic, and promise no error rate."
     if found.genes["selected"].any():

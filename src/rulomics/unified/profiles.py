@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from rulomics.arrays import Bools, Floats, Ints
 from rulomics.data.dataset import Dataset
@@ -39,7 +40,7 @@ class Profiles(NamedTuple):
     values: Floats  #: genes × cells, in single precision; centred within each block, and NaN where missing
     genes: Ints  #: the columns of the input that allow a test
     labels: Ints
-    blocks: Ints  #: cells of one block could have had each other's labels
+    blocks: Ints  #: whose cells could have had each other's labels: above 0 a patient, else a batch or cohort
 
 
 class Ranking(NamedTuple):
@@ -49,16 +50,26 @@ class Ranking(NamedTuple):
     tree: GeneTree
 
 
+def strata(data: Dataset) -> Ints:
+    """Each sample's combination of batch and cohort, from 0."""
+    codes = [np.zeros_like(data.labels) if part is None else part for part in (data.batches, data.cohorts)]
+    return np.unique(codes, axis=1, return_inverse=True)[1].ravel()
+
+
 def make_profiles(data: Dataset, samples: Ints | slice = slice(None)) -> Profiles:
     """The profiles of the chosen `samples`.
 
-    Centring a paired patient on itself removes what its samples share. Cells that have no cell of
-    another class to trade labels with say nothing about the classes, and are left out.
+    Centring a paired patient, or a batch or cohort, on itself removes what its samples share. Cells that
+    have no cell of another class to trade labels with say nothing about the classes, and are left out.
     """
     groups = None if data.patients is None else data.patients[samples]
     cells, patients, labels = patient_cells(data.labels[samples], groups)
-    blocks = exchange_blocks(patients)
-    kept = (blocks > 0) | (len(np.unique(labels[blocks == 0])) > 1)
+    blocks, stratum = exchange_blocks(patients), np.empty_like(patients)
+    stratum[cells] = strata(data)[samples]
+    blocks = np.where(blocks > 0, blocks, -stratum)
+    kept = pd.Series(labels).groupby(blocks).transform("nunique").to_numpy() > 1
+    if not kept.any():
+        return Profiles(np.empty((0, 0)), np.empty(0, np.intp), labels[kept], blocks[kept])
     blocks, labels = blocks[kept], np.unique(labels[kept], return_inverse=True)[1]
     members = [np.flatnonzero(blocks == block) for block in np.unique(blocks)]
     rows = np.arange(len(data.labels))[samples][np.argsort(cells, kind="stable")]
