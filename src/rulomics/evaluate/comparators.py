@@ -1,28 +1,59 @@
-"""Accurate but unreadable classifiers, to hold the rules against."""
+"""The classifiers that the rules are held against.
 
-from typing import Any, Self
+All choose their thresholds on samples that an inner cross-validation holds out of the training fold,
+gene selection included. Class weights alone do not do: a few samples of a small class are fitted
+perfectly, and new ones then fall on the side of the large class.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Self
 
 import numpy as np
 from scipy.special import softmax
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
-from rulomics.arrays import Floats, Ints
-from rulomics.samples import Values
+from rulomics.arrays import Bools, Floats, Ints
+from rulomics.evaluate.trees import Trees
+from rulomics.samples import Samples, Values
+from rulomics.stats.blocks import centred, column_dots
 from rulomics.stats.ranking import best_genes
 
+_INNER_FOLDS = 3
 
-class _OnBestGenes(ClassifierMixin, BaseEstimator):
-    """Keeps the `genes` genes of largest moderated effect size, imputes their means and scales them."""
+#: From samples × genes to scores: settings × samples × sides. A side is a class against the rest.
+Scorer = Callable[[Floats], Floats]
+
+
+def inner_folds(labels: Ints, groups: Ints | None, seed: int | None) -> list[tuple[Ints, Ints]]:
+    """Training and held-out rows. Patients are shuffled, sorted by class and dealt like cards.
+
+    Folds that leave a class with nothing to learn from are dropped.
+    """
+    _, first, patients = np.unique(
+        np.arange(len(labels)) if groups is None else groups, return_index=True, return_inverse=True
+    )
+    order = np.lexsort((np.random.default_rng(seed).random(len(first)), labels[first]))
+    dealt = (np.argsort(order) % _INNER_FOLDS)[patients]
+    folds = [(np.flatnonzero(dealt != fold), np.flatnonzero(dealt == fold)) for fold in np.unique(dealt)]
+    return [(train, test) for train, test in folds if len(np.unique(labels[train])) > labels.max()]
+
+
+class Comparator(ClassifierMixin, BaseEstimator):
+    """Learns on the `genes` genes of largest moderated t, with their means for missing values.
+
+    A subclass learns scores at one or more settings, simplest first. The setting that best parts the
+    held-out samples is kept, with thresholds halfway between the classes' mean held-out scores.
+    """
 
     genes: int
+    random_state: int | None
     reads_in_place = True
 
-    def _learner(self) -> Any:
+    def _learn(self, values: Floats, sides: Bools, is_inner: bool) -> Scorer:
+        """`sides` is samples × sides; with two classes there is one side, the second class."""
         raise NotImplementedError
 
     def preselect(self, values: Values, labels: Ints, groups: Ints | None) -> tuple[Ints, Self]:
@@ -30,39 +61,166 @@ class _OnBestGenes(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Values, y: np.ndarray, groups: Ints | None = None) -> Self:
         self.classes_, labels = np.unique(y, return_inverse=True)
-        self.columns_ = best_genes(X, labels, self.genes)
-        imputer = SimpleImputer(keep_empty_features=True)
-        self.pipeline_ = make_pipeline(imputer, StandardScaler(), self._learner())
-        self.pipeline_.fit(X[:, self.columns_], labels)
+        samples = Samples.of(X)
+        self.columns_, self.scorer_ = self._fitted(samples, labels, is_inner=False)
+        held_out, scores = [], []
+        for train, test in inner_folds(labels, groups, self.random_state):
+            columns, scorer = self._fitted(samples.take(train), labels[train], is_inner=True)
+            held_out += labels[test].tolist()
+            scores.append(scorer(samples.take(test)[:, columns]))
+        if len(set(held_out)) < len(self.classes_):  # a class of one patient cannot be held out
+            held_out, scores = labels.tolist(), [self.scorer_(samples[:, self.columns_])]
+        self.setting_, self.thresholds_ = _best_setting(np.concatenate(scores, axis=1), np.array(held_out))
         return self
 
+    def predict_proba(self, X: Values) -> Floats:
+        """Scores that rank the samples, and are highest for the predicted class; they are not calibrated."""
+        margins = self.scorer_(Samples.of(X)[:, self.columns_])[self.setting_] - self.thresholds_
+        return softmax(np.hstack([-margins, margins]) if margins.shape[1] == 1 else margins, axis=1)
 
-class LinearSVM(_OnBestGenes):
-    """A linear SVM with C = 1, in which every class weighs the same."""
+    def predict(self, X: Values) -> np.ndarray:
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+
+    def _fitted(self, samples: Samples, labels: Ints, is_inner: bool) -> tuple[Ints, Scorer]:
+        columns, sides = best_genes(samples, labels, self.genes), _sides(labels)
+        if len(columns) < 2:  # constant genes make up the number, and teach nothing
+            columns = np.resize(np.r_[columns, 0], 2)
+        _, means, deviations = centred(samples[:, columns])
+        means = np.nan_to_num(means)
+        # scikit-learn's checks take longer than these small fits.
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            scorer = self._learn(deviations + means, sides, is_inner)
+        return columns, lambda new: scorer(np.where(np.isnan(new), means, new))
+
+
+def _sides(labels: Ints) -> Bools:
+    return labels[:, None] == np.arange(int(labels.max() == 1), labels.max() + 1)
+
+
+def _balanced(labels: Ints | Bools) -> Floats:
+    """Weights of mean 1 under which the classes count equally."""
+    sizes = np.bincount(labels)
+    return len(labels) / (len(sizes) * sizes[labels.astype(np.intp)])
+
+
+def _best_setting(scores: Floats, labels: Ints) -> tuple[int, Floats]:
+    """The setting at which the classes lie the most standard deviations apart, and its thresholds."""
+    sides, weights = _sides(labels), _balanced(labels)[:, None]
+    inside, outside = (
+        (scores * weights * part).sum(axis=1) / (weights * part).sum(axis=0) for part in (sides, ~sides)
+    )
+    deviations = scores - np.where(sides, inside[:, None], outside[:, None])
+    distances = (inside - outside) / np.sqrt((weights * deviations**2).mean(axis=1) + 1e-12)
+    best = int(distances.mean(axis=1).argmax())
+    return best, (inside[best] + outside[best]) / 2
+
+
+def _standardised(values: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
+    _, means, deviations = centred(values)
+    spreads = np.sqrt(column_dots(deviations, deviations) / len(values))
+    spreads[spreads < 1e-12] = np.inf
+    return deviations / spreads, lambda new: (new - means) / spreads
+
+
+class LinearSVM(Comparator):
+    """A linear SVM with C = 1 on standardised genes, in which every class weighs the same."""
 
     def __init__(self, genes: int = 500, random_state: int | None = None) -> None:
         self.genes = genes
         self.random_state = random_state
 
-    def _learner(self) -> SVC:
-        return SVC(kernel="linear", class_weight="balanced", random_state=self.random_state)
+    def _learn(self, values: Floats, sides: Bools, is_inner: bool) -> Scorer:
+        scaled, scale = _standardised(values)
+        products = scaled @ scaled.T
+        fits = [SVC(kernel="precomputed").fit(products, side, _balanced(side)) for side in sides.T]
+        weights = np.vstack([fit.dual_coef_ @ scaled[fit.support_] for fit in fits])
+        intercepts = np.concatenate([fit.intercept_ for fit in fits])
+        return lambda new: (scale(new) @ weights.T + intercepts)[None]
 
-    def predict_proba(self, X: Values) -> Floats:
-        """Scores in the order of the SVM's margins; they are not calibrated."""
-        margins = self.pipeline_.decision_function(X[:, self.columns_])
-        return softmax(np.column_stack([-margins, margins]) if margins.ndim == 1 else margins, axis=1)
 
-
-class Forest(_OnBestGenes):
-    """A random forest in which every class weighs the same."""
+class Forest(Comparator):
+    """A random forest whose trees each draw equally many samples from every class."""
 
     def __init__(self, genes: int = 500, trees: int = 200, random_state: int | None = None) -> None:
         self.genes = genes
         self.trees = trees
         self.random_state = random_state
 
-    def _learner(self) -> RandomForestClassifier:
-        return RandomForestClassifier(self.trees, class_weight="balanced", random_state=self.random_state)
+    def _learn(self, values: Floats, sides: Bools, is_inner: bool) -> Scorer:
+        labels = sides.argmax(axis=1) if sides.shape[1] > 1 else sides[:, 0].astype(np.intp)
+        rng = np.random.default_rng(self.random_state)
+        count = -(-self.trees // 5) if is_inner else self.trees  # a threshold needs only the mean scores
+        draws = rng.multinomial(len(labels), _balanced(labels) / len(labels), count)
+        trees = Trees.grow(values, labels, draws, rng)
+        classes = np.arange(labels.max() + 1)[-sides.shape[1] :]
+        return lambda new: (trees.votes(new)[:, :, None] == classes).mean(axis=0)[None]
 
-    def predict_proba(self, X: Values) -> Floats:
-        return self.pipeline_.predict_proba(X[:, self.columns_])
+
+class Lasso(Comparator):
+    """Logistic regression with an L1 penalty on standardised genes, in which every class weighs the same."""
+
+    _PENALTIES: Sequence[float] = (0.5, 0.2, 0.05, 0.01)  # as shares of the least that leaves no gene
+
+    def __init__(self, genes: int = 500, random_state: int | None = None) -> None:
+        self.genes = genes
+        self.random_state = random_state
+
+    def _learn(self, values: Floats, sides: Bools, is_inner: bool) -> Scorer:
+        scaled, scale = _standardised(values)
+        weights = np.zeros((len(self._PENALTIES), values.shape[1], sides.shape[1]))
+        intercepts = np.zeros((len(self._PENALTIES), 1, sides.shape[1]))
+        for at, side in enumerate(sides.T):
+            balance = _balanced(side)
+            largest = max(abs((balance * (side - 0.5)) @ scaled).max(), 1e-9)
+            for step, share in enumerate(self._PENALTIES):
+                # liblinear penalises the intercept too, which matters little once it is scaled up.
+                fit = LogisticRegression(
+                    C=1 / (share * largest),
+                    l1_ratio=1,
+                    solver="liblinear",
+                    intercept_scaling=10,
+                    tol=1e-3,
+                    random_state=self.random_state,
+                ).fit(scaled, side, balance)
+                weights[step, :, at], intercepts[step, 0, at] = fit.coef_[0], fit.intercept_[0]
+        return lambda new: scale(new) @ weights + intercepts
+
+
+class TopScoringPairs(Comparator):
+    """k-TSP (Tan et al. 2005): up to nine pairs of genes vote by which of the two is higher."""
+
+    _PAIRS = (3, 5, 7, 9)
+
+    def __init__(self, genes: int = 200, random_state: int | None = None) -> None:
+        self.genes = genes
+        self.random_state = random_state
+
+    def _learn(self, values: Floats, sides: Bools, is_inner: bool) -> Scorer:
+        pairs = np.array([top_pairs(values, side, self._PAIRS[-1]) for side in sides.T]).T
+
+        def votes(new: Floats) -> Floats:
+            for_side = np.sign(new[:, pairs[0]] - new[:, pairs[1]])  # samples × pairs × sides
+            return np.array([for_side[:, :count].mean(axis=1) for count in self._PAIRS])
+
+        return votes
+
+
+def top_pairs(values: Floats, side: Bools, count: int) -> list[tuple[int, int]]:
+    """The disjoint pairs in which the first gene is the higher most often on `side` and least often off it.
+
+    Ties go to the pair whose ranks within the samples change most.
+    """
+    genes = values.shape[1]
+    above = np.zeros((2, genes, genes), np.int32)
+    for row, is_on in zip(values, side.tolist(), strict=True):
+        above[int(is_on)] += row[:, None] > row
+    scores = above[1] / side.sum() - above[0] / (~side).sum()
+    rank_changes = scores.sum(axis=1)
+    scores += 1e-9 * (rank_changes[:, None] - rank_changes) / genes
+    np.fill_diagonal(scores, -np.inf)
+    pairs = []
+    for _ in range(min(count, genes // 2)):
+        high, low = divmod(int(scores.argmax()), genes)
+        pairs.append((high, low))
+        scores[[high, low]] = scores[:, [high, low]] = -np.inf
+    return pairs
