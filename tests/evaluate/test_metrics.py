@@ -53,11 +53,12 @@ def test_roc_curve_equals_scikit_learns():
 
 
 @pytest.mark.parametrize(("hits", "cases"), [(3, 3), (15, 20), (90, 100)])
-def test_the_interval_of_sensitivity_is_jeffreys(hits, cases):
+def test_the_interval_of_sensitivity_is_jeffreys_with_no_made_up_miss_at_the_top(hits, cases):
     truth = np.repeat([1, 0], cases)
     predicted = np.where(np.arange(2 * cases) < hits, 1, 0)
     found = metric_intervals([Predictions(truth, predicted, np.eye(2)[predicted], case=1)], None)
-    expected = stats.beta(hits + 0.5, cases - hits + 0.5).ppf([0.025, 0.975])
+    misses = cases - hits
+    expected = stats.beta(hits + 0.5, [misses + 0.5, misses + 1e-9]).ppf([0.025, 0.975])
     assert found["sensitivity"] == pytest.approx(expected, abs=0.04)
 
 

@@ -92,29 +92,51 @@ def _by_score(scores: Floats, positive: Bools, weights: Floats) -> list[Floats]:
 
 DRAWS = 2000
 LEVEL = 0.95
+#: What a cross-validated patient is worth beside one of a test set. Each also trains the models that
+#: test the others, so their errors go together.
+WORTH_IN_CV = 0.7
 
 
 def metric_intervals(
-    repeats: Sequence[Predictions], patients: Ints | None, seed: int = 0
+    repeats: Sequence[Predictions], patients: Ints | None, seed: int = 0, worth: float = 1
 ) -> dict[str, tuple[float, float]]:
-    """Each metric's 95% interval. Every repeat lists the same samples, in the order of `patients`.
+    """Each metric's 95% interval, from `metric_draws`."""
+    return {name: interval(draws) for name, draws in metric_draws(repeats, patients, seed, worth).items()}
 
-    Folds and repeats share samples, so their spread says little of new patients. A draw here
-    takes one repeat and weighs each patient at random (the Bayesian bootstrap).
+
+def interval(draws: Floats) -> tuple[float, float]:
+    """From one metric's `metric_draws`."""
+    return float(np.quantile(draws[0], (1 - LEVEL) / 2)), float(np.quantile(draws[-1], (1 + LEVEL) / 2))
+
+
+def metric_draws(
+    repeats: Sequence[Predictions],
+    patients: Ints | None,
+    seed: int = 0,
+    worth: float = 1,
+    weights: Floats | float = 1,
+) -> dict[str, Floats]:
+    """Values that each metric may truly have: a row for its lower bound, and one for its upper.
+
+    Every repeat lists the same samples, in the order of `patients`. The second row does without the
+    prior's made-up misses, since a model that learns from all samples can be faultless where the folds' err.
+
+    Folds and repeats share samples, so their spread says little of new patients. A draw here takes one
+    repeat and weighs each patient at random (the Bayesian bootstrap), by `worth` on average and times the
+    samples' `weights`. One seed gives every method the same weights, so their draws can be subtracted.
     """
     rng = np.random.default_rng(seed)
     truth = repeats[0].truth
-    units = np.arange(len(truth)) if patients is None else patients
-    count = -(-DRAWS // len(repeats))
+    units = np.arange(len(truth)) if patients is None else np.unique(patients, return_inverse=True)[1]
+    count, fixed = -(-DRAWS // len(repeats)), weights / _repetition(truth, units)
     draws = []
     for predictions in repeats:
         padded = _with_prior(predictions)
         prior = rng.gamma(0.5, size=(count, len(padded.truth) - len(truth)))
-        weights = rng.exponential(size=(count, units.max() + 1))[:, units] / _repetition(truth, units)
-        draws.append(measure_weighted(padded, np.hstack([weights, prior])))
-    tails = [(1 - LEVEL) / 2, (1 + LEVEL) / 2]
-    bounds = {name: np.quantile(np.concatenate([draw[name] for draw in draws]), tails) for name in METRICS}
-    return {name: (float(low), float(high)) for name, (low, high) in bounds.items()}
+        drawn = rng.gamma(worth, size=(count, units.max() + 1))[:, units] * fixed
+        only_hits = prior * (padded.truth == padded.predicted)[len(truth) :]
+        draws.append(measure_weighted(padded, np.block([[drawn, prior], [drawn, only_hits]])))
+    return {name: np.hstack([draw[name].reshape(2, -1) for draw in draws]) for name in METRICS}
 
 
 def _repetition(truth: Ints, units: Ints) -> float:
