@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from rulomics.data.dataset import Dataset
@@ -43,3 +44,11 @@ def changed(data, samples=None, **changes):
     if samples is not None:
         changes["sheet"] = data.sheet.set_axis(samples)
     return replace(data, **changes).with_labels(**labels)
+
+
+def from_values(values, classes, fields=None, ids=None, **settings):
+    """A data set that has passed the checks that a user's does."""
+    ids = ids or [f"s{at}" for at in range(len(values))]
+    table = pd.DataFrame(values, ids, [f"g{at}" for at in range(np.shape(values)[1])])
+    sheet = pd.DataFrame({"class": classes, **(fields or {})}, ids)
+    return Dataset.from_frames(table, sheet, class_from="class", **{"transform": "none"} | settings)

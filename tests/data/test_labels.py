@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from rulomics.data.batches import association
 from rulomics.errors import InputError
 from rulomics.reading.read import read_dataset
 
@@ -230,7 +229,7 @@ def test_copies_of_a_sample_share_a_group(study):
     study.values[4] = study.values[0]
     data = study.read()
     assert list(data.groups) == [*study.samples[:4], "S1", *study.samples[5:]]
-    assert "S1, S5 have identical values" in data.warnings[0]
+    assert "S1 = S5 have identical values" in data.warnings[0]
 
 
 def test_a_sample_with_no_values_is_left_out(study):
@@ -244,14 +243,3 @@ def test_only_a_batch_that_follows_the_classes_is_a_warning(study):
     follows, crosses = list("ab" * 5), list("aabbaabbab")
     assert "confounded with 'scan_date'" in study.read(sheet=study.sheet(scan_date=follows)).warnings[0]
     assert not study.read(sheet=study.sheet(batch=crosses, chip=study.samples, stage=follows)).warnings
-
-
-def test_association_is_bergsmas_cramers_v():
-    from scipy.stats import chi2_contingency
-
-    table = np.array([[9, 2, 4], [1, 8, 6]])
-    pairs = [(str(row), str(column)) for (row, column), size in np.ndenumerate(table) for _ in range(size)]
-    phi_squared = chi2_contingency(table).statistic / 30 - 2 / 29
-    assert association(*map(list, zip(*pairs, strict=True))) == pytest.approx(
-        np.sqrt(phi_squared / (1 - 1 / 29))
-    )

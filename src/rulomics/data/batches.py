@@ -1,27 +1,50 @@
 """What may differ between samples besides their class: batches, cohorts and covariates."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from rulomics.arrays import Ints
+from rulomics.data.confounding import (
+    as_ordered,
+    class_links,
+    combined,
+    confounding_warning,
+    field_link,
+    in_mixed_levels,
+    units,
+)
 from rulomics.data.dataset import Dataset
 from rulomics.data.labels import field_named, one_spelling, without_unknown
 from rulomics.errors import InputError
-from rulomics.words import listed
+from rulomics.names import plain
+from rulomics.words import joined, listed
 
-_BATCH = re.compile(
-    r"(?<![a-z])(batch|plate|chip|slide|sentrix|run|lane|flowcell|lot|date|cent(er|re)|lab|hospital)(?![a-z])",
-    re.IGNORECASE,
+_ALWAYS = re.compile("batch|flowcell|sentrix|platform|scanner|sequencer|technician")
+# These words are technical only among their like: `scan date` and `study site`, but not `tumour site`.
+_THINGS = (
+    "site|study|cohort|series|dataset|project|cent(?:er|re)|lab(?:oratory)?|hospital|clinic|institut(?:e|ion)"
+    "|run|lane|plate|chip|slide|lot|kit|pool|date|instrument|machine|operator|protocol"
 )
-_CONFOUNDED = 0.5  # Cramér's V
+_THEIR_LIKE = (
+    "scan(?:ning)?|hyb(?:ridi[sz]ation)?|seq(?:uencing)?|process(?:ing|ed)?|extraction|isolation|submission"
+    "|collection|recruit(?:ment|ing)|enroll?ment|experiment|prep(?:aration)?|library|rna|dna|pcr|array|bead"
+    "|sample|sampling|tissuesource|source|origin|clinical|medical|reagent|of|id|no|nr|num(?:ber)?|name|code"
+    r"|barcode|order|time|day|month|year|ch\d|\d"
+)
+_TECHNICAL = re.compile(
+    rf"(?:{_THEIR_LIKE})*(?:{_THINGS})(?:{_THINGS}|{_THEIR_LIKE})*"
+    r"|(?:scan|hyb|seq|sequencing|processing|extraction)(?:day|month|year|time|order)"
+)
+_DAYS_TO_SUBMIT = 31
 
 
 def assign_nuisances(data: Dataset, spec: Mapping[str, Any]) -> Dataset:
-    """Give their roles to the fields that `batch_from`, `cohort_from` and `covariates` name."""
+    """Give their roles to the fields that `batch_from`, `cohort_from` and `covariates` name, and to others
+    whose own names are technical."""
     named = {}
     for key in ("batch_from", "cohort_from", "covariates"):
         names = [spec[key]] if isinstance(spec.get(key), str) else spec.get(key) or []
@@ -35,30 +58,59 @@ def assign_nuisances(data: Dataset, spec: Mapping[str, Any]) -> Dataset:
                 raise InputError(f"{listed(blank)} have no {field!r}. Give every sample its cohort.")
             data = replace(data, sheet=data.sheet.assign(**{field: cells})).warned(*respelt)
     roles = named | {"cohort_from": next(iter(named["cohort_from"]), None)}
-    return _warn_of_confounding(replace(data, roles=replace(data.roles, **roles)))  # type: ignore[arg-type]
+    data = replace(data, roles=replace(data.roles, **roles))  # type: ignore[arg-type]
+    return data if spec.get("batch_from", ()) is None else _with_technical_fields(data)
 
 
-def is_batch(field: str) -> bool:
-    return _BATCH.search(field) is not None
+def is_technical(field: str) -> bool:
+    """Whether a name, in any spelling, says where, when or with what the samples were measured."""
+    return bool(_ALWAYS.search(plain(field)) or _TECHNICAL.fullmatch(plain(field)[:60]))
 
 
-def _warn_of_confounding(data: Dataset) -> Dataset:
-    for name, cells in data.fields.items():
-        is_suspect = name != data.roles.class_from and (is_batch(name) or name in data.roles.batch_from)
-        if is_suspect and (strength := association(cells, data.classes.tolist())) > _CONFOUNDED:
-            warning = (
-                f"The classes are confounded with {name!r} (Cramér's V = {strength:.2f}). Rules may be "
-                "telling batches apart, not classes, and cross-validation cannot show which."
-            )
-            data = replace(data, warnings=[warning, *data.warnings])
-    return data
+def warn_of_confounding(data: Dataset) -> Dataset:
+    said = [confounding_warning(link) for link in class_links(data) if link.technical and link.follows]
+    return replace(data, warnings=[*said, *data.warnings])
 
 
-def association(first: list[str], second: list[str]) -> float:
-    """Cramér's V with Bergsma's correction, so that a field with many values does not score by chance."""
-    count, rows, columns = len(first), Counter(first), Counter(second)
-    pairs = Counter(zip(first, second, strict=True))
-    phi_squared = sum(size**2 / (rows[a] * columns[b]) for (a, b), size in pairs.items()) - 1
-    excess = phi_squared - (len(rows) - 1) * (len(columns) - 1) / (count - 1)
-    most = min(levels - 1 - (levels - 1) ** 2 / (count - 1) for levels in (len(rows), len(columns)))
-    return float(np.sqrt(max(excess, 0) / most)) if most > 0 else 0.0
+def _with_technical_fields(data: Dataset) -> Dataset:
+    """Make batches of the fields that are named like one. Dates of single samples give an order instead."""
+    roles = data.roles
+    taken = (roles.class_from, roles.group_from, roles.cohort_from, *roles.batch_from, *roles.covariates)
+    found = [name for name in data.fields if is_technical(name) and name not in taken and _varies(data, name)]
+    ordered = [
+        name
+        for name in (*roles.batch_from, *found)
+        if _is_fine(data, name) and as_ordered(data.sheet[name]) is not None
+    ]
+    batches = [name for name in roles.batch_from if name not in ordered]
+    links = [field_link(data, name, technical=True) for name in found if name not in ordered]
+    for link in sorted(links, key=lambda link: link.p_value):
+        # Crossing many fields would leave no two samples in one batch.
+        is_harmless = _comparable(data, [*batches, link.field]) >= 0.75 * _comparable(data, batches)
+        if link.follows or (is_harmless and not roles.batch_from and not _is_fine(data, link.field)):
+            batches.append(link.field)
+    if added := [repr(name) for name in (*batches, *ordered) if name in found]:
+        data = data.noted(f"Taken to be technical, by name: {joined(added)}; `batch_from: null` stops that.")
+    return replace(data, roles=replace(roles, batch_from=tuple(batches), order_from=tuple(ordered)))
+
+
+def _varies(data: Dataset, field: str) -> bool:
+    """Submitting one batch to GEO can take days, class by class."""
+    days = as_ordered(data.sheet[field]) if plain(field) == "submissiondate" else None
+    return len(set(data.fields[field])) > 1 and (days is None or np.nanmax(days) > _DAYS_TO_SUBMIT)
+
+
+def _levels(data: Dataset, field: str) -> Ints:
+    return np.unique(data.fields[field], return_inverse=True)[1]
+
+
+def _is_fine(data: Dataset, field: str) -> bool:
+    """Whether a field's levels hold fewer than three samples on average, repeated measurements aside."""
+    levels = _levels(data, field)
+    return 3 * (levels.max() + 1) > combined(levels, data.labels, units(data)).max() + 1
+
+
+def _comparable(data: Dataset, fields: list[str]) -> int:
+    """How many samples share their level of all `fields` with a sample of another class."""
+    levels = combined(np.zeros_like(data.labels), *(_levels(data, field) for field in fields))
+    return int(in_mixed_levels(data.labels, levels).sum())

@@ -12,11 +12,12 @@ import pandas as pd
 
 from rulomics.config import check_keywords
 from rulomics.data import validate
-from rulomics.data.batches import assign_nuisances
+from rulomics.data.batches import assign_nuisances, warn_of_confounding
 from rulomics.data.dataset import Dataset, as_fields
 from rulomics.data.groups import assign_groups
 from rulomics.data.joining import join_sheet
 from rulomics.data.labels import assign_classes, typed_sheet
+from rulomics.data.odd_samples import drop_empty_libraries, odd_samples
 from rulomics.data.scale import LAST_CYCLE, UNDETECTED, choose_scale, without_strays
 from rulomics.errors import InputError
 from rulomics.gene_info import GeneTable, latin_name, shipped_table
@@ -52,9 +53,8 @@ def name_genes(data: Dataset, table: GeneTable | None = None) -> Dataset:
 
 def prepare(data: Dataset, spec: Mapping[str, Any]) -> Dataset:
     """Give the samples their roles, and put the values on their scale, as the YAML's keys in `spec` say."""
-    data = replace(validate.drop_empty_samples(data), kind=spec.get("kind", data.kind))
+    data = replace(drop_empty_libraries(validate.drop_empty_samples(data)), kind=spec.get("kind", data.kind))
     data, classes = assign_classes(data, spec)
-    data = assign_groups(data, classes, spec).with_labels(classes=classes)
     if "simulate" not in spec:
         asked, references = spec.get("transform", "auto"), spec.get("reference_genes", ())
         data = choose_scale(without_strays(data), asked, references, classes)
@@ -62,7 +62,9 @@ def prepare(data: Dataset, spec: Mapping[str, Any]) -> Dataset:
             raise InputError(
                 f"a reference gene is undetected or missing in {listed(failed)}. `exclude` them."
             )
-    return typed_sheet(assign_nuisances(data, spec))
+    data = assign_groups(data, classes, spec).with_labels(classes=classes)
+    data = warn_of_confounding(typed_sheet(assign_nuisances(data, spec)))
+    return data.warned(*odd_samples(data))
 
 
 def from_frames(

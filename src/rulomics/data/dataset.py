@@ -36,6 +36,7 @@ class Roles:
     batch_from: tuple[str, ...] = ()  #: nuisances to adjust for
     cohort_from: str | None = None  #: what a model must carry over to
     covariates: tuple[str, ...] = ()
+    order_from: tuple[str, ...] = ()  #: technical dates or numbers that are too fine to be batches
 
 
 @dataclass(frozen=True, eq=False)
@@ -308,7 +309,7 @@ class Dataset:
                 labels = {key: saved.pop(key) for key in ("classes", "groups")}
                 return cls.of(values=values, fields=saved.pop("attributes"), **saved).with_labels(**labels)
             roles = saved.pop("roles")
-            roles |= {key: tuple(roles[key]) for key in ("batch_from", "covariates")}
+            roles |= {key: tuple(names) for key, names in roles.items() if isinstance(names, list)}
             saved["reference_genes"] = tuple(saved["reference_genes"])
             if saved["library_sizes"] is not None:
                 saved["library_sizes"] = np.array(saved["library_sizes"], dtype=float)

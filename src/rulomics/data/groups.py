@@ -1,52 +1,62 @@
 """Which samples come from one patient, and so must stay in one fold."""
 
-import hashlib
 import re
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
+from rulomics.arrays import Ints
 from rulomics.data.dataset import Dataset, Fields
 from rulomics.data.labels import field_named, one_spelling, without_unknown
+from rulomics.data.likeness import near_duplicates
 from rulomics.errors import InputError
 from rulomics.names import plain
-from rulomics.words import listed
+from rulomics.words import listed, tallied
 
-_PATIENT = re.compile(r"(patient|subject|individual|donor|participant)(id|no|number|code)?")
+_PATIENT = re.compile(
+    r"(bcr|unique|study)?(patient|pat|pt|u?subj(ect)?|individual|donor|participant|person|volunteer|case"
+    r"|mouse|rat|animal|cellline|specimen|tumou?r(?=.))(id|identifier|no|nr|num(ber)?|code|barcode|name|uuid)?"
+    r"(ch\d)?"
+)
 _PAIRED = r"^(.*\d)[ _.-]?([A-Za-z])$"
-_FEWEST_GENES = 20  # with fewer, two samples can be equal by chance
+_TCGA = r"^(TCGA[-._]\w\w[-._]\w{4})"
+_REPLICATE = re.compile(
+    r"(.+?)(?:[ _.,-]+|(?<=\d))(?:tech(?:nical)?[ _.-]?)?rep(?:licate)?[ _.-]?\d+", re.IGNORECASE
+)
+_BIOLOGICAL = re.compile(r"bio(l(ogical)?)?$", re.IGNORECASE)
+_MOST_REPLICATES = 6  # more that are numbered so are animals or patients
+_DOZENS = 24
+_STOPS = "`group_from: null` stops that."
 
 
 def assign_groups(data: Dataset, labels: list[str], spec: Mapping[str, Any]) -> Dataset:
     """Give each sample its patient, unless all samples are independent."""
     groups = [""] * len(labels)
     if spec.get("group_from"):
-        data, groups = _patients(
-            data, field_named(data, spec["group_from"], "group_from"), spec.get("group_pattern")
-        )
-    elif "group_from" not in spec and (field := patient_field(data.fields, labels)):
-        data, groups = _patients(data, field, None)
-        data = data.noted(
-            f"Samples with the same {field!r} are kept together; `group_from: null` stops that."
-        )
-    elif "group_from" not in spec and (field := _paired_field(data.fields, labels)):
-        data, groups = _patients(data, field, _PAIRED)
-        data = data.noted(
-            f"Samples whose {field!r} differs only in its last letter are taken to be one patient's, and "
-            "are kept together; `group_from: null` stops that."
-        )
+        field = field_named(data, spec["group_from"], "group_from")
+        data, groups = _patients(data, field, spec.get("group_pattern"))
+    elif "group_from" not in spec:
+        data, groups = _found_patients(data, labels)
     taken = set(groups)  # a sample with no patient is a group of its own
     groups = [
         group or (f"sample {sample}" if sample in taken else sample)
         for group, sample in zip(groups, data.samples, strict=True)
     ]
-    data, groups = _join_copies(data, groups)
+    if crowds := [group for group, size in Counter(groups).items() if size >= _DOZENS]:
+        data = data.warned(
+            f"These count as one patient each, yet have dozens of samples: "
+            f"{tallied(group for group in groups if group in crowds)}. If they are studies or batches, name "
+            "their field with `cohort_from` or `batch_from`, and the patients' with `group_from`."
+        )
+    if spec.get("group_from") and len(set(groups)) == len(groups):
+        data = data.warned(
+            f"No two samples share a {spec['group_from']!r}, so they count as independent. "
+            "If only part of it names the patient, set `group_pattern`."
+        )
+    data, groups = _join_replicates(data, labels, groups, only_copies=spec.get("group_from", "") is None)
     if len(set(groups)) == len(groups):
-        if spec.get("group_from"):
-            data = data.warned(
-                f"No two samples share a {spec['group_from']!r}, so they count as independent. "
-                "If only part of it names the patient, set `group_pattern`."
-            )
         return data
     if lone := _classes_of_one_group(labels, groups):
         raise InputError(
@@ -56,14 +66,42 @@ def assign_groups(data: Dataset, labels: list[str], spec: Mapping[str, Any]) -> 
     return data.with_labels(groups=groups)
 
 
+def _found_patients(data: Dataset, labels: list[str]) -> tuple[Dataset, list[str]]:
+    """The patients that the sheet or the samples' ids show; blank where they show none."""
+    if field := patient_field(data.fields, labels):
+        return _patients(
+            data.noted(f"Samples with the same {field!r} are kept together; {_STOPS}"), field, None
+        )
+    if field := _paired_field(data.fields, labels):
+        said = f"Samples whose {field!r} differs only in its last letter are taken to be one patient's"
+        return _patients(data.noted(f"{said}, and are kept together; {_STOPS}"), field, _PAIRED)
+    for cells in (data.samples.tolist(), *data.fields.values()):
+        barcodes = [match[1] if (match := re.match(_TCGA, cell, re.IGNORECASE)) else "" for cell in cells]
+        if _has_repeats(barcodes):
+            return data.noted(f"Samples with one TCGA patient barcode are kept together; {_STOPS}"), barcodes
+    return data, [""] * len(labels)
+
+
 def patient_field(fields: Fields, labels: list[str]) -> str | None:
-    """A field that is named like a patient's id and has repeats, but is no category (`patient: yes`)."""
-    for name, cells in fields.items():
-        known = list(filter(None, without_unknown(cells)))
-        is_id = _PATIENT.fullmatch(plain(name)) and 3 <= len(set(known)) < len(known)
-        if is_id and not _classes_of_one_group(labels, cells):
-            return name
-    return None
+    """Of the fields that are named like a patient's id and have repeats, that with the fewest patients.
+
+    A category such as `patient: yes` is none.
+    """
+    found = {}
+    for name in filter(lambda name: _PATIENT.fullmatch(plain(name)), fields):
+        cells = without_unknown(fields[name])
+        patients = [cell or f"row {at}" for at, cell in enumerate(cells)]
+        if (
+            len(set(cells) - {""}) >= 3
+            and _has_repeats(cells)
+            and not _classes_of_one_group(labels, patients)
+        ):
+            found[name] = len(set(patients))
+    return min(found, key=found.__getitem__, default=None)
+
+
+def _has_repeats(cells: list[str]) -> bool:
+    return len(set(cells) - {""}) < len(cells) - cells.count("")
 
 
 def _paired_field(fields: Fields, labels: list[str]) -> str | None:
@@ -102,16 +140,76 @@ def _patients(data: Dataset, field: str, pattern: str | None) -> tuple[Dataset, 
     return data.warned(*respelt), cells
 
 
-def _join_copies(data: Dataset, groups: list[str]) -> tuple[Dataset, list[str]]:
-    """A sample's copy in the training folds would give its class away, so copies share a group."""
-    if len(data.genes) < _FEWEST_GENES:
-        return data, groups
-    alike: dict[bytes, list[int]] = defaultdict(list)
-    for at, row in enumerate(data.values):
-        alike[hashlib.sha256(row.data).digest()].append(at)
-    for copies in (rows for rows in alike.values() if len(rows) > 1):
-        joined = {groups[at] for at in copies}
-        groups = [min(joined) if group in joined else group for group in groups]
-        names = listed(data.samples[at] for at in copies)
-        data = data.warned(f"The samples {names} have identical values. They are kept in one fold.")
+def _join_replicates(
+    data: Dataset, labels: list[str], groups: list[str], only_copies: bool
+) -> tuple[Dataset, list[str]]:
+    """A sample's replicate in the training folds would give its class away, so replicates share a group."""
+    designed = conditions(data.fields, labels)
+    if not only_copies and (named := _apart(groups, _named_replicates(data, labels, designed))):
+        groups = _joined(groups, named)
+        said = f"Samples that are named as replicates are kept together: {named_sets(data, named)}."
+        data = data.noted(f"{said} If each is a patient of its own, {_STOPS}")
+    found = near_duplicates(data.values, designed)
+    if copies := _apart(groups, found.copies):
+        groups = _joined(groups, copies)
+        data = data.warned(
+            f"The samples {named_sets(data, copies)} have identical values. They are kept in one fold."
+        )
+    if not only_copies and (alike := _apart(groups, found.replicates)):
+        groups = _joined(groups, alike)
+        data = data.warned(
+            f"Some samples are so alike that they may be one patient's, and each set is kept in one fold and "
+            f"counted once: {named_sets(data, alike)}. If they are not, {_STOPS}"
+        )
     return data, groups
+
+
+def conditions(fields: Fields, labels: list[str]) -> list[Ints]:
+    """The sets of rows that an experiment treated alike: a class, a level of a field that is crossed with
+    the classes, and a class at such a level."""
+    classes = np.array(labels)
+    masks = [classes == name for name in set(labels)]
+    found = list(masks)
+    for cells in fields.values():
+        sizes, levels = Counter(zip(cells, labels, strict=True)), set(cells)
+        if len(sizes) == len(levels) * len(masks) and min(sizes.values()) > 1:
+            for level in map(np.array(cells).__eq__, levels):
+                found += [level, *(level & mask for mask in masks)]
+    return list(map(np.flatnonzero, found))
+
+
+def named_sets(data: Dataset, sets: Iterable[Ints]) -> str:
+    return listed((" = ".join(data.samples[rows]) for rows in sets), 6)
+
+
+def _named_replicates(data: Dataset, labels: list[str], designed: list[Ints]) -> Iterator[Ints]:
+    """Samples whose ids or titles differ only in a suffix such as `_rep1`, unless they are a whole condition."""
+    whole = {rows.tobytes() for rows in designed}
+    for cells in (data.samples.tolist(), *data.fields.values()):
+        stems = np.array([match[1] if (match := _REPLICATE.fullmatch(cell)) else "" for cell in cells])
+        if not _has_repeats(cells):
+            sets = [
+                np.flatnonzero(stems == stem)
+                for stem in np.unique(stems)
+                if stem and not _BIOLOGICAL.search(stem)
+            ]
+            sets = [rows for rows in sets if len(rows) <= _MOST_REPLICATES]
+            yield from (
+                rows for rows in sets if rows.tobytes() not in whole and not _holds_a_class(rows, labels)
+            )
+
+
+def _holds_a_class(rows: Ints, labels: list[str]) -> bool:
+    return len(set(np.delete(labels, rows))) < len(set(labels))
+
+
+def _apart(groups: list[str], sets: Iterable[Ints]) -> list[Ints]:
+    """The distinct `sets` that are not yet within one group."""
+    return list({rows.tobytes(): rows for rows in sets if len({groups[at] for at in rows}) > 1}.values())
+
+
+def _joined(groups: list[str], sets: list[Ints]) -> list[str]:
+    for rows in sets:
+        joined = {groups[at] for at in rows}
+        groups = [min(joined) if group in joined else group for group in groups]
+    return groups

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import yaml
 
-from rulomics.data.batches import is_batch
+from rulomics.data.batches import is_technical
 from rulomics.data.dataset import Dataset, Fields
 from rulomics.data.groups import patient_field
 from rulomics.data.labels import field_overview, one_spelling, without_unknown
@@ -40,7 +40,7 @@ def suggest_labels(fields: Fields) -> dict[str, Any]:
     options = [
         (field, classes)
         for field, cells in fields.items()
-        if not is_batch(field)
+        if not is_technical(field)
         for classes in (_by_value(cells), _by_stem(cells))
         if 2 <= len(classes) <= _MOST_CLASSES
     ]

@@ -27,22 +27,39 @@ def shuffled_orders(blocks: Ints, count: int, rng: np.random.Generator) -> Ints:
     return orders[:, np.argsort(np.argsort(blocks, kind="stable"))]
 
 
-def shuffled_labels(labels: Ints, groups: Ints | None, count: int, rng: np.random.Generator) -> Ints:
+def shuffled_labels(
+    labels: Ints, groups: Ints | None, count: int, rng: np.random.Generator, strata: Ints | None = None
+) -> Ints:
     """`count` × samples. A patient's samples of one class keep one label between them.
 
     Patients seen in one class trade labels with each other; a patient seen in several trades within itself.
+    With `strata`, such as batches, labels move only within a stratum.
     """
+    cells, blocks, cell_labels = _blocks(labels, groups, strata)
+    return cell_labels[shuffled_orders(blocks, count, rng)[:, cells]]
+
+
+def _blocks(labels: Ints, groups: Ints | None, strata: Ints | None) -> tuple[Ints, Ints, Ints]:
+    """Each sample's cell, and each cell's block, counted from 0, and label."""
     cells, patients, cell_labels = patient_cells(labels, groups)
-    return cell_labels[shuffled_orders(exchange_blocks(patients), count, rng)[:, cells]]
+    # A cell that spans several strata trades with those that span the same.
+    spans: list[set[int]] = [set() for _ in patients]
+    for cell, stratum in zip(cells, np.zeros_like(cells) if strata is None else strata, strict=True):
+        spans[cell].add(int(stratum))
+    kinds = np.unique([str(sorted(span)) for span in spans], return_inverse=True)[1]
+    return (
+        cells,
+        np.unique(exchange_blocks(patients) * len(spans) + kinds, return_inverse=True)[1],
+        cell_labels,
+    )
 
 
-def share_unchanged(labels: Ints, groups: Ints | None) -> float:
+def share_unchanged(labels: Ints, groups: Ints | None, strata: Ints | None = None) -> float:
     """The chance that a shuffle splits the samples as the classes do, whatever it calls the classes.
 
     No p-value from shuffling can be expected to fall below it.
     """
-    _, patients, cell_labels = patient_cells(labels, groups)
-    blocks = np.unique(exchange_blocks(patients), return_inverse=True)[1]
+    _, blocks, cell_labels = _blocks(labels, groups, strata)
     classes = np.unique(cell_labels, return_inverse=True)[1]
     sizes = np.zeros((classes.max() + 1, blocks.max() + 1), np.intp)
     np.add.at(sizes, (classes, blocks), 1)
