@@ -16,8 +16,10 @@ papers:
 
 seed: 0
 analyses: [statbicrm, dqb, panel, network, unified, enrichment]
-# Any of weka, svm and forest. Unset, all three run, and Weka is left out where it is not installed.
+# Any of svm, forest, lasso, ktsp and weka. Unset, all run, and Weka is left out where it is not installed.
 comparators: null
+# Published ones to compare with, such as {sweeney3: {up: [GBP5, DUSP3], down: [KLF2]}}.
+signatures: {}
 
 cv:
   folds: 4
@@ -38,10 +40,17 @@ forest:
   genes: 500
   trees: 200
 
+lasso:
+  genes: 500
+
+ktsp:
+  genes: 200
+
 weka:
   jar: null   # unset: envs/weka.jar, else Debian's
   java: java
-  genes: 500  # null: all that StatBicRM selects
+  genes: auto     # 500, and fewer above 400 samples; null: all that StatBicRM selects
+  balanced: true  # false: Weka's own calls, which favour a large class
 
 panel:
   max_genes: null  # unset: 10 for two classes, 8 a class for more

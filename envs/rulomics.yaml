@@ -21,7 +21,7 @@ dependencies:
   - python-isal >=1.6
   - pyyaml >=6.0.1
   - requests >=2.32.3
-  - scikit-learn >=1.6
+  - scikit-learn >=1.8
   - scipy >=1.15
   - tenacity >=9.1.4
   - tqdm >=4.66

@@ -8,7 +8,7 @@ import yaml
 from rulomics import DQB, RulePanel, StatBicRM
 from rulomics.biology.enrichment import analyse_enrichment
 from rulomics.config import CONFIG, load_defaults
-from rulomics.evaluate.comparators import Forest, LinearSVM
+from rulomics.evaluate.comparators import Forest, Lasso, LinearSVM, TopScoringPairs
 from rulomics.evaluate.dqb_loocv import loocv_runs
 from rulomics.network.networks import analyse_networks
 from rulomics.unified.profiles import Options
@@ -19,6 +19,8 @@ TAKERS = {
     "dqb": DQB,
     "svm": LinearSVM,
     "forest": Forest,
+    "lasso": Lasso,
+    "ktsp": TopScoringPairs,
     "loocv": loocv_runs,
     "network": analyse_networks,
     "unified": Options,

@@ -155,7 +155,9 @@ def analyse(data: Dataset | str | Path, **settings: Any) -> Results:
         files |= {f"../{other.name}/data": other for other in others}
         names = [other.name for other in others]
         checked[key] = names[0] if key == "methylation" and names else names
-    study = Study(checked | {"name": data.name, "estimators": estimators})
+    study = Study(
+        checked | {"name": data.name, "estimators": estimators, "covariates": data.roles.covariates}
+    )
     results = Results(files, study)
     for topic in TOPICS:
         for file in shown_files(study, topic):

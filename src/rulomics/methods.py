@@ -26,10 +26,15 @@ RULE_METHODS = {
 METHODS = RULE_METHODS | {
     "svm": Method("Linear SVM", "rulomics.evaluate.comparators", "LinearSVM"),
     "forest": Method("Random forest", "rulomics.evaluate.comparators", "Forest"),
+    "lasso": Method("Lasso", "rulomics.evaluate.comparators", "Lasso"),
+    "ktsp": Method("k-TSP", "rulomics.evaluate.comparators", "TopScoringPairs"),
 }
 SIZE_REPEATS = 2  #: how many repeats of the CV each of a method's `sizes` gets
 WEKA_LEARNERS = ("ConjunctiveRule", "DecisionTable", "JRip", "OneR", "PART", "Ridor")
 CLASSIFIERS = (*METHODS, "weka")  #: all that a config can name
+#: Those that `covariates` bring.
+CLINICAL = {"clinical": "Covariates alone", "panel_clinical": "Panel and covariates"}
+SIGNATURE = "signature_"  #: before the name of each of `signatures`
 
 
 def make_estimator(name: str, settings: Mapping[str, Any], seed: int) -> Any:
@@ -40,4 +45,6 @@ def make_estimator(name: str, settings: Mapping[str, Any], seed: int) -> Any:
 
 def title(name: str) -> str:
     """A method's name for readers."""
-    return METHODS[name].title if name in METHODS else name.replace("weka_", "Weka ")
+    if name.startswith(SIGNATURE):
+        return f"Signature {name.removeprefix(SIGNATURE)}"
+    return METHODS[name].title if name in METHODS else CLINICAL.get(name, name.replace("weka_", "Weka "))

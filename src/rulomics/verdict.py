@@ -1,20 +1,44 @@
-"""The one answer to whether a study's rules can be relied on."""
+"""The one answer to whether a study's rules can be relied on, from all the evidence."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from rulomics.methods import title
+from rulomics.data import confounding
+from rulomics.data.groups import conditions, named_sets
+from rulomics.data.likeness import near_duplicates
+from rulomics.data.odd_samples import odd_samples
+from rulomics.identity import find_genes
+from rulomics.methods import SIGNATURE, title
 from rulomics.result_files import ResultFiles
-from rulomics.words import joined
+from rulomics.stats.permutations import share_unchanged
+from rulomics.words import counted, joined, listed
 
 _LEVEL = 0.05
+_FEWEST_PATIENTS = 5  # in a class; the intervals are not known to hold with fewer
+_NEARLY_NEVER = 0.1
+_HEADLINE = ("balanced_accuracy", "sensitivity", "specificity", "auc")
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`level` is `supported`, `doubtful` or `chance`; `reasons` are sentences; `figures` the headline."""
+    """Whether a study's rules can be relied on.
+
+    Attributes
+    ----------
+    level : {"supported", "doubtful", "chance"}
+        The rules beat chance and nothing known undermines that; they beat it, but confounding, a failed
+        validation or too little evidence says not to rely on them; or they do not beat it.
+    reasons : list of str
+        Sentences: the answer, the accuracy, each ground for doubt, and then what else a reader should know.
+    figures : dict
+        `method`, its `balanced_accuracy`, `sensitivity`, `specificity` and `auc`, each also with `_low` and
+        `_high`; `p_value`, which is None without `shuffles`; `chance`, `case`, `samples` and `patients`.
+    """
 
     level: str
     reasons: list[str]
@@ -24,34 +48,273 @@ class Verdict:
         return " ".join(self.reasons)
 
 
+def beats_chance(results: ResultFiles) -> pd.Series:
+    """By method: whether its interval lies above guessing and, if its labels were shuffled, it beat those."""
+    rows = _nested(results)
+    is_matched = rows["p_value"] > np.maximum(_LEVEL, 1.001 / (rows["shuffles"] + 1))
+    return (rows["balanced_accuracy_low"] > 1 / len(results.data.class_names)) & ~is_matched
+
+
 def judge(results: ResultFiles) -> Verdict:
     """The first rule learner decides: the best of several would be an optimistic figure."""
-    methods, chance = results.settings["learners"], 1 / len(results.data.class_names)
-    rows = results["cv/summary.tsv"].query("protocol == 'nested'").set_index("method")
-    rows = rows.join(results["cv/permutation.tsv"].set_index("method")[["p_value", "shuffles"]])
-    # A method without enough shuffles to reach the level is judged by its interval alone.
-    doubted = (rows["p_value"] > _LEVEL) & (rows["shuffles"] + 1 >= 1 / _LEVEL)
-    beats = (rows["balanced_accuracy_low"] > chance) & ~doubted
-    first = methods[0]
-    accuracy = f"{title(first)}: {_accuracy(rows.loc[first])}; guessing gets {chance:.0%}."
-    figures = {"method": first, **rows.loc[first].filter(like="balanced_accuracy").dropna().to_dict()}
-    if beats[first]:
-        return Verdict("supported", ["The classes can be told apart better than chance.", accuracy], figures)
-    if others := [title(method) for method in methods if beats[method]]:
-        weak = f"Only {joined(others)} did, which is weak evidence when several methods are tried."
-        return Verdict("doubtful", [f"{title(first)} does not beat chance.", accuracy, weak], figures)
-    if beats.get("svm"):
-        thin = (
-            f"The linear SVM reaches {rows['balanced_accuracy']['svm']:.0%}, so the classes may differ a "
-            "little in many genes, which short rules cannot use."
+    first, *others = results.settings["learners"]
+    evidence, beats = _Evidence(results, first), beats_chance(results)
+    if evidence.seems_to_beat_chance():
+        doubts = list(evidence.doubts())
+        level = "doubtful" if doubts else "supported"
+        answer = (
+            "Do not rely on these rules yet, though they score above guessing."
+            if doubts
+            else "The classes can be told apart better than chance."
         )
-        return Verdict("chance", ["No rule method beats chance.", accuracy, thin], figures)
-    nothing = "Nothing beats chance: no rule method tells the classes apart reliably."
-    return Verdict("chance", [nothing, accuracy, "Do not use the rules on new samples."], figures)
+        more = [*doubts, *evidence.remarks()]
+    elif winners := [title(method) for method in others if beats[method]]:
+        level, answer = "doubtful", f"{title(first)} does not beat chance."
+        more = [f"Only {joined(winners)} did, which is weak evidence when several methods are tried."]
+    elif beats.get("svm") and not evidence.confounders:
+        level, answer = "chance", "No rule method beats chance."
+        more = [
+            f"The linear SVM reaches {_nested(results)['balanced_accuracy']['svm']:.0%}, so the classes may "
+            "differ a little in many genes, which short rules cannot use."
+        ]
+    else:
+        level, answer = "chance", "Nothing beats chance: no rule method tells the classes apart reliably."
+        more = ["Do not use the rules on new samples."]
+    if not evidence.seems_to_beat_chance() and evidence.confounders:
+        more.append(f"The classes are confounded with {joined(link.name for link in evidence.confounders)}.")
+    reasons = [answer, evidence.accuracy(), *more, *evidence.other_fields(), *odd_samples(results.data)]
+    return Verdict(level, reasons, evidence.figures())
 
 
-def _accuracy(row: pd.Series) -> str:
-    interval = f"95% interval {row['balanced_accuracy_low']:.0%} to {row['balanced_accuracy_high']:.0%}"
-    test = "" if pd.isna(row["p_value"]) else f"; p = {row['p_value']:.2g} against shuffled labels"
-    accuracy = row["balanced_accuracy"]
-    return f"{accuracy:.1%} balanced accuracy on held-out samples, by nested CV ({interval}{test})"
+def _nested(results: ResultFiles) -> pd.DataFrame:
+    rows = results["cv/summary.tsv"].query("protocol == 'nested'").set_index("method")
+    shuffled = results["cv/permutation.tsv"].set_index("method")[["p_value", "shuffles", "shuffled_mean"]]
+    return rows.join(shuffled.astype(float)).fillna({"shuffles": 0})
+
+
+def _interval(row: pd.Series, name: str = "balanced_accuracy") -> str:
+    return f"95% interval {row[f'{name}_low']:.0%} to {row[f'{name}_high']:.0%}"
+
+
+class _Evidence:
+    """What is known of one method on one study, as sentences."""
+
+    def __init__(self, results: ResultFiles, method: str) -> None:
+        self.results, self.data, self.method = results, results.data, method
+        self.rows = _nested(results)
+        self.row = self.rows.loc[method]
+        self.chance = 1 / len(self.data.class_names)
+        self.links = [link for link in confounding.class_links(self.data) if link.follows]
+        #: The technical fields that follow the class.
+        self.confounders = [link for link in self.links if link.technical]
+        self.patients = pd.Series(confounding.units(self.data)).groupby(self.data.classes).nunique()
+
+    def figures(self) -> dict[str, Any]:
+        names = [f"{metric}{end}" for metric in _HEADLINE for end in ("", "_low", "_high")]
+        found = {
+            name: None if pd.isna(value) else float(value)
+            for name, value in self.row[[*names, "p_value"]].items()
+        }
+        return {"method": self.method, **found} | {
+            "shuffles": int(self.row["shuffles"]),
+            "chance": self.chance,
+            "case": self.data.case,
+            "samples": len(self.data.samples),
+            "patients": len(set(confounding.units(self.data))),
+        }
+
+    def accuracy(self) -> str:
+        row, within = self.row, " within batches" * bool(self._strata.any() and self.data.cohorts is None)
+        test = f"; p = {row['p_value']:.2g} against labels shuffled{within}" if row["shuffles"] else ""
+        how = (
+            "samples, by nested CV"
+            if "cv/cohorts.tsv" not in self.results
+            else "cohorts, each left out in turn"
+        )
+        return (
+            f"{title(self.method)}: {row['balanced_accuracy']:.1%} balanced accuracy on held-out {how} "
+            f"({_interval(row)}{test}); guessing gets {self.chance:.0%}."
+        )
+
+    def seems_to_beat_chance(self) -> bool:
+        """It beat the shuffles; or it scores well, and the shuffles could not tell or blame a batch."""
+        row = self.row
+        if row["p_value"] <= _LEVEL:
+            return True
+        scores_well = row["balanced_accuracy_low"] > self.chance or row["balanced_accuracy"] > 0.99
+        least = max(1.001 / (row["shuffles"] + 1), 2 * self._least_p)
+        return bool(scores_well and (self.confounders or not row["p_value"] > least))
+
+    def doubts(self) -> Iterator[str]:
+        """Each of these makes the verdict doubtful."""
+        if self._inseparable:
+            yield self._inseparable
+        elif self.confounders and not self._holds_within_batches:
+            yield f"{self._within_batches()} That is too little to rule out a technical cause."
+        else:
+            yield from self._too_little_evidence()
+        yield from (said for said, has_failed in self._other_cohorts() if has_failed)
+        yield from self._ungrouped_replicates()
+
+    def remarks(self) -> Iterator[str]:
+        """None of these changes the level."""
+        if self.confounders and not self._inseparable and self._holds_within_batches:
+            yield self._within_batches()
+        yield from (said for said, has_failed in self._other_cohorts() if not has_failed)
+        yield from self._gain()
+        yield from self._signatures()
+        better = self.rows[self.rows["balanced_accuracy_low"] > self.row["balanced_accuracy_high"]]
+        if len(better := better["balanced_accuracy"].nlargest(3)):
+            named = joined(f"{title(name)} ({share:.0%})" for name, share in better.items())
+            yield f"Clearly more accurate here: {named}."
+        samples = self._own("cv/samples.tsv")
+        # Where many are wrong, that says nothing of any one.
+        if 0 < len(wrong := samples["sample"][samples["share_right"] <= _NEARLY_NEVER]) <= len(samples) / 5:
+            yield f"Nearly always misclassified, and so perhaps mislabelled: {listed(wrong)}."
+
+    def other_fields(self) -> Iterator[str]:
+        if names := [link.name for link in self.links if not link.technical]:
+            yield f"The class also goes with {listed(names)}, which the genes may reflect instead."
+
+    def _own(self, file: str) -> pd.DataFrame:
+        table = self.results[file]
+        return table[table["method"] == self.method]
+
+    @cached_property
+    def _strata(self) -> np.ndarray:
+        return confounding.shuffling_strata(self.data)
+
+    @cached_property
+    def _least_p(self) -> float:
+        return share_unchanged(self.data.labels, self.data.patients, self._strata)
+
+    @cached_property
+    def _inseparable(self) -> str:
+        """A sentence, if class and batch cannot be told apart."""
+        data = self.data
+        apart = confounding.inseparable_classes(data.labels, confounding.technical_strata(data))
+        names = [link.name for link in self.confounders if link.separates]
+        if not names and not len(apart):
+            return ""
+        names = names or [link.name for link in self.confounders] or list(map(repr, data.roles.batch_from))
+        classes = "The classes"
+        if len(data.class_names) > 2 and len(apart):
+            classes = f"Some classes ({listed(data.class_names[at] for at in apart)})"
+        return (
+            f"{classes} are wholly confounded with {joined(names or ['the cohort'])}, so the rules may only "
+            "recognise how the samples were measured. Measure samples of each class together."
+        )
+
+    @property
+    def _holds_within_batches(self) -> bool:
+        within = self._own("cv/batches.tsv")
+        return bool(
+            (within["balanced_accuracy_low"] > within["chance"]).any() and not self.row["p_value"] > _LEVEL
+        )
+
+    def _within_batches(self) -> str:
+        within, row = self._own("cv/batches.tsv").iloc[0], self.row
+        shuffled = (
+            f" Labels shuffled among them score {row['shuffled_mean']:.0%} overall."
+            if row["shuffles"]
+            else ""
+        )
+        return (
+            f"The classes are partly confounded with {joined(link.name for link in self.confounders)}. Among "
+            f"samples that are alike in that, the balanced accuracy is {within['balanced_accuracy']:.0%} "
+            f"({_interval(within)}; guessing gets {within['chance']:.0%}).{shuffled}"
+        )
+
+    def _too_little_evidence(self) -> Iterator[str]:
+        row = self.row
+        if self.patients.min() < _FEWEST_PATIENTS:
+            yield (
+                f"{self.patients.idxmin()!r} has only {counted(self.patients.min(), 'independent sample')}, "
+                f"and it takes {_FEWEST_PATIENTS} to trust an accuracy."
+            )
+        elif row["p_value"] <= _LEVEL:
+            if row["balanced_accuracy_low"] <= self.chance:
+                yield "The interval reaches down to guessing, so more samples are needed."
+        elif row["shuffles"] + 1 < 1 / _LEVEL:
+            yield (
+                f"With {counted(int(row['shuffles']), 'shuffle')} of the labels, chance cannot be ruled out. "
+                f"Set `permutations: {{{self.method}: 200}}`."
+            )
+        else:
+            yield f"So few samples can trade labels that p cannot fall below {self._least_p:.2g}."
+
+    def _other_cohorts(self) -> Iterator[tuple[str, bool]]:
+        """Sentences on left-out and validation cohorts, each with whether the rules failed."""
+        if "cv/cohorts.tsv" in self.results:
+            cohorts = self._own("cv/cohorts.tsv")
+            weak = cohorts[[self._has_failed(cohort) for _, cohort in cohorts.iterrows()]]
+            if len(weak):
+                named = (f"{row.cohort} ({row.balanced_accuracy:.0%})" for row in weak.itertuples())
+                said = f"The rules did poorly on {len(weak)} of the {len(cohorts)} cohorts: {listed(named)}."
+                yield said, 2 * len(weak) >= len(cohorts)
+        if "validation/summary.tsv" not in self.results:
+            return
+        scored = self._own("validation/summary.tsv").query("samples > no_call")
+        for _, cohort in scored.iterrows():
+            figures = f"{cohort['balanced_accuracy']:.0%} balanced accuracy ({_interval(cohort)})"
+            if self._has_failed(cohort):
+                said = f"The rules failed on the validation cohort {cohort['cohort']}: {figures}."
+                if cohort["auc_low"] > 0.5:
+                    said += (
+                        f" They still rank its samples (AUC {cohort['auc']:.2f}), so `rulomics recalibrate` "
+                        "may mend their cuts."
+                    )
+                yield said, True
+            else:
+                is_shown = cohort["balanced_accuracy_low"] > self.chance
+                end = "." if is_shown else ", which neither confirms nor refutes them."
+                yield f"On the validation cohort {cohort['cohort']} the rules reach {figures}{end}", False
+        if unscored := [
+            name for name in self.results.settings["validate_on"] if name not in set(scored["cohort"])
+        ]:
+            yield (
+                f"The rules are not validated on {joined(unscored)}, where too few samples could be scored.",
+                False,
+            )
+
+    def _has_failed(self, cohort: pd.Series) -> bool:
+        """Half of the lead over guessing is lost, and it may be none or is clearly below the CV's."""
+        halfway = (self.row["balanced_accuracy"] + self.chance) / 2
+        return bool(
+            cohort["balanced_accuracy"] < halfway
+            and (
+                cohort["balanced_accuracy_low"] <= self.chance
+                or cohort["balanced_accuracy_high"] < self.row["balanced_accuracy_low"]
+            )
+        )
+
+    def _ungrouped_replicates(self) -> Iterator[str]:
+        """Reading groups them, unless it was told not to."""
+        data, patients = self.data, confounding.units(self.data)
+        found = near_duplicates(data.values, conditions(data.fields, data.classes.tolist())).replicates
+        # A patient's samples of two classes give nothing away.
+        apart = [rows for rows in found if len(set(patients[rows])) > len(set(data.labels[rows]))]
+        if sum(map(len, apart)) > len(patients) / 4:
+            yield (
+                f"Near-duplicate samples count as independent, which inflates the accuracy: "
+                f"{named_sets(data, apart)}. Remove `group_from: null`."
+            )
+
+    def _gain(self) -> Iterator[str]:
+        for _, gain in self.results["cv/gain.tsv"].query("method == 'panel_clinical'").iterrows():
+            alone, both = self.rows["balanced_accuracy"][["clinical", "panel_clinical"]]
+            mean, low, high = (100 * gain[f"balanced_accuracy_gain{end}"] for end in ("", "_low", "_high"))
+            adds = "adds to them" if low > 0 else "is not shown to add to them"
+            yield (
+                f"The covariates ({joined(self.data.roles.covariates)}) reach {alone:.0%} alone and "
+                f"{both:.0%} with the panel, which {adds}: {mean:+.0f} points "
+                f"(95% interval {low:+.0f} to {high:+.0f})."
+            )
+
+    def _signatures(self) -> Iterator[str]:
+        for name, sides in self.results.settings["signatures"].items():
+            row, genes = self.rows.loc[SIGNATURE + name], [gene for side in sides.values() for gene in side]
+            found = find_genes(genes, self.data.genes, self.data.symbols)
+            absent = [gene for gene, columns in zip(genes, found, strict=True) if not columns]
+            lacks = f", without {listed(absent)}, which the data lacks" if absent else ""
+            yield f"The signature {name} reaches {row['balanced_accuracy']:.0%} ({_interval(row)}){lacks}."

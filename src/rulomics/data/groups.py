@@ -183,7 +183,7 @@ def named_sets(data: Dataset, sets: Iterable[Ints]) -> str:
 
 
 def _named_replicates(data: Dataset, labels: list[str], designed: list[Ints]) -> Iterator[Ints]:
-    """Samples whose ids or titles differ only in a suffix such as `_rep1`, unless they are a whole condition."""
+    """Samples whose names differ only in a suffix such as `_rep1`, unless they are a whole condition."""
     whole = {rows.tobytes() for rows in designed}
     for cells in (data.samples.tolist(), *data.fields.values()):
         stems = np.array([match[1] if (match := _REPLICATE.fullmatch(cell)) else "" for cell in cells])

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from rulomics.arrays import Ints
+from rulomics.data.confounding import shuffling_strata
 from rulomics.data.dataset import Dataset
 from rulomics.errors import InputError
 from rulomics.stats.permutations import shuffled_labels
@@ -41,7 +42,8 @@ def make_folds(data: Dataset, folds: int = 4, repeats: int = 10, seed: int = 0) 
 def shuffled_folds(data: Dataset, folds: int, shuffles: int, seed: int = 0) -> list[Fold]:
     """One round of folds for each of `shuffles` random relabellings; `repeat` numbers the shuffle."""
     count = usable_folds(data, folds)
-    shuffled = shuffled_labels(data.labels, data.patients, shuffles, np.random.default_rng(seed))
+    rng = np.random.default_rng(seed)
+    shuffled = shuffled_labels(data.labels, data.patients, shuffles, rng, shuffling_strata(data))
     return [
         fold
         for repeat, labels in enumerate(np.asarray(shuffled, dtype=np.intp), start=1)

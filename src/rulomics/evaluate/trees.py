@@ -71,7 +71,7 @@ def _grow(
     nodes: Ints,
     counts: Floats,
 ) -> tuple[int, int]:
-    """Fill `nodes` with one tree, trying the genes of `drawn` from `at` on. Returns its size and the next `at`."""
+    """Fill `nodes` with a tree of the genes `drawn` from `at` on. Returns its size and the next `at`."""
     classes, node, size = counts.shape[1], 0, 1
     nodes[_START, 0], nodes[_END, 0] = 0, len(rows)
     while node < size:

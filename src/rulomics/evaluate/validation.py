@@ -1,8 +1,9 @@
-"""Scoring saved models on the samples of other cohorts that they have not seen."""
+"""Scoring saved models, and their rivals, on the samples of other cohorts that they have not seen."""
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,15 +12,19 @@ from rulomics.arrays import Bools, Floats, Texts
 from rulomics.data.dataset import Dataset
 from rulomics.errors import InputError
 from rulomics.evaluate.metrics import METRICS, Predictions, measure, metric_intervals
-from rulomics.methods import title
+from rulomics.methods import CLINICAL, title
+from rulomics.names import find_name
 from rulomics.rules.frozen import FrozenModel
 from rulomics.rules.predict import Prediction, predict_dataset
 from rulomics.stats.blocks import centred, ratio
 from rulomics.words import listed
 
+if TYPE_CHECKING:  # `rulomics predict` scores here too, and is spared scikit-learn
+    from rulomics.evaluate.cross_validation import Classifier
+
 _PREDICTION_COLUMNS = ["cohort", "method", "sample", "truth", "in_training", "predicted", "score", "rules"]
 _BOUNDS = [f"{name}_{end}" for name in METRICS for end in ("low", "high")]
-_SUMMARY_COLUMNS = ["cohort", "method", "samples", *METRICS, *_BOUNDS]
+_SUMMARY_COLUMNS = ["cohort", "method", "samples", "no_call", *METRICS, *_BOUNDS]
 
 
 class Validation(NamedTuple):
@@ -31,9 +36,16 @@ class Validation(NamedTuple):
 
 
 def validate(
-    models: Sequence[FrozenModel], training: Dataset, cohorts: Sequence[Dataset], seed: int = 0
+    models: Sequence[FrozenModel],
+    training: Dataset,
+    cohorts: Sequence[Dataset],
+    seed: int = 0,
+    rivals: Sequence["Classifier"] = (),
 ) -> Validation:
-    """Apply each model to each cohort. Samples that are also in `training` are predicted but not scored."""
+    """Apply each model, and each rival as it learns from all of `training`, to each cohort.
+
+    Samples that are also in `training` are predicted but not scored.
+    """
     tables, rows, notes = [], [], []
     for cohort in cohorts:
         _check_cohort(training, cohort)
@@ -54,6 +66,12 @@ def validate(
             names = {"cohort": cohort.name, "method": frozen.method}
             tables.append(prediction.table.assign(**names, truth=cohort.classes, in_training=shared))
             rows.append(names | score(prediction, ~shared, cohort.groups, seed))
+        for method, table in _rival_predictions(rivals, training, cohort, notes):
+            names = {"cohort": cohort.name, "method": method}
+            tables.append(table.assign(**names, in_training=shared))
+            rows.append(
+                names | _scored(table, training.class_names, training.case, ~shared, cohort.groups, seed)
+            )
     predictions = pd.concat(tables) if tables else pd.DataFrame()
     columns = list(dict.fromkeys([*_PREDICTION_COLUMNS, *predictions.columns]))
     return Validation(
@@ -66,12 +84,20 @@ def score(
 ) -> dict[str, float]:
     """`samples`, the number with both a class and a prediction, and their metrics with 95% intervals."""
     table = prediction.table.assign(truth=prediction.truth)
-    used = (table[["truth", "predicted"]] != "").all(axis=1).to_numpy() & among
+    return _scored(table, prediction.frozen.class_names, prediction.frozen.case, among, groups, seed)
+
+
+def _scored(
+    table: pd.DataFrame, classes: list[str], case: str, among: Bools | bool, groups: Texts | None, seed: int
+) -> dict[str, float]:
+    known = (table["truth"] != "").to_numpy() & among
+    used = known & (table["predicted"] != "").to_numpy()
+    counts = {"samples": int(used.sum()), "no_call": int((known & ~used).sum())}
     if not used.any():
-        return {"samples": 0}
-    predictions = Predictions.of(table[used], prediction.frozen.class_names, prediction.frozen.case)
+        return dict(counts)
+    predictions = Predictions.of(table[used], classes, case)
     patients = None if groups is None else np.unique(groups[used], return_inverse=True)[1]
-    scored = {"samples": int(used.sum()), **measure(predictions)}
+    scored = {**counts, **measure(predictions)}
     for name, (low, high) in metric_intervals([predictions], patients, seed).items():
         scored[f"{name}_low"], scored[f"{name}_high"] = (
             np.minimum(low, scored[name]),
@@ -95,6 +121,62 @@ def score_sentence(prediction: Prediction) -> str:
     return (
         f"On {scored['samples']} samples of known class: balanced accuracy "
         f"{with_interval('balanced_accuracy')}, accuracy {scored['accuracy']:.1%}."
+    )
+
+
+def _rival_predictions(
+    rivals: Sequence["Classifier"], training: Dataset, cohort: Dataset, notes: list[str]
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each method's name and predictions. Why a rival has none is added to `notes`."""
+    if not rivals:
+        return
+    from rulomics.evaluate.cross_validation import predictions_table
+    from rulomics.evaluate.folds import Fold
+
+    both, size = _side_by_side(training, cohort), len(training.samples)
+    if not len(both.genes):
+        notes.append(f"{cohort.name} shares no gene with {training.name}, so no rival was scored on it.")
+        return
+    runs = {"nested": [Fold(1, 1, np.arange(size), np.arange(size, len(both.samples)), both.labels)]}
+    absent = [repr(name) for name in training.roles.covariates if not find_name(name, cohort.sheet)]
+    for rival in rivals:
+        try:
+            if absent and rival.name in CLINICAL:
+                raise InputError(f"its samples have no {listed(absent)}.")
+            for protocol, method, found in rival.outcomes(both, runs):
+                table = predictions_table(found, both, method, protocol).assign(sample=cohort.samples)
+                yield method, table.drop(columns=["protocol", "repeat", "fold"])
+        except InputError as error:
+            notes.append(f"{title(rival.name)} on {cohort.name}: {error}")
+
+
+def _side_by_side(training: Dataset, cohort: Dataset) -> Dataset:
+    """The training samples and then the cohort's, on the training genes that the cohort measures.
+
+    Genes are matched by id unless their symbols differ, and then by symbol, at the highest probe.
+    """
+    by_id = cohort.gene_table.index.get_indexer(training.genes)
+    theirs = cohort.symbols[by_id]
+    has_id = (by_id >= 0) & ((training.symbols == theirs) | (training.symbols == "") | (theirs == ""))
+    named = cohort.symbols != ""
+    highest = pd.DataFrame(cohort.values[:, named].T).groupby(cohort.symbols[named]).max()
+    by_symbol = len(cohort.genes) + highest.index.get_indexer(training.symbols)
+    kept = has_id | (by_symbol >= len(cohort.genes))
+    new = np.hstack([cohort.values, highest.to_numpy().T])[:, np.where(has_id, by_id, by_symbol)[kept]]
+    # Any training sample lends the cohort's its patient and cohort, which only training reads.
+    sheet = training.sheet.iloc[np.zeros(len(new), np.intp)].copy()
+    sheet[training.roles.class_from] = cohort.classes
+    for name in training.roles.covariates:
+        if found := find_name(name, cohort.sheet):
+            is_number = pd.api.types.is_numeric_dtype(training.sheet[name])
+            sheet[name] = (
+                pd.to_numeric(cohort.fields[found], errors="coerce") if is_number else cohort.fields[found]
+            )
+    return replace(
+        training.take([0], kept),
+        values=np.vstack([training.values[:, kept], new]),
+        sheet=pd.concat([training.sheet, sheet], ignore_index=True),
+        library_sizes=None,
     )
 
 

@@ -17,7 +17,7 @@ from rulomics.evaluate.cross_validation import Classifier
 from rulomics.evaluate.folds import Fold
 from rulomics.evaluate.summary import compare_methods, repeat_metrics
 from rulomics.evaluate.weka_install import Weka
-from rulomics.evaluate.weka_rules import MOST_GENES, WekaRules
+from rulomics.evaluate.weka_rules import WekaRules
 from rulomics.methods import title
 from rulomics.papers.catalogue import Study
 from rulomics.papers.paper_results import PaperResults
@@ -38,9 +38,9 @@ def predictions(
         ("nested", Classifier.named("statbicrm", study.settings, seed)),
     ]
     if isinstance(weka, Weka):
-        nested_genes = most_genes or MOST_GENES
-        runs.append(("published", WekaRules.on(weka, study.literal, seed, most_genes)))
-        runs.append(("nested", WekaRules.on(weka, study.settings, seed, nested_genes)))
+        nested_genes = most_genes or "auto"
+        runs.append(("published", WekaRules.on(weka, study.literal, seed, most_genes, balanced=False)))
+        runs.append(("nested", WekaRules.on(weka, study.settings, seed, nested_genes, balanced=False)))
     tables = [one.predictions(data, {protocol: folds}) for protocol, one in runs]
     graded = Classifier.named("statbicrm", study.literal, seed).predictions(data, {"published": folds})
     return pd.concat([*tables, graded.assign(protocol=_GRADED)], ignore_index=True)

@@ -13,11 +13,11 @@ _RULES_SHOWN = 24
 def blocks(results: ResultFiles) -> Iterator[Block]:
     data = results.data
     methods = [method for method in RULE_METHODS if f"{method}/rules.tsv" in results]
+    said = results["verdict.json"]["reasons"] if methods else []
     if methods:
         answer = results["verdict.json"]
         yield verdict(" ".join(answer["reasons"]), {"supported": True, "chance": False}.get(answer["level"]))
-        yield from map(paragraph, _outdone(results, methods[0]))
-    yield from map(warning, [*data.warnings, *_fewer_folds(results)])
+    yield from map(warning, [*(text for text in data.warnings if text not in said), *_fewer_folds(results)])
     classes = joined(f"{count} {name}" for name, count in data.y.value_counts().sort_index().items())
     patients = "" if data.groups is None else f" from {counted(len(set(data.groups)), 'patient')}"
     yield paragraph(
@@ -34,15 +34,6 @@ def blocks(results: ResultFiles) -> Iterator[Block]:
             results["validation/summary.tsv"],
             "The saved models, applied as they are.",
         )
-
-
-def _outdone(results: ResultFiles, method: str) -> Iterator[str]:
-    """Say so where another method's whole interval lies above the first one's."""
-    rows = results["cv/summary.tsv"].query("protocol == 'nested'").set_index("method")
-    better = rows[rows["balanced_accuracy_low"] > rows["balanced_accuracy_high"][method]]["balanced_accuracy"]
-    if len(better):
-        named = joined(f"{title(name)} ({accuracy:.0%})" for name, accuracy in better.nlargest(3).items())
-        yield f"Clearly more accurate here: {named}. The classes may differ in more genes than the rules use."
 
 
 def _fewer_folds(results: ResultFiles) -> Iterator[str]:

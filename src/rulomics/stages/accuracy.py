@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _PART = "cv/parts/{method}.{part}.%s.tsv"
 _OF_A_PART = ("predictions", "genes", "rules", "sizes")
-_TABLES = ("predictions", "summary", "repeats", "anova", "confusion", "sizes")
+_TABLES = ("predictions", "summary", "repeats", "anova", "confusion", "sizes", "samples", "batches", "gain")
 SUMMARIES = within(
     "cv", *(f"{name}.tsv" for name in (*_TABLES, "chosen", "gene_stability", "rule_stability"))
 )
@@ -138,6 +138,9 @@ def summarise(given: "ResultFiles") -> Made:
         "cv/repeats.tsv": summary.repeat_metrics(predictions, data),
         "cv/anova.tsv": summary.compare_methods(predictions),
         "cv/confusion.tsv": summary.confusion_table(predictions, data),
+        "cv/samples.tsv": summary.sample_table(predictions),
+        "cv/batches.tsv": summary.batch_table(predictions, data, given.settings["seed"]),
+        "cv/gain.tsv": summary.gain_table(predictions, data, given.settings["seed"]),
         "cv/sizes.tsv": _joined(given, "sizes", ["setting"]),
         "cv/chosen.tsv": genes,
         "cv/gene_stability.tsv": fold_shares(genes, ["gene"], folds),

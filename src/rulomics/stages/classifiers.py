@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from rulomics.methods import CLINICAL, SIGNATURE, make_estimator
 from rulomics.stages.study import Study
 
 if TYPE_CHECKING:
@@ -31,7 +32,9 @@ def classifier_settings(study: Study, method: str) -> dict[str, Any]:
         }
     if method in study.get("estimators", {}):
         return {"estimator": study["estimators"][method]}
-    return {"own": study.get(method, {})}
+    if method.startswith(SIGNATURE):
+        return {"own": study["signatures"][method.removeprefix(SIGNATURE)]}
+    return {"own": study.get(method.removesuffix("_clinical"), {})}
 
 
 def make_classifier(given: "ResultFiles", method: str) -> "Classifier":
@@ -42,12 +45,23 @@ def make_classifier(given: "ResultFiles", method: str) -> "Classifier":
     settings, seed = given.settings, given.settings["seed"]
     if "estimator" in settings:
         return Classifier.of(settings["estimator"], method, seed)
+    if method in CLINICAL or method.startswith(SIGNATURE):
+        from rulomics.evaluate.baselines import Clinical, Signature
+
+        if method in CLINICAL:
+            panel = make_estimator("panel", settings["own"], seed) if method == "panel_clinical" else None
+            return Clinical(method, panel, seed=seed)
+        return Signature(method, None, genes=settings["own"])
     if method == "weka":
         from rulomics.evaluate.weka_install import find_weka
         from rulomics.evaluate.weka_rules import WekaRules
 
         made: Classifier = WekaRules.on(
-            find_weka(**settings["weka"]), settings["own"], seed, settings["weka"]["genes"]
+            find_weka(**settings["weka"]),
+            settings["own"],
+            seed,
+            settings["weka"]["genes"],
+            settings["weka"]["balanced"],
         )
     else:
         made = Classifier.named(method, settings["own"], seed)

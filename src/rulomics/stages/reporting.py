@@ -21,9 +21,9 @@ SECTIONS = [f"figures/{topic}.json" for topic in TOPICS]
 
 @stage(
     "verdict.json",
-    needs=lambda study: ["cv/summary.tsv", "cv/permutation.tsv"],
-    settings=["learners"],
-    matrices=0,
+    needs=lambda study: [*SUMMARIES, "cv/permutation.tsv", *(VALIDATION if study.get("validate_on") else [])],
+    settings=lambda study: {key: study.get(key) or {} for key in ("learners", "validate_on", "signatures")},
+    matrices=0.5,
 )
 def verdict(given: "ResultFiles") -> Made:
     from dataclasses import asdict

@@ -1,9 +1,11 @@
 """The stages that learn each method's rules on all samples, and try them on other cohorts."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rulomics.methods import make_estimator
+from rulomics.stages.classifiers import classifier_settings, make_classifier
 from rulomics.stages.stage import Made, stage, tables_and_notes, within
+from rulomics.stages.study import Study
 
 if TYPE_CHECKING:
     from rulomics.result_files import ResultFiles
@@ -29,13 +31,28 @@ def fit(given: "ResultFiles", learner: str) -> Made:
     return made | {f"{learner}/model.json": FrozenModel.of(estimator, data, learner).to_json()}
 
 
-@stage(*VALIDATION, needs=lambda study: [*study.models(), *study.linked("validate_on")], settings=["seed"])
+def _validation_settings(study: Study) -> dict[str, Any]:
+    rivals = [method for method in study["classifiers"] if method not in study["learners"]]
+    return {
+        "seed": study["seed"],
+        "rivals": {method: classifier_settings(study, method) for method in rivals},
+    }
+
+
+@stage(
+    *VALIDATION,
+    needs=lambda study: [*study.models(), *study.linked("validate_on")],
+    settings=_validation_settings,
+)
 def validate(given: "ResultFiles") -> Made:
     from rulomics.evaluate.validation import validate
+    from rulomics.result_files import ResultFiles
 
     models = [given[file] for file in given if file.endswith("/model.json")]
     cohorts = [given[file] for file in given if file.endswith("/data")]
-    found = validate(models, given.data, cohorts, given.settings["seed"])
+    seed, settings = given.settings["seed"], given.settings["rivals"]
+    rivals = [make_classifier(ResultFiles({}, own | {"seed": seed}), name) for name, own in settings.items()]
+    found = validate(models, given.data, cohorts, seed, rivals)
     return tables_and_notes(
         "validation", {"predictions": found.predictions, "summary": found.summary}, found.notes
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 from rulomics.errors import InputError
 from rulomics.evaluate.weka_install import weka_or_reason
-from rulomics.methods import METHODS, RULE_METHODS
+from rulomics.methods import METHODS, RULE_METHODS, SIGNATURE
 
 _MINING_KEYS = ("max_genes", "max_rules", "min_support", "vote")
 
@@ -14,7 +14,7 @@ class Study(dict[str, Any]):
     """A data set's checked settings, with what they leave open decided.
 
     The keys that link to other data sets hold those data sets' names. It has these keys of its own:
-    `learners`, the rule learners that run; `classifiers`, those and the comparators; `selection`, those of
+    `learners`, the rule learners that run; `classifiers`, those and all their rivals; `selection`, those of
     StatBicRM's settings that select genes; and `left_out`, sentences on what is skipped unasked.
     """
 
@@ -25,7 +25,7 @@ class Study(dict[str, Any]):
         self["cv"] = cv | {"protocols": protocols}
         self["learners"] = [method for method in RULE_METHODS if method in self["analyses"]]
         self["comparators"] = self._comparators()
-        self["classifiers"] = self["learners"] + self["comparators"]
+        self["classifiers"] = self["learners"] + self["comparators"] + self._baselines()
         self["selection"] = {
             key: self["statbicrm"][key] for key in self["statbicrm"] if key not in _MINING_KEYS
         }
@@ -42,6 +42,13 @@ class Study(dict[str, Any]):
             self["left_out"].append(f"Weka was left out. {weka}")
             return usual
         return [*usual, "weka"]
+
+    def _baselines(self) -> list[str]:
+        """The covariates, alone and with the panel, and the published signatures."""
+        has_covariates = bool(self.get("covariates") and self["learners"])
+        both = has_covariates and "panel" in self["learners"]
+        signatures = [SIGNATURE + name for name in self["signatures"]]
+        return ["clinical"] * has_covariates + ["panel_clinical"] * both + signatures
 
     def linked(self, key: str) -> list[str]:
         """The paths, from this data set's results, of the data sets that `key` names."""
