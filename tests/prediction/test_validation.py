@@ -104,10 +104,18 @@ def test_a_covariate_coded_like_the_classes_is_not_scored(cohort, freeze, tmp_pa
 
 def test_the_workflow_validates_on_a_second_yaml(cohort, tmp_path):
     write(cohort(1, (8, 8, 8)), tmp_path, "second")
-    first = write(cohort(0, (9, 9, 9)), tmp_path, "first", "analyses: [panel]\nvalidate_on: [second.yaml]\n")
+    first = write(
+        cohort(0, (9, 9, 9)),
+        tmp_path,
+        "first",
+        "analyses: [panel]\ncomparators: [svm]\nvalidate_on: [second.yaml]\n",
+    )
     target = "results/first/validation/summary.tsv"
     options = ["--cores", "1", "--directory", tmp_path, "--config", f"datasets=[{first}]"]
     subprocess.run([sys.executable, "-m", "snakemake", target, *options], cwd=ROOT, check=True)
     summary = read_table(tmp_path / target)
-    assert summary[["cohort", "method", "samples"]].to_numpy().tolist() == [["second", "panel", 24]]
-    assert summary["balanced_accuracy"][0] > 0.9
+    assert summary[["cohort", "method", "samples"]].to_numpy().tolist() == [
+        ["second", "panel", 24],
+        ["second", "svm", 24],
+    ]
+    assert summary["balanced_accuracy"].min() > 0.9

@@ -82,13 +82,17 @@ def _found_patients(data: Dataset, labels: list[str]) -> tuple[Dataset, list[str
     return data, [""] * len(labels)
 
 
+def is_patient_field(name: str) -> bool:
+    return _PATIENT.fullmatch(plain(name)) is not None
+
+
 def patient_field(fields: Fields, labels: list[str]) -> str | None:
     """Of the fields that are named like a patient's id and have repeats, that with the fewest patients.
 
     A category such as `patient: yes` is none.
     """
     found = {}
-    for name in filter(lambda name: _PATIENT.fullmatch(plain(name)), fields):
+    for name in filter(is_patient_field, fields):
         cells = without_unknown(fields[name])
         patients = [cell or f"row {at}" for at, cell in enumerate(cells)]
         if (
