@@ -14,7 +14,7 @@ class Figs(Comparator):
         self.genes = genes
         self.random_state = random_state
 
-    def _learn(self, values: Floats, sides: Bools, is_inner: bool) -> Scorer:
+    def _learn(self, values: Floats, sides: Bools, weights: Floats, is_inner: bool) -> Scorer:
         np.random.seed(self.random_state)  # noqa: NPY002 (FIGS ignores its own random_state)
         labels = sides.argmax(axis=1) if sides.shape[1] > 1 else sides[:, 0].astype(int)
         fit = FIGSClassifier(max_rules=10).fit(values, labels)

@@ -125,15 +125,11 @@ class _Evidence:
 
     def accuracy(self) -> str:
         row, within = self.row, " within batches" * bool(self._strata.any() and self.data.cohorts is None)
-        test = f"; p = {row['p_value']:.2g} against labels shuffled{within}" if row["shuffles"] else ""
-        how = (
-            "samples, by nested CV"
-            if "cv/cohorts.tsv" not in self.results
-            else "cohorts, each left out in turn"
-        )
+        test = f"; p = {row['p_value']:.2g} against shuffled labels{within}" if row["shuffles"] else ""
+        held_out = "cohorts" if "cv/cohorts.tsv" in self.results else "samples"
         return (
-            f"{title(self.method)}: {row['balanced_accuracy']:.1%} balanced accuracy on held-out {how} "
-            f"({_interval(row)}{test}); guessing gets {self.chance:.0%}."
+            f"{title(self.method)}: {row['balanced_accuracy']:.1%} balanced accuracy on {held_out} "
+            f"held out of training ({_interval(row)}{test}); guessing gets {self.chance:.0%}."
         )
 
     def seems_to_beat_chance(self) -> bool:
@@ -246,7 +242,7 @@ class _Evidence:
     def _other_cohorts(self) -> Iterator[tuple[str, bool]]:
         """Sentences on left-out and validation cohorts, each with whether the rules failed."""
         if "cv/cohorts.tsv" in self.results:
-            cohorts = self._own("cv/cohorts.tsv")
+            cohorts = self._own("cv/cohorts.tsv").dropna(subset="balanced_accuracy")
             weak = cohorts[[self._has_failed(cohort) for _, cohort in cohorts.iterrows()]]
             if len(weak):
                 named = (f"{row.cohort} ({row.balanced_accuracy:.0%})" for row in weak.itertuples())

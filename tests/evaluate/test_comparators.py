@@ -66,7 +66,7 @@ def test_the_top_pairs_are_those_of_a_full_search():
         return above[side].mean() - above[~side].mean()
 
     left = set(range(12))
-    for pair in top_pairs(data.values, side, 5):
+    for pair in top_pairs(data.values, side, np.ones(24), 5):
         assert score(pair) == pytest.approx(max(map(score, permutations(left, 2))))
         left -= set(pair)
     assert len(left) == 2
@@ -77,3 +77,16 @@ def test_inner_folds_hold_out_each_patient_once_and_whole():
     folds = inner_folds(patients % 2, patients, 0)
     assert sorted(np.concatenate([test for _, test in folds])) == list(range(30))
     assert all(set(patients[train]).isdisjoint(patients[test]) for train, test in folds)
+
+
+@pytest.mark.parametrize("rival", RIVALS)
+def test_cohorts_are_not_pooled_naively(rival):
+    """Each cohort has its own offsets and its own mix of classes, so in a pool any gene tells the class."""
+    rng = np.random.default_rng(0)
+    cohorts, labels = np.repeat(range(4), 30), np.repeat([0, 1] * 4, [26, 4, 4, 26, 25, 5, 15, 15])
+    values = rng.normal(size=(120, 400)) + rng.normal(size=400) + rng.normal(0, 0.7, (4, 400))[cohorts]
+    values[:, :20] += 1.5 * np.outer(labels, np.tile([1, -1], 10))
+    values += np.array([0, 4, 0, 9])[cohorts, None]
+    fitted = rival(genes=40, random_state=0).fit(values[:90], labels[:90], cohorts=cohorts[:90])
+    assert np.isin(range(20), fitted.columns_).all()
+    assert (fitted.predict(values[90:]) == labels[90:]).mean() > 0.75

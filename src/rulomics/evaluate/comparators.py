@@ -3,6 +3,9 @@
 All choose their thresholds on samples that an inner cross-validation holds out of the training fold,
 gene selection included. Class weights alone do not do: a few samples of a small class are fitted
 perfectly, and new ones then fall on the side of the large class.
+
+With cohorts they are spared a naive pool: genes are selected and classes weighed within each cohort, they
+read a gene's rank within its sample, and the inner folds hold out whole cohorts.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,6 +13,7 @@ from typing import Self
 
 import numpy as np
 from scipy.special import softmax
+from scipy.stats import rankdata
 from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
@@ -18,8 +22,9 @@ from sklearn.svm import SVC
 from rulomics.arrays import Bools, Floats, Ints
 from rulomics.evaluate.trees import Trees
 from rulomics.samples import Samples, Values
-from rulomics.stats.blocks import centred, column_dots
-from rulomics.stats.ranking import best_genes
+from rulomics.stats.blocks import centred, column_dots, ratio
+from rulomics.stats.moments import Moments, class_moments
+from rulomics.stats.ranking import best_by_moments, best_genes
 
 _INNER_FOLDS = 3
 
@@ -52,20 +57,28 @@ class Comparator(ClassifierMixin, BaseEstimator):
     random_state: int | None
     reads_in_place = True
 
-    def _learn(self, values: Floats, sides: Bools, is_inner: bool) -> Scorer:
-        """`sides` is samples × sides; with two classes there is one side, the second class."""
+    def _learn(self, values: Floats, sides: Bools, weights: Floats, is_inner: bool) -> Scorer:
+        """`sides` is samples × sides; with two classes there is one side, the second class.
+
+        Under the samples' `weights` all classes count equally.
+        """
         raise NotImplementedError
 
     def preselect(self, values: Values, labels: Ints, groups: Ints | None) -> tuple[Ints, Self]:
         return best_genes(values, labels, self.genes), self
 
-    def fit(self, X: Values, y: np.ndarray, groups: Ints | None = None) -> Self:
+    def fit(self, X: Values, y: np.ndarray, groups: Ints | None = None, cohorts: Ints | None = None) -> Self:
         self.classes_, labels = np.unique(y, return_inverse=True)
-        samples = Samples.of(X)
-        self.columns_, self.scorer_ = self._fitted(samples, labels, is_inner=False)
+        samples, cohorts = (
+            Samples.of(X),
+            None if cohorts is None else np.unique(cohorts, return_inverse=True)[1],
+        )
+        self.columns_, self.scorer_ = self._fitted(samples, labels, cohorts, is_inner=False)
         held_out, scores = [], []
-        for train, test in inner_folds(labels, groups, self.random_state):
-            columns, scorer = self._fitted(samples.take(train), labels[train], is_inner=True)
+        units = cohorts if cohorts is not None and len(_whole_cohorts(labels, cohorts)) > 1 else groups
+        for train, test in inner_folds(labels, units, self.random_state):
+            own = None if cohorts is None else cohorts[train]
+            columns, scorer = self._fitted(samples.take(train), labels[train], own, is_inner=True)
             held_out += labels[test].tolist()
             scores.append(scorer(samples.take(test)[:, columns]))
         if len(set(held_out)) < len(self.classes_):  # a class of one patient cannot be held out
@@ -81,26 +94,59 @@ class Comparator(ClassifierMixin, BaseEstimator):
     def predict(self, X: Values) -> np.ndarray:
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
-    def _fitted(self, samples: Samples, labels: Ints, is_inner: bool) -> tuple[Ints, Scorer]:
-        columns, sides = best_genes(samples, labels, self.genes), _sides(labels)
+    def _fitted(
+        self, samples: Samples, labels: Ints, cohorts: Ints | None, is_inner: bool
+    ) -> tuple[Ints, Scorer]:
+        columns = best_by_moments(_moments_within(samples, labels, cohorts), self.genes)
         if len(columns) < 2:  # constant genes make up the number, and teach nothing
             columns = np.resize(np.r_[columns, 0], 2)
-        _, means, deviations = centred(samples[:, columns])
-        means = np.nan_to_num(means)
+        values = samples[:, columns]
+        means = np.nan_to_num(centred(values)[1])
+
+        def read(new: Floats) -> Floats:
+            filled = np.where(np.isnan(new), means, new)
+            return filled if cohorts is None else rankdata(filled, axis=1)
+
         # scikit-learn's checks take longer than these small fits.
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            scorer = self._learn(deviations + means, sides, is_inner)
-        return columns, lambda new: scorer(np.where(np.isnan(new), means, new))
+            scorer = self._learn(read(values), _sides(labels), _balanced(labels, cohorts), is_inner)
+        return columns, lambda new: scorer(read(new))
+
+
+def _whole_cohorts(labels: Ints, cohorts: Ints) -> list[Ints]:
+    """The rows of each cohort that has every class."""
+    parts = (np.flatnonzero(cohorts == cohort) for cohort in np.unique(cohorts))
+    return [rows for rows in parts if len(np.unique(labels[rows])) > labels.max()]
+
+
+def _moments_within(samples: Samples, labels: Ints, cohorts: Ints | None) -> Moments:
+    """The classes' moments once each cohort is centred between its classes."""
+    if cohorts is None or not (whole := _whole_cohorts(labels, cohorts)):
+        return class_moments(samples, labels)
+    counts, means, squares = map(
+        np.array, zip(*(class_moments(samples.take(rows), labels[rows]) for rows in whole), strict=True)
+    )
+    weights = counts.min(axis=1, keepdims=True)
+    offsets = np.nan_to_num(means - means.mean(axis=1, keepdims=True))
+    return Moments(
+        counts.sum(axis=0), ratio((weights * offsets).sum(axis=0), weights.sum(axis=0)), squares.sum(axis=0)
+    )
 
 
 def _sides(labels: Ints) -> Bools:
     return labels[:, None] == np.arange(int(labels.max() == 1), labels.max() + 1)
 
 
-def _balanced(labels: Ints | Bools) -> Floats:
-    """Weights of mean 1 under which the classes count equally."""
-    sizes = np.bincount(labels)
-    return len(labels) / (len(sizes) * sizes[labels.astype(np.intp)])
+def _balanced(labels: Ints, cohorts: Ints | None = None) -> Floats:
+    """Weights of mean 1 under which the classes count equally, within each cohort too."""
+    cohorts = np.zeros_like(labels) if cohorts is None else cohorts
+    cells = cohorts * (labels.max() + 1) + labels
+    return _evened(np.bincount(cohorts)[cohorts] / np.bincount(cells)[cells], labels)
+
+
+def _evened(weights: Floats, labels: Ints | Bools) -> Floats:
+    totals = np.bincount(labels, weights)
+    return weights * len(labels) / (len(totals) * totals[labels.astype(np.intp)])
 
 
 def _best_setting(scores: Floats, labels: Ints) -> tuple[int, Floats]:
@@ -129,13 +175,13 @@ class LinearSVM(Comparator):
         self.genes = genes
         self.random_state = random_state
 
-    def _learn(self, values: Floats, sides: Bools, is_inner: bool) -> Scorer:
+    def _learn(self, values: Floats, sides: Bools, weights: Floats, is_inner: bool) -> Scorer:
         scaled, scale = _standardised(values)
         products = scaled @ scaled.T
-        fits = [SVC(kernel="precomputed").fit(products, side, _balanced(side)) for side in sides.T]
-        weights = np.vstack([fit.dual_coef_ @ scaled[fit.support_] for fit in fits])
+        fits = [SVC(kernel="precomputed").fit(products, side, _evened(weights, side)) for side in sides.T]
+        slopes = np.vstack([fit.dual_coef_ @ scaled[fit.support_] for fit in fits])
         intercepts = np.concatenate([fit.intercept_ for fit in fits])
-        return lambda new: (scale(new) @ weights.T + intercepts)[None]
+        return lambda new: (scale(new) @ slopes.T + intercepts)[None]
 
 
 class Forest(Comparator):
@@ -146,11 +192,11 @@ class Forest(Comparator):
         self.trees = trees
         self.random_state = random_state
 
-    def _learn(self, values: Floats, sides: Bools, is_inner: bool) -> Scorer:
+    def _learn(self, values: Floats, sides: Bools, weights: Floats, is_inner: bool) -> Scorer:
         labels = sides.argmax(axis=1) if sides.shape[1] > 1 else sides[:, 0].astype(np.intp)
         rng = np.random.default_rng(self.random_state)
         count = -(-self.trees // 5) if is_inner else self.trees  # a threshold needs only the mean scores
-        draws = rng.multinomial(len(labels), _balanced(labels) / len(labels), count)
+        draws = rng.multinomial(len(labels), weights / weights.sum(), count)
         trees = Trees.grow(values, labels, draws, rng)
         classes = np.arange(labels.max() + 1)[-sides.shape[1] :]
         return lambda new: (trees.votes(new)[:, :, None] == classes).mean(axis=0)[None]
@@ -165,12 +211,12 @@ class Lasso(Comparator):
         self.genes = genes
         self.random_state = random_state
 
-    def _learn(self, values: Floats, sides: Bools, is_inner: bool) -> Scorer:
+    def _learn(self, values: Floats, sides: Bools, weights: Floats, is_inner: bool) -> Scorer:
         scaled, scale = _standardised(values)
-        weights = np.zeros((len(self._PENALTIES), values.shape[1], sides.shape[1]))
+        slopes = np.zeros((len(self._PENALTIES), values.shape[1], sides.shape[1]))
         intercepts = np.zeros((len(self._PENALTIES), 1, sides.shape[1]))
         for at, side in enumerate(sides.T):
-            balance = _balanced(side)
+            balance = _evened(weights, side)
             largest = max(abs((balance * (side - 0.5)) @ scaled).max(), 1e-9)
             for step, share in enumerate(self._PENALTIES):
                 # liblinear penalises the intercept too, which matters little once it is scaled up.
@@ -182,8 +228,8 @@ class Lasso(Comparator):
                     tol=1e-3,
                     random_state=self.random_state,
                 ).fit(scaled, side, balance)
-                weights[step, :, at], intercepts[step, 0, at] = fit.coef_[0], fit.intercept_[0]
-        return lambda new: scale(new) @ weights + intercepts
+                slopes[step, :, at], intercepts[step, 0, at] = fit.coef_[0], fit.intercept_[0]
+        return lambda new: scale(new) @ slopes + intercepts
 
 
 class TopScoringPairs(Comparator):
@@ -195,8 +241,8 @@ class TopScoringPairs(Comparator):
         self.genes = genes
         self.random_state = random_state
 
-    def _learn(self, values: Floats, sides: Bools, is_inner: bool) -> Scorer:
-        pairs = np.array([top_pairs(values, side, self._PAIRS[-1]) for side in sides.T]).T
+    def _learn(self, values: Floats, sides: Bools, weights: Floats, is_inner: bool) -> Scorer:
+        pairs = np.array([top_pairs(values, side, weights, self._PAIRS[-1]) for side in sides.T]).T
 
         def votes(new: Floats) -> Floats:
             for_side = np.sign(new[:, pairs[0]] - new[:, pairs[1]])  # samples × pairs × sides
@@ -205,16 +251,19 @@ class TopScoringPairs(Comparator):
         return votes
 
 
-def top_pairs(values: Floats, side: Bools, count: int) -> list[tuple[int, int]]:
+def top_pairs(values: Floats, side: Bools, weights: Floats, count: int) -> list[tuple[int, int]]:
     """The disjoint pairs in which the first gene is the higher most often on `side` and least often off it.
 
     Ties go to the pair whose ranks within the samples change most.
     """
     genes = values.shape[1]
-    above = np.zeros((2, genes, genes), np.int32)
-    for row, is_on in zip(values, side.tolist(), strict=True):
-        above[int(is_on)] += row[:, None] > row
-    scores = above[1] / side.sum() - above[0] / (~side).sum()
+    scores = np.zeros((genes, genes))
+    signed = _evened(weights, side) * np.where(side, 2, -2) / len(side)
+    for weight in np.unique(signed):
+        above = np.zeros((genes, genes), np.int32)
+        for row in values[signed == weight]:
+            above += row[:, None] > row
+        scores += weight * above
     rank_changes = scores.sum(axis=1)
     scores += 1e-9 * (rank_changes[:, None] - rank_changes) / genes
     np.fill_diagonal(scores, -np.inf)
