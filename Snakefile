@@ -12,10 +12,6 @@ include: "rules/stages.smk"
 include: "rules/papers.smk"
 
 
-onsuccess:
-    print("Done. The results are in", Path("results").resolve(), file=sys.stderr)
-
-
 rule all:
     default_target: True
     input:

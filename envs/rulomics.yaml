@@ -2,7 +2,7 @@
 #   conda env create --name rulomics --file envs/rulomics.yaml
 #   conda run --name rulomics pip install .
 # The second command adds rulomics itself, and Snakemake, which conda-forge lacks.
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - python >=3.11
   - geoparse >=2.0.4

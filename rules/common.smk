@@ -1,18 +1,18 @@
 # The plan of the run, and the helpers that rules share.
 
 import sys
-import time
 
 from rulomics.errors import InputError
 from rulomics.source import WORKFLOW, package_digest
 from rulomics.stages import STAGES
 from rulomics.stages.stage import WILDCARDS
-from rulomics.workflow.environment import lock_folder, share_package, started_in
-from rulomics.workflow.job import outages, show_errors
+from rulomics.workflow.environment import share_package, started_in
+from rulomics.workflow.hooks import Hooks
+from rulomics.workflow.job import outages
 from rulomics.workflow.plan import Plan
 from rulomics.workflow.resources import memory, minutes
+from rulomics.workflow.results_folder import contents
 
-STARTED = time.time()
 CODE = package_digest()  # as a parameter, it reruns a job after any edit to the code
 ENVIRONMENT = "../envs/rulomics.yaml"
 
@@ -26,6 +26,7 @@ for name in plan.errors:
         f"Warning: the settings of {name} are faulty, so its first job will fail and say why.",
         file=sys.stderr,
     )
+hooks = Hooks(workflow, plan)
 
 
 wildcard_constraints:
@@ -34,11 +35,15 @@ wildcard_constraints:
 
 
 onstart:
-    lock_folder()
+    hooks.start()
+
+
+onsuccess:
+    hooks.succeed()
 
 
 onerror:
-    show_errors("logs", STARTED)
+    hooks.fail()
 
 
 def of_job(part, stage):

@@ -25,7 +25,8 @@ rule fetch:
 rule read:
     """Parse and check a data set. It goes first, so that bad input stops the run before long work."""
     input:
-        lambda wildcards: plan.source_files(wildcards.dataset),
+        lambda wildcards: ancient(plan.source_files(wildcards.dataset)),
+        lambda wildcards: plan.downloads(wildcards.dataset),
     output:
         data=directory("results/{dataset}/data"),
     log:
@@ -39,7 +40,8 @@ rule read:
         runtime=minutes(2),
     params:
         source=lambda wildcards: plan.source(wildcards.dataset),
+        contents=lambda wildcards: contents(plan.source_files(wildcards.dataset)),
         code=CODE,
         outages=outages_of("logs/{dataset}/read.log"),
     script:
-        "../scripts/read.py"
+        "../scripts/read_dataset.py"

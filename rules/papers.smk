@@ -9,10 +9,14 @@ PAPER_SETTINGS = {
 }
 
 
+def paper_files(wildcards):
+    return PAPERS[wildcards.paper].own_files(plan.config, plan.locate)
+
+
 rule paper_inputs:
     """Download and read a paper's data sets and gene sets, noting those that cannot be had."""
     input:
-        lambda wildcards: PAPERS[wildcards.paper].own_files(plan.config, plan.locate),
+        lambda wildcards: ancient(paper_files(wildcards)),
     output:
         folder=directory("results/papers/inputs/{paper}"),
     log:
@@ -29,6 +33,7 @@ rule paper_inputs:
         runtime=minutes(0),
     params:
         datasets=lambda wildcards: PAPERS[wildcards.paper].specs(plan.config, plan.locate),
+        contents=lambda wildcards: contents(paper_files(wildcards)),
         gene_sets=lambda wildcards: PAPERS[wildcards.paper].gene_sets(plan.config),
         code=CODE,
     script:
@@ -56,7 +61,7 @@ rule dqb_study:
         "../scripts/dqb_study.py"
 
 
-for paper, contents in PAPERS.items():
+for paper, about in PAPERS.items():
 
     rule:
         name:
@@ -64,11 +69,11 @@ for paper, contents in PAPERS.items():
         input:
             folder=f"results/papers/inputs/{paper}",
             studies=expand(
-                rules.dqb_study.output.study, name=list(contents.datasets) if paper == "dqb" else []
+                rules.dqb_study.output.study, name=list(about.datasets) if paper == "dqb" else []
             ),
             quoted=sorted((WORKFLOW / "resources" / "quoted").glob(f"{paper}_*.tsv")),
         output:
-            files=expand("results/papers/{paper}/{file}", paper=paper, file=list(contents.files)),
+            files=expand("results/papers/{paper}/{file}", paper=paper, file=list(about.files)),
             quantities=f"results/papers/{paper}/quantities.tsv",
         log:
             f"logs/papers/{paper}.log",

@@ -8,7 +8,6 @@ for stage in STAGES:
             stage.name
         input:
             results=of_job(plan.needed, stage),
-            own_files=of_job(plan.own_files, stage),
         output:
             outputs(stage),
         log:
@@ -23,10 +22,11 @@ for stage in STAGES:
             runtime=minutes(stage.minutes, base=30),
         params:
             settings=of_job(plan.settings, stage),
+            contents=of_job(plan.own_contents, stage),
             outages=outages_of(log_file),
             code=CODE,
         script:
-            "../scripts/stage.py"
+            "../scripts/run_stage.py"
 
 
 rule report:

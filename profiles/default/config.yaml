@@ -4,4 +4,3 @@ rerun-incomplete: true
 nolock: true
 # Jobs are few and short; the default scheduler starts a solver for every round of them.
 scheduler: greedy
-cores: all

@@ -18,7 +18,7 @@ from rulomics.reading.read import read_dataset
 from rulomics.report.contents import TOPICS
 from rulomics.result_files import ResultFiles, Stored, write_files
 from rulomics.rules.frozen import FrozenModel
-from rulomics.stages import STAGES
+from rulomics.stages import stage_of
 from rulomics.stages.reporting import shown_files
 from rulomics.stages.study import Study
 from rulomics.verdict import Verdict
@@ -92,8 +92,7 @@ class Results(ResultFiles):
         """Run the stage that makes `file`, after those that it needs, unless that has been done."""
         if self._under(file):
             return
-        stage = next(stage for stage in STAGES if stage.wildcards(file) is not None)
-        wildcards = stage.wildcards(file) or {}
+        stage, wildcards = next(filter(None, [stage_of(file)]))
         needed = stage.needed(self.settings, wildcards)
         for need in needed:
             self.make(need)
@@ -198,6 +197,4 @@ def _linked(given: Any, mirror: str | None, taken: list[str]) -> list[Dataset]:
 
 
 def _is_output(file: str) -> bool:
-    return file in ("data/values.npy", "data/dataset.json") or any(
-        stage.wildcards(file) is not None for stage in STAGES
-    )
+    return file in ("data/values.npy", "data/dataset.json") or stage_of(file) is not None

@@ -77,14 +77,19 @@ def inspect(
 def run(
     arguments: Annotated[list[str] | None, typer.Argument(metavar="[DATASET]... [SNAKEMAKE OPTIONS]")] = None,
     mirror: Mirror = None,
+    verbose: Annotated[bool, typer.Option("--verbose", help="Show Snakemake's own output.")] = False,
 ) -> None:
     """Analyse data sets: YAML files, shipped names, or else the bundled one.
 
     Further options and targets go to Snakemake. Results go to results/ in the current folder.
     """
+    from rulomics.workflow.terminal import run_briefly
+
     with _plain_errors():
         command = snakemake_command(arguments or [], mirror)
-    os.execv(command[0], command)
+        if verbose:
+            os.execv(command[0], command)
+        sys.exit(run_briefly(command))
 
 
 @app.command()

@@ -12,6 +12,7 @@ import numba
 import numpy as np
 import platformdirs
 
+from rulomics.errors import InputError
 from rulomics.source import PACKAGE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -29,9 +30,25 @@ def inlined(function: Function) -> Function:
     return _compile(function, forceinline=True)
 
 
+def start_compiler() -> None:
+    """Have numba set itself up, as it does for the first kernel of each process."""
+    kernel(_nothing)()
+
+
+def _nothing() -> None:
+    pass
+
+
 def _compile(function: Function, **options: Any) -> Function:
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("rulomics") / "kernels"
     folder = str(Path(root) / cache_key(Path(function.__code__.co_filename)))
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    except OSError as error:  # numba would fall back on a cache that can go stale
+        raise InputError(
+            f"Compiled code cannot be kept in {root} ({error.strerror}). Set XDG_CACHE_HOME to a folder that "
+            "you can write to."
+        ) from None
     # numba reads this setting while it decorates a function.
     setting = numba.config.CACHE_DIR  # type: ignore[attr-defined]
     numba.config.CACHE_DIR = folder  # type: ignore[attr-defined]

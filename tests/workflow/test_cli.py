@@ -31,7 +31,7 @@ MINE = str(Path("my.yaml").absolute())
     ],
 )
 def test_run_passes_the_rest_to_snakemake(arguments, mirror, expected):
-    assert snakemake_command(arguments, mirror)[3:-2] == expected
+    assert snakemake_command(arguments, mirror)[4:-2] == expected
 
 
 @pytest.mark.parametrize("module", ["rulomics.cli", "rulomics.workflow.plan", "rulomics.workflow.job"])

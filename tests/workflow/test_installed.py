@@ -58,7 +58,14 @@ def test_slurm_gives_the_same_bytes_as_this_machine(rulomics, wheel, tmp_path):
     run(rulomics, "run", "mine.yaml", "--mirror", here, cwd=here)
 
     with_plugin = install(f"{wheel}[slurm]", tmp_path / "environment")
-    options = ["--profile", "profiles/slurm", "--slurm-status-command", "squeue", "--slurm-no-account"]
+    options = [
+        "--verbose",
+        "--profile",
+        "profiles/slurm",
+        "--slurm-status-command",
+        "squeue",
+        "--slurm-no-account",
+    ]
     options += ["--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "1"]
     settings = (here / "mine.yaml").read_text()
     (there / "mine.yaml").write_text(re.sub(r"(?m)^(cv|loocv):$", r"\1:\n  jobs: 2", settings))

@@ -12,3 +12,8 @@ STAGES = [
     for stage in vars(module).values()
     if isinstance(stage, Stage)
 ]
+
+
+def stage_of(file: str) -> tuple[Stage, dict[str, str]] | None:
+    """The stage that makes a file of a data set's results, with its wildcards; None for any other file."""
+    return next(((stage, found) for stage in STAGES if (found := stage.wildcards(file)) is not None), None)

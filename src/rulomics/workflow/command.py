@@ -1,6 +1,7 @@
 """From the arguments of `rulomics run` to Snakemake's."""
 
 import json
+import os
 import re
 import sys
 from pathlib import Path
@@ -32,7 +33,25 @@ def snakemake_command(arguments: list[str], mirror: str | None = None) -> list[s
             option = ""
     settings += [f"datasets={json.dumps(datasets)}"] if datasets else []
     config = ["--config", *settings] if settings else []
-    return [sys.executable, "-m", "snakemake", *rest, *config, "--snakefile", str(WORKFLOW / "Snakefile")]
+    return [
+        sys.executable,
+        "-m",
+        "snakemake",
+        *_profiles(rest),
+        *rest,
+        *config,
+        "--snakefile",
+        str(WORKFLOW / "Snakefile"),
+    ]
+
+
+def _profiles(arguments: list[str]) -> list[str]:
+    """All cores, unless the user's profile or options say otherwise."""
+    if "none" in arguments or "--profile=none" in arguments:
+        return ["--cores=all"]
+    has_own = any(word.partition("=")[0] == "--profile" for word in arguments)
+    usual = None if has_own else os.getenv("SNAKEMAKE_PROFILE")
+    return [f"--profile={profile}" for profile in (WORKFLOW / "profiles" / "all_cores", usual) if profile]
 
 
 def _with_config_apart(arguments: list[str]) -> list[str]:

@@ -16,21 +16,25 @@ _ERROR = "Error: "
 
 
 @contextmanager
-def job() -> Iterator[Any]:
+def job(snakemake: Any = None) -> Iterator[Any]:
     """Yield Snakemake's description of the job. Log records, warnings and errors go to the job's log."""
-    snakemake = sys.modules["__main__"].snakemake
+    snakemake = snakemake or sys.modules["__main__"].snakemake
     logging.basicConfig(filename=snakemake.log[0], filemode="w", format="%(message)s", encoding="utf-8")
     logging.getLogger("rulomics").setLevel(logging.INFO)
     logging.captureWarnings(True)
     OUTAGES.addHandler(logging.FileHandler(_outage_file(snakemake.log[0]), encoding="utf-8", delay=True))
     try:
         yield snakemake
-    except (InputError, OSError) as error:
-        logging.error("%s%s", _ERROR, error)
+    except Exception as error:
+        if isinstance(error, InputError | OSError):
+            message = str(error)
+        else:
+            logging.error(traceback.format_exc())
+            message = f"rulomics has a fault: {error!r}. Please report it, with {snakemake.log[0]}."
+        logging.error("%s%s", _ERROR, message)
+        if isinstance(error, OSError):  # the log may be on the disk that is full
+            print(error, file=sys.stderr)
         sys.exit(1)
-    except Exception:
-        logging.error(traceback.format_exc())
-        raise
 
 
 def run_stage(snakemake: Any) -> None:
@@ -60,9 +64,8 @@ def _outage_file(log: str) -> Path:
     return Path(log).with_suffix(".outages.txt")
 
 
-def show_errors(logs: str | Path, since: float) -> None:
-    """Print the plain messages with which jobs ended, so that they are the last thing on the terminal."""
+def job_errors(logs: str | Path, since: float) -> list[str]:
+    """The plain messages with which jobs ended."""
     recent = [log for log in sorted(Path(logs).rglob("*.log")) if log.stat().st_mtime >= since]
     endings = (f"\n{log.read_text(encoding='utf-8')}".partition(f"\n{_ERROR}")[2] for log in recent)
-    for message in dict.fromkeys(filter(None, endings)):
-        print(f"\n{_ERROR}{message}", file=sys.stderr)
+    return [f"{_ERROR}{message.strip()}" for message in dict.fromkeys(filter(None, endings))]

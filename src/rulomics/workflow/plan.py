@@ -1,7 +1,7 @@
 """Which data sets a run has, and what it does with each."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from rulomics.errors import InputError
 from rulomics.stages.reporting import SECTIONS
 from rulomics.stages.stage import Stage
 from rulomics.stages.study import Study
+from rulomics.workflow.results_folder import check_owner, contents, remove_outdated
 
 
 class Plan:
@@ -76,6 +77,7 @@ class Plan:
             return file.stem
         spec = load_spec(source, self.config)
         _check(spec)
+        check_owner(Path("results", spec["name"]), file)
         if wanted := spec["enrichment"]["gene_sets"]:
             located = [entry if entry in LIBRARIES else self.locate(entry) for entry in wanted]
             spec["enrichment"] = spec["enrichment"] | {"gene_sets": located}
@@ -98,22 +100,31 @@ class Plan:
         return {"error": self.errors[name]} if name in self.errors else source_spec(self.study(name))
 
     def source_files(self, name: str) -> list[str]:
-        if name in self.errors:
-            return []
-        study = self.study(name)
-        return [*map(str, local_files(study)), *[f"results/{name}/.fetched"] * is_remote(study)]
+        """The user's files that the data set is read from."""
+        return [] if name in self.errors else list(map(str, local_files(self.study(name))))
+
+    def downloads(self, name: str) -> list[str]:
+        return [f"results/{name}/.fetched"] if name not in self.errors and is_remote(self.study(name)) else []
 
     def needed(self, stage: Stage, dataset: str, **wildcards: str) -> list[str]:
         """The results that one of a stage's jobs reads."""
         files = stage.needed(self.study(dataset), wildcards)
         return [os.path.normpath(f"results/{dataset}/{file}") for file in files]
 
-    def own_files(self, stage: Stage, dataset: str, **wildcards: str) -> list[str]:
-        """The user's files that it reads."""
-        return list(stage.reads(self.study(dataset), **wildcards))
+    def own_contents(self, stage: Stage, dataset: str, **wildcards: str) -> list[str]:
+        """Digests of the user's files that it reads."""
+        return contents(stage.reads(self.study(dataset), **wildcards))
 
     def settings(self, stage: Stage, dataset: str, **wildcards: str) -> dict[str, Any]:
         return stage.own_settings(self.study(dataset), wildcards)
+
+    def remove_outdated(self, coming: Collection[str], current: Collection[str]) -> None:
+        """Before a run makes the files `coming`. A job that reads the data again does this on success."""
+        for name, study in self._studies.items():
+            folder = Path("results", name)
+            if f"{folder}/data" in current:
+                within = ({os.path.relpath(file, folder) for file in files} for files in (coming, current))
+                remove_outdated(folder, study, *within)
 
     def sections(self) -> list[str]:
         """Of the report. A data set with bad settings has none; its first job, which says why, stands in."""

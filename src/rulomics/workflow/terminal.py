@@ -1,0 +1,120 @@
+"""What a run shows on the terminal: its progress, and then the answer or the one thing that went wrong."""
+
+import csv
+import json
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import textwrap
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+from tqdm import tqdm
+
+from rulomics.methods import RULE_METHODS, title
+
+_PROGRESS = re.compile(r"(\d+) of (\d+) steps")
+_TOTAL = re.compile(r"total +(\d+)$")
+_SYSTEM_ERROR = re.compile(r"\[Errno \d+\] (.*)")
+_LINES = 36  # with the progress bar, under a screenful
+_RULES, _WARNINGS = 10, 4
+
+
+def run_briefly(command: Sequence[str]) -> int:
+    """Run Snakemake with a progress bar in place of its chatter, and return its exit status."""
+    said = []
+    layout = "{l_bar}{bar}| {n_fmt}/{total_fmt} steps, {elapsed}"
+    with (
+        tempfile.TemporaryFile() as output,
+        subprocess.Popen(command, stdout=output, stderr=subprocess.PIPE, text=True, errors="replace") as run,
+    ):
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Snakemake gets it too, and ends its jobs
+        signal.signal(signal.SIGTERM, lambda *_: run.terminate())
+        with tqdm(desc="rulomics", disable=None, leave=False, bar_format=layout, mininterval=0) as bar:
+            for line in run.stderr or ():
+                said.append(line)
+                if found := _PROGRESS.match(line):
+                    bar.update(int(found[1]) - bar.n)
+                elif found := _TOTAL.match(line):
+                    bar.reset(int(found[1]))
+                elif line.startswith("Warning: "):
+                    bar.write(line.rstrip(), sys.stderr)
+        status = run.wait()
+        if output.tell():
+            output.seek(0)
+            shutil.copyfileobj(output, sys.stdout.buffer)
+        elif not status:  # an option such as --unlock, which has only Snakemake's words
+            sys.stderr.writelines(said)
+    if status:
+        print(_cause("".join(said)), file=sys.stderr)
+    return status
+
+
+def _cause(said: str) -> str:
+    if ours := re.search(r"^Error: .*", said, re.MULTILINE | re.DOTALL):
+        return ours[0].strip()
+    if system := _SYSTEM_ERROR.search(said):
+        return (
+            f"Error: {system[1]}. A run writes to {Path.cwd()}, and to a cache folder that XDG_CACHE_HOME "
+            "can move. Run it again when they have room and can be written to."
+        )
+    return "\n".join([*said.splitlines()[-20:], "`--verbose` shows all that Snakemake says."])
+
+
+def summary(names: Sequence[str], files: Collection[str]) -> str:
+    """The verdict, rules and warnings of the data sets whose reports are among a run's `files`."""
+    folders = [Path("results", name) for name in names if f"results/{name}/report.html" in files]
+    if not folders:
+        return f"Done. The results are in {Path('results').resolve()}"
+    lines = []
+    for folder in folders:
+        own = [line for text in _about(folder, len(folders) == 1) for line in _wrapped(text)]
+        most = max(_LINES // len(folders) - 1, 1)
+        lines += own if len(own) <= most else [*own[: max(most - 1, 1)], "  …"][:most]
+        lines += [""] * (most > 1)
+    page = (
+        "results/report.html"
+        if len(folders) > 1 and "results/report.html" in files
+        else folders[0] / "report.html"
+    )
+    return "\n".join([*lines, f"Report: {Path(page).resolve()}"])
+
+
+def _about(folder: Path, in_full: bool) -> Iterator[str]:
+    """Most important first, since the end may be cut."""
+    if not (folder / "verdict.json").exists():
+        yield f"{folder.name}: no rules were asked for, so there is no verdict."
+        reasons, learner = [], None
+    else:
+        verdict = json.loads((folder / "verdict.json").read_bytes())
+        reasons, learner = (
+            verdict["reasons"],
+            next(name for name in RULE_METHODS if (folder / name / "rules.tsv").exists()),
+        )
+        yield f"{folder.name}: {verdict['level']}. {' '.join(reasons)}"
+    warnings = [
+        text
+        for text in json.loads((folder / "data/dataset.json").read_bytes())["warnings"]
+        if text not in reasons
+    ]
+    if learner and in_full:
+        yield from _rules(folder, learner)
+    yield from (f"Warning: {textwrap.shorten(text, 220, placeholder=' …')}" for text in warnings[:_WARNINGS])
+    if len(warnings) > _WARNINGS:
+        yield f"The report has {len(warnings) - _WARNINGS} more warnings."
+
+
+def _rules(folder: Path, learner: str) -> Iterator[str]:
+    with (folder / learner / "rules.tsv").open(encoding="utf-8", newline="") as table:
+        rules = [row["rule"] for row in csv.DictReader(table, delimiter="\t")]
+    more = f", the first {_RULES} of {len(rules):,}" if len(rules) > _RULES else ""
+    yield from ("", f"{title(learner)}{more}:", *(f"  {rule}" for rule in rules[:_RULES]), "")
+
+
+def _wrapped(text: str) -> list[str]:
+    """Without control characters, which users' names could otherwise send to the terminal."""
+    shown = "".join(letter if letter.isprintable() else " " for letter in text)
+    return textwrap.wrap(shown, 110, subsequent_indent="  ", break_on_hyphens=False) or [""]
