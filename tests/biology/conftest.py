@@ -101,7 +101,7 @@ def site(tmp_path, monkeypatch):
 
     class Handler(SimpleHTTPRequestHandler):
         def do_GET(self):
-            return self.send_error(403) if self.path in refused else super().do_GET()
+            return self.send_error(401) if self.path in refused else super().do_GET()
 
         def log_request(self, *_):
             asked.append(self.path)
