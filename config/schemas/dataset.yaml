@@ -11,7 +11,10 @@ properties:
     type: string
     pattern: "^[Gg][Pp][Ll][0-9]+$"
   matrix:
-    description: A table (TSV, CSV or xlsx), an ARFF file or one of GEO's files; text may be gzipped.
+    description: A table (TSV, CSV, xlsx), a GCT, h5ad, ARFF or GEO file, or a folder or pattern of per-sample files.
+    type: string
+  values_from:
+    description: The column, or an h5ad file's layer, to read where each sample has several measures.
     type: string
   url:
     description: Where to download such a file from, starting with https:// or http://.
@@ -41,6 +44,9 @@ properties:
       seed: {type: integer, minimum: 0}
   samples:
     description: A sheet with a row for each sample, matched to the matrix by id.
+    type: string
+  id_from:
+    description: The sheet's column of sample ids. Unset, it is the column that matches the matrix.
     type: string
   drop_unmatched:
     description: Leave out samples that are only in the matrix or only in the sheet, instead of stopping.

@@ -1,6 +1,7 @@
 """The run's config and the data sets' YAML files, checked against their schemas."""
 
 import difflib
+import glob
 import re
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
@@ -18,6 +19,7 @@ from rulomics.yaml_text import read_yaml, typed
 
 CONFIG = WORKFLOW / "config"
 FILE_KEYS = ("matrix", "samples", "symbols")
+_LARGEST_SAMPLE = 100_000_000  # bytes of one sample's counts; alignments and reads beside them are larger
 _RUN_KEYS = ("datasets", "papers")
 LINK_KEYS = ("validate_on", "methylation")  #: those that name other data sets
 _SOURCE_KEYS = ("geo", "matrix", "url", "simulate")
@@ -49,6 +51,8 @@ def check_keywords(keywords: Mapping[str, Any]) -> dict[str, Any]:
     at_hand = set(dataset_keys()) - {
         *_SOURCE_KEYS,
         *FILE_KEYS,
+        "values_from",
+        "id_from",
         "platform",
         "also_on",
         "sha256",
@@ -252,7 +256,23 @@ def _check_patterns(own: Spec, file: Path | str) -> None:
 
 def local_files(spec: Mapping[str, Any]) -> list[Path]:
     """The user's files that the data set is read from."""
-    return [Path(spec[key]) for key in FILE_KEYS if key in spec]
+    others = [Path(spec[key]) for key in FILE_KEYS if key in spec and key != "matrix"]
+    return [*(matrix_files(Path(spec["matrix"])) if "matrix" in spec else ()), *others]
+
+
+def is_many_files(matrix: Path) -> bool:
+    """Whether `matrix` is a folder or a pattern."""
+    return matrix.is_dir() or (glob.escape(str(matrix)) != str(matrix) and not matrix.exists())
+
+
+def matrix_files(matrix: Path) -> list[Path]:
+    """The file itself, the files that match a pattern, or those in a folder and in its subfolders."""
+    if not is_many_files(matrix):
+        return [matrix]
+    folder = next(folder for folder in (matrix, *matrix.parents) if folder.is_dir())
+    patterns = ("*", "*/*") if folder == matrix else (str(matrix.relative_to(folder)),)
+    files = [file for pattern in patterns for file in folder.glob(pattern) if not file.name.startswith(".")]
+    return sorted(file for file in files if file.is_file() and file.stat().st_size < _LARGEST_SAMPLE)
 
 
 def is_remote(spec: Mapping[str, Any]) -> bool:

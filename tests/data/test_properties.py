@@ -6,6 +6,7 @@ from contextlib import suppress
 from unittest.mock import patch
 
 import numpy as np
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -99,3 +100,21 @@ def test_numbering_makes_names_unique_and_keeps_each_first_one(names):
     unique = numbered(names)
     assert len(set(unique)) == len(names)
     assert all(unique[names.index(name)] == name for name in names)
+
+
+@pytest.mark.parametrize(("delimiter", "mark"), [("\t", "."), (",", "."), (";", ",")])
+def test_the_compiled_parser_agrees_with_python(study, monkeypatch, delimiter, mark):
+    rng = np.random.default_rng(0)
+    numbers = rng.normal(size=(300, 4)) * 10.0 ** rng.integers(-3, 12, (300, 4))
+    rows = [[f"{value:.{rng.integers(8)}f}" for value in row] for row in numbers]
+    rows[0][0], rows[7][1], rows[9][3] = "0.5", "1e-3", "nan"
+    lines = [delimiter.join([f'"g{at}"', *row]).replace(".", mark) for at, row in enumerate(rows)]
+    text = "\n".join([delimiter.join(["gene", *"abcd"]), *lines])
+    monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 1)
+    monkeypatch.setattr(delimited, "_LARGE_FILE", 0)
+    with patch.object(delimited, "_any_block", wraps=delimited._any_block) as slow:
+        read = read_matrix(study.write("m.csv", text))
+    np.testing.assert_array_equal(read.values.T, [list(map(float, row)) for row in rows])
+    assert read.genes[-1] == "g299" and slow.call_count < 150
+    with pytest.raises(InputError, match=r"line 302 .* 4 cells for 5"):
+        read_matrix(study.write("m.csv", f"{text}\n{delimiter.join('g123')}"))

@@ -17,6 +17,7 @@ from rulomics.data.dataset import Dataset, as_fields
 from rulomics.data.groups import assign_groups
 from rulomics.data.joining import join_sheet
 from rulomics.data.labels import assign_classes, typed_sheet
+from rulomics.data.non_genes import set_aside_non_genes
 from rulomics.data.odd_samples import drop_empty_libraries, odd_samples
 from rulomics.data.scale import LAST_CYCLE, UNDETECTED, choose_scale, without_strays
 from rulomics.errors import InputError
@@ -85,7 +86,7 @@ def from_frames(
     data = Dataset.of(
         "`values`", np.array(validate.as_numbers(values, "`values`"), order="C"), genes, ids, named
     )
-    data = name_genes(with_organism(validate.check_table(data), spec))
+    data = name_genes(with_organism(validate.check_table(set_aside_non_genes(data)), spec))
     data = join_sheet(data, "`samples`", in_sheet, as_fields(sheet), spec)
     return replace(validate.drop_empty_genes(prepare(data, spec)), name=name)
 
@@ -96,14 +97,16 @@ def from_anndata(adata: Any, layer: str | None, symbols: Any = None, **settings:
     return from_frames(values, adata.obs, symbols=given, **settings)
 
 
-def anndata_parts(adata: Any, layer: str | None, column: str | None) -> tuple[pd.DataFrame, list[str] | None]:
+def anndata_parts(
+    adata: Any, layer: str | None, column: str | None, name: str = "The AnnData", key: str = "layer"
+) -> tuple[pd.DataFrame, list[str] | None]:
     """The dense values, and the symbols in `var`'s `column` or in one that is named like it."""
     if (adata.X is None) if layer is None else (layer not in adata.layers):
-        raise InputError(f"The AnnData has no {layer or 'X'!r}. Set `layer` to one of {list(adata.layers)}.")
+        raise InputError(f"{name} has no {layer or 'X'!r}. Set `{key}` to one of {list(adata.layers)}.")
     if column and column not in adata.var:
         raise InputError(f"`var` has no column {column!r}. Set `symbols` to one of {list(adata.var)}.")
-    validate.check_size("The AnnData", genes=adata.n_vars, samples=adata.n_obs)
-    column = column or next((name for name in adata.var if SYMBOL_COLUMN.fullmatch(plain(name))), None)
+    validate.check_size(name, genes=adata.n_vars, samples=adata.n_obs)
+    column = column or next((own for own in adata.var if SYMBOL_COLUMN.fullmatch(plain(own))), None)
     return adata.to_df(layer), _texts(adata.var[column]) if column else None
 
 

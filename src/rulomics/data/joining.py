@@ -9,9 +9,10 @@ from typing import Any
 import pandas as pd
 
 from rulomics.data.dataset import Dataset, Fields
-from rulomics.data.labels import exclude_samples, keep_samples
+from rulomics.data.labels import exclude_samples, keep_samples, named_fields
+from rulomics.data.non_genes import set_aside_fields
 from rulomics.errors import InputError
-from rulomics.names import folded, nearest, repeated
+from rulomics.names import find_name, folded, nearest, repeated
 from rulomics.words import listed, tallied
 
 _BARCODE = re.compile(r"tcga[-.]\w\w[-.]\w{4}[-.](\d\d)", re.IGNORECASE)
@@ -39,8 +40,13 @@ def sheet_keys(samples: Iterable[str], known: Collection[str]) -> list[str]:
 
 def choose_samples(data: Dataset, spec: Mapping[str, Any]) -> Dataset:
     """The samples that `exclude` and `keep` leave, where there is no sheet to join."""
-    data = exclude_samples(_with_sample_types(data), spec.get("exclude", ()))
-    return keep_samples(data, spec.get("keep", {}))
+    return _kept(exclude_samples(data, spec.get("exclude", ())), spec)
+
+
+def _kept(data: Dataset, spec: Mapping[str, Any]) -> Dataset:
+    if "type" not in data.about:  # GEO's rows are all probes
+        data = set_aside_fields(data, named_fields(spec), find_name(spec.get("class_from", ""), data.fields))
+    return keep_samples(_with_sample_types(data), spec.get("keep", {}))
 
 
 def join_sheet(data: Dataset, name: str, ids: list[str], fields: Fields, spec: Mapping[str, Any]) -> Dataset:
@@ -74,7 +80,7 @@ def join_sheet(data: Dataset, name: str, ids: list[str], fields: Fields, spec: M
     rows = [row_of[key] for key in own if key in row_of]
     joined = {column: [cells[row] for row in rows] for column, cells in fields.items()}
     data = replace(data, sheet=pd.DataFrame(data.fields | joined, data.sheet.index))
-    data = keep_samples(_with_sample_types(data), spec.get("keep", {}))
+    data = _kept(data, spec)
     is_by_patient = any(_BARCODE.match(sample) for sample in data.samples) and not any(
         map(_BARCODE.match, ids)
     )

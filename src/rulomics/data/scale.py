@@ -144,7 +144,9 @@ def detect_transform(
         return "log2_floor" if np.mean(seen < 0) > _RARE else "log2_plus_one" if has_zeros else "log2"
     if _are_ratios(seen):
         return "log2"
-    if not array and (name := _logs_of_whole_counts(seen)):
+    # Rounded intensities are whole too, but unlike counts they have no zeros and have been normalised.
+    name = None if array else _logs_of_whole_counts(seen)
+    if name and (has_zeros or _differ_in_depth(_unlogged(_spread_genes(values), LOGGED_COUNTS[name]))):
         return name
     if may_be_reads and _are_in_reads(_unlogged(seen, 2), values.shape[1]):
         return "log2_counts" if _differ_in_depth(_unlogged(_spread_genes(values), 2)) else "none"
@@ -269,7 +271,7 @@ def may_be_ct(values: Floats) -> bool:
 
 def _beyond_logs(values: Floats) -> Bools | None:
     """If most values look like logs, and a wide gap parts the rest from them: which those are."""
-    some = values.reshape(-1)[:: values.size // 5000 | 1]
+    some = values.reshape(-1)[:: values.size // 1000 | 1]
     some = some[~np.isnan(some)]
     for limit in (30, 50):  # no logarithm passes the first, and no Ct the second
         bulk = some[np.abs(some) <= limit]

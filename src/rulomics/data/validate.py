@@ -12,15 +12,10 @@ from numpy.typing import ArrayLike
 from rulomics.arrays import Floats
 from rulomics.data.dataset import Dataset, origin_of
 from rulomics.errors import InputError
-from rulomics.names import ABOUT_SAMPLES, numbered, repeated
+from rulomics.names import numbered, repeated
 from rulomics.words import listed
 
-_TOTAL = re.compile(r"((grand |sub)?totals?|sum|mean|average|median):?", re.IGNORECASE)
-# Rows that counting programs, spreadsheets and people add to the genes.
-_NO_GENE = re.compile(
-    rf"__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)|{_TOTAL.pattern}|{ABOUT_SAMPLES.pattern}",
-    re.IGNORECASE,
-)
+TOTAL = re.compile(r"((grand |sub)?totals?|sum|mean|average|median):?", re.IGNORECASE)
 
 MOST_GENES = 2_000_000
 MOST_SAMPLES = 20_000
@@ -39,8 +34,8 @@ def check_size(source: object, *, genes: int, samples: int) -> None:
 
 
 def check_table(data: Dataset) -> Dataset:
-    """Drop the totals and what else is no sample or no gene, and check the samples' ids."""
-    if totals := list(filter(_TOTAL.fullmatch, data.samples)):
+    """Drop the totals and the genes with no id, and check the samples' ids."""
+    if totals := list(filter(TOTAL.fullmatch, data.samples)):
         data = data.noted(f"Not read as samples: {listed(totals)}.")
         data = data.take(~np.isin(data.samples, totals), overwrite=True)
     samples = data.samples.tolist()
@@ -53,10 +48,10 @@ def check_table(data: Dataset) -> Dataset:
             f"{data.name} has more than one sample named {listed(twice)}. Give each its own id, and name "
             "their patient with `group_from` if they are repeats."
         )
-    keep = np.array([bool(gene) and not _NO_GENE.fullmatch(gene) for gene in data.genes], dtype=bool)
+    keep = np.array([bool(gene) and not TOTAL.fullmatch(gene) for gene in data.genes], dtype=bool)
     if dropped := [gene or "(blank)" for gene in data.genes[~keep]]:
         data = data.take(columns=keep, overwrite=True).noted(
-            f"Dropped as having no id, or being a total or no gene ({len(dropped):,}): {listed(dropped)}."
+            f"Dropped as having no id, or being a total ({len(dropped):,}): {listed(dropped)}."
         )
     check_has_values(data)
     return data
@@ -65,7 +60,7 @@ def check_table(data: Dataset) -> Dataset:
 def check_has_values(data: Dataset) -> None:
     if len(data.genes):
         return
-    if not data.about:
+    if "type" not in data.about:
         raise InputError(f"{data.name} holds no genes. Each needs an id and a number for every sample.")
     raise InputError(
         f"{Path(data.name).name} has no table of values, as for all sequencing and some methylation series. "

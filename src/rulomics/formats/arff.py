@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from rulomics.data.dataset import Dataset, Roles
+from rulomics.data.non_genes import with_covariates
 from rulomics.data.validate import check_size
 from rulomics.errors import InputError
 from rulomics.formats.delimited import Columns
 from rulomics.formats.lines import Line, open_lines
 from rulomics.formats.sheet import SAMPLE_ID
-from rulomics.formats.tabular import read_sample_rows, with_covariates
+from rulomics.formats.tabular import read_sample_rows
 from rulomics.names import ABOUT_SAMPLES, plain
 from rulomics.words import listed
 

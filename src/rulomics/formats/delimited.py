@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +24,8 @@ from rulomics.progress import progress
 
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?")
 _BLOCK_CHARACTERS = 1_000_000
+_LARGE_FILE = 20_000_000  # bytes; a smaller one is read before a compiled kernel would be loaded
+_EXACT = 2**24  # smaller whole numbers are exact as float32
 _PADDING = " \t\u00a0\u200b\"'"
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
 
@@ -78,29 +80,63 @@ def read_cells(
     """The columns at `texts`, and the columns at `numbers` as a samples × genes matrix."""
     words: list[list[str]] = [[] for _ in texts]
     parts, rows, mark = [], 0, None
+    is_large = columns.file.stat().st_size > _LARGE_FILE
     for block in progress(_blocks(lines), f"{columns.file.name}, megabytes read"):
-        line_numbers, cells = _flat_cells(columns, block)
-        rows += len(line_numbers)
+        if is_large and parts and (plain := _plain_block(columns, block, texts, numbers, mark)):
+            cells, values = plain
+        else:
+            cells, values, mark = _any_block(columns, block, texts, numbers, mark)
+        rows += len(values)
         genes, samples = (rows, len(numbers)) if genes_in_rows else (len(numbers), rows)
         check_size(columns.file, genes=genes, samples=samples)
-        starts = np.arange(len(line_numbers)) * len(columns.names)
-        for column, at in zip(words, texts, strict=True):
-            column += _unquoted(cells.take(starts + at))
-        places = (starts[:, None] + np.array(numbers, dtype=np.intp)).ravel()
-        chosen = cells.take(places)
-        if columns.ct:
-            is_undetected = pc.is_in(pc.ascii_lower(pc.utf8_trim(chosen, _PADDING)), pa.array(UNDETECTED))
-            chosen = pc.if_else(is_undetected, str(LAST_CYCLE), chosen)
-        mark = mark or _decimal_mark(chosen, columns.file)
-        values = _numbers(chosen, mark)
-        _check_finite(values, cells, places, columns, line_numbers)
-        parts.append(values.reshape(len(line_numbers), len(numbers)))
+        for column, more in zip(words, cells, strict=True):
+            column += more
+        parts.append(values)
     matrix = np.empty((len(numbers), rows) if genes_in_rows else (rows, len(numbers)))
     if parts:
         np.concatenate(parts, out=matrix.T if genes_in_rows else matrix)
     parts.clear()
     pa.default_memory_pool().release_unused()
     return words, matrix
+
+
+def _plain_block(
+    columns: Columns, block: list[Line], texts: Sequence[int], numbers: Sequence[int], mark: str | None
+) -> tuple[list[list[str]], Floats] | None:
+    """The cells of a block that has nothing but short, plain numbers where numbers belong; or else None."""
+    from rulomics.formats.plain_numbers import parse_plain
+
+    width = len(columns.names)
+    place = np.full(width, -1)
+    place[np.asarray(numbers)] = range(len(numbers))
+    text = "\n".join([*(text for _, text in block), ""]).encode()
+    values = np.empty((len(block), len(numbers)))
+    if not parse_plain(
+        np.frombuffer(text, np.uint8), ord(columns.delimiter), ord(mark or "0"), place, values
+    ):
+        return None
+    if mark is None and -_EXACT < values.min() <= values.max() < _EXACT:
+        values = values.astype(np.float32)  # half the memory, until the blocks are joined
+    rows = [text.split(columns.delimiter, max(texts, default=0) + 1) for _, text in block]
+    return [_unquoted(pa.array([row[at] for row in rows], pa.string())) for at in texts], values
+
+
+def _any_block(
+    columns: Columns, block: list[Line], texts: Sequence[int], numbers: Sequence[int], mark: str | None
+) -> tuple[list[list[str]], Floats, str | None]:
+    """The cells of a block, and the decimal mark so far."""
+    line_numbers, cells = _flat_cells(columns, block)
+    starts = np.arange(len(line_numbers)) * len(columns.names)
+    places = (starts[:, None] + np.array(numbers, dtype=np.intp)).ravel()
+    chosen = cells.take(places)
+    if columns.ct:
+        is_undetected = pc.is_in(pc.ascii_lower(pc.utf8_trim(chosen, _PADDING)), pa.array(UNDETECTED))
+        chosen = pc.if_else(is_undetected, str(LAST_CYCLE), chosen)
+    mark = mark or _decimal_mark(chosen, columns.file)
+    values = _numbers(chosen, mark)
+    _check_finite(values, cells, places, columns, line_numbers)
+    words = [_unquoted(cells.take(starts + at)) for at in texts]
+    return words, values.reshape(len(line_numbers), len(numbers)), mark
 
 
 def _trimmed(row: list[str]) -> list[str]:
@@ -212,7 +248,10 @@ class Table:
         return [row[at] for row in self.preview if at < len(row)]
 
     def is_text(self, at: int) -> bool:
-        cells = [cell for cell in self.column(at) if cell.lower() not in MISSING + UNDETECTED]
+        cells = self.column(at)
+        if "".join(cells).replace(".", "").isdigit():
+            return False
+        cells = [cell for cell in cells if cell.lower() not in MISSING + UNDETECTED]
         return 2 * sum(map(is_numeric, cells)) < len(cells)
 
     def is_whole(self, at: int) -> bool:
@@ -235,9 +274,7 @@ def open_table(file: Path, lines: Iterator[Line], is_header: Callable[[list[str]
 
     head = list(filter(is_row, head))
     rows = [split_line(text, delimiter) for _, text in head]
-    width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
-    full = [at for at, row in enumerate(rows) if len(row) >= max(2, width - 1) and _filled(row) >= width / 2]
-    at = next((at for at in full if is_header(rows[at])), full[0] if full else None)
+    at = _header(rows, is_header)
     if at is None or at == len(rows) - 1:
         raise _no_table(file)
     names, preview = rows[at], rows[at + 1 :]
@@ -246,8 +283,23 @@ def open_table(file: Path, lines: Iterator[Line], is_header: Callable[[list[str]
     return Table(Columns(file, names, delimiter), preview, chain(head[at + 1 :], filter(is_row, lines)))
 
 
-def _filled(row: list[str]) -> int:
-    return len(row) - row.count("")
+def _header(rows: list[list[str]], is_header: Callable[[list[str]], bool]) -> int | None:
+    width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
+    full = [
+        at for at, row in enumerate(rows) if len(row) >= width - 1 and 2 * (len(row) - row.count("")) >= width
+    ]
+    # One line that starts with `#` may be the header. Several describe the columns, as at cBioPortal.
+    marked = list(takewhile(lambda at: rows[at][0].startswith("#"), full))
+    others = full[len(marked) :]
+    if len(marked) > 1 and others and not any(map(is_numeric, rows[others[0]])):
+        full = [*others, *marked[::-1]]
+    wide = [at for at in full if len(rows[at]) > 1]
+    known = next((at for at in (*wide, *full) if is_header(rows[at])), None)
+    if known is not None or not wide:
+        return known
+    # Above rows of two cells, one cell is R's header if no header follows it, and otherwise a title.
+    is_short = wide[0] - 1 in full and width == 2 and is_numeric(rows[wide[0]][-1])
+    return wide[0] - is_short
 
 
 def _first_lines(lines: Iterator[Line]) -> list[Line]:

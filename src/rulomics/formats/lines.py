@@ -27,11 +27,11 @@ _AS_TEXT = "Save it as UTF-8 text (in Excel: CSV UTF-8) or as an .xlsx workbook.
 
 def open_bytes(path: Path) -> IO[bytes]:
     """The file's content, unpacked if it is gzip. Names don't tell: browsers unpack and keep the `.gz`."""
-    return cast(IO[bytes], igzip.open(path)) if _starts_with(path, b"\x1f\x8b") else path.open("rb")
+    return cast(IO[bytes], igzip.open(path)) if starts_with(path, b"\x1f\x8b") else path.open("rb")
 
 
 def is_workbook(path: Path) -> bool:
-    return _starts_with(path, b"PK\x03\x04")
+    return starts_with(path, b"PK\x03\x04")
 
 
 def sha256_of(path: Path) -> str:
@@ -60,7 +60,7 @@ def open_lines(path: Path, errors: str = "strict") -> Iterator[Iterator[Line]]:
         raise InputError(f"{path} does not fit in memory. Allow 24 bytes a value, or filter it.") from None
 
 
-def _starts_with(path: Path, magic: bytes) -> bool:
+def starts_with(path: Path, magic: bytes) -> bool:
     with path.open("rb") as stream:
         return stream.read(len(magic)) == magic
 

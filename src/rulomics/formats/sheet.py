@@ -1,19 +1,22 @@
 """Sample sheets, read as text."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from unicodedata import normalize
 
 from rulomics.data.dataset import Fields
+from rulomics.data.joining import sheet_keys
 from rulomics.errors import InputError
-from rulomics.formats.delimited import is_numeric, open_table, split_lines
+from rulomics.formats.delimited import open_table, split_lines
 from rulomics.formats.lines import open_lines
-from rulomics.names import folded, numbered, plain
+from rulomics.names import find_name, folded, numbered, plain
+from rulomics.words import joined, listed
 
-SAMPLE_ID = re.compile(r"(sample|array|gsm|geoaccession)s?(id|name)?|id")
+SAMPLE_ID = re.compile(r"(sample|array|gsm|geoaccession)s?(id|name|no|number|barcode)?|id")
+_UNNAMED = re.compile(r"|x|1|unnamed0")  # row names, as R and pandas write them and read them back
 
 
 @dataclass(frozen=True)
@@ -22,33 +25,76 @@ class Sheet:
 
     file: Path
     fields: Fields
+    id_from: str | None = None  #: the column of ids, if the user named it
 
     def id_field(self, ids: Collection[str]) -> str:
-        """The column that holds most of `ids`; of equals, one named like a sample id, or the first."""
-        keys = set(map(folded, ids))
-        return max(
-            self.fields,
-            key=lambda name: (len(keys & self._keys[name]), bool(SAMPLE_ID.fullmatch(plain(name)))),
-        )
+        """The column that is likeliest to hold `ids`."""
+        return self._id_fields(ids)[0]
+
+    def sample_ids(self, samples: Collection[str]) -> list[str]:
+        """Each row's id. Two columns that would give the samples different rows are an error."""
+        names, keys = self._id_fields(samples), set(sheet_keys(samples, self._all_keys))
+        readings = {tuple(key * (key in keys) for key in map(folded, self.fields[name])) for name in names}
+        if len(readings) > 1:
+            raise InputError(
+                f"in {self.file}, the columns {joined(map(repr, names))} each hold the samples' ids, in "
+                "different rows. Name the right one with `id_from`."
+            )
+        return self.fields[names[0]]
 
     def found_among(self, ids: Collection[str]) -> set[str]:
         """Those of `ids` that the sheet lists, in any letter case."""
-        keys = self._keys[self.id_field(ids)]
-        return {sample for sample in ids if folded(sample) in keys}
+        keys, own = self._keys[self.id_field(ids)], sheet_keys(ids, self._all_keys)
+        return {sample for sample, key in zip(ids, own, strict=True) if key in keys}
 
-    def is_about_samples(self) -> bool:
-        """Whether it looks like a sheet and not like a matrix: few columns are numbers, and one has ids."""
-        columns = list(self.fields.values())
-        numeric = sum(is_numeric(cells[0]) for cells in columns)
-        has_id = any(SAMPLE_ID.fullmatch(plain(name)) for name in self.fields)
-        return numeric == 0 or (has_id and numeric < min(10, len(columns) - 1))
+    def _id_fields(self, ids: Collection[str]) -> list[str]:
+        names = list(self.fields)
+        if self.id_from:
+            if not (name := find_name(self.id_from, names)):
+                raise InputError(
+                    f"{self.file} has no {self.id_from!r}. Set `id_from` to one of {listed(names, 20)}."
+                )
+            return [name]
+        keys = set(sheet_keys(ids, self._all_keys))
+        found = [len(keys & self._keys[name]) for name in names]
+        return [names[at] for at in id_columns(names, list(self.fields.values()), found)]
 
     @cached_property
     def _keys(self) -> dict[str, set[str]]:
         return {name: set(map(folded, cells)) - {""} for name, cells in self.fields.items()}
 
+    @cached_property
+    def _all_keys(self) -> set[str]:
+        return set().union(*self._keys.values())
 
-def read_sheet(file: Path, has_column: str | None = None) -> Sheet:
+
+def counts_rows(cells: Sequence[str]) -> bool:
+    """Whether a column only numbers its rows."""
+    return any(all(cell == str(row) for row, cell in enumerate(cells, start)) for start in (0, 1))
+
+
+def id_columns(names: Sequence[str], columns: Sequence[Sequence[str]], found: Sequence[int]) -> list[int]:
+    """The columns that may be the ids, given how many of the ids are `found` in each; the likeliest first.
+
+    Row numbers match any samples that are called 1, 2, 3, so they never win by the number of their matches.
+    """
+    most = max(found)
+    named = [at for at, name in enumerate(names) if SAMPLE_ID.fullmatch(plain(name))]
+    if not most:
+        return named[:1] or [0]
+    rivals = [at for at, count in enumerate(found) if count == most]
+    counters = [at for at in rivals if counts_rows(columns[at])]
+    if counters == rivals:
+        is_unique = [len(set(cells)) > 0.9 * len(cells) for cells in columns]
+        rivals = [
+            at for at, count in enumerate(found) if at in counters or (2 * count > most and is_unique[at])
+        ]
+    rivals = [at for at in rivals if at not in counters or not _UNNAMED.fullmatch(plain(names[at]))] or rivals
+    named = [at for at in named if at in rivals and not (at in counters and plain(names[at]) == "id")]
+    return named or rivals
+
+
+def read_sheet(file: Path, has_column: str | None = None, id_from: str | None = None) -> Sheet:
     """Read a sheet. `has_column` tells its header from a title above it."""
     with open_lines(file) as lines:
         table = open_table(file, lines, lambda row: plain(has_column or "sample") in map(plain, row))
@@ -57,4 +103,4 @@ def read_sheet(file: Path, has_column: str | None = None) -> Sheet:
     if has_column and names.count(has_column) > 1:
         raise InputError(f"{file} has two columns named {has_column!r}. Rename or remove one.")
     columns = {name: [normalize("NFC", row[at]) for row in rows] for at, name in enumerate(numbered(names))}
-    return Sheet(file, {name: cells for name, cells in columns.items() if any(cells) or plain(name)})
+    return Sheet(file, {name: cells for name, cells in columns.items() if any(cells) or plain(name)}, id_from)

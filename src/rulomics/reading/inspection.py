@@ -17,7 +17,7 @@ from rulomics.data.labels import field_overview, one_spelling, without_unknown
 from rulomics.data.scale import TRANSFORMS, detect_transform, is_array, spread_sample
 from rulomics.data.validate import count_missing
 from rulomics.errors import InputError
-from rulomics.formats.detect import read_file
+from rulomics.formats.detect import SHEET, file_kind, read_file
 from rulomics.formats.geo_files import SeveralPlatformsError
 from rulomics.formats.sheet import read_sheet
 from rulomics.identity import measured
@@ -118,7 +118,7 @@ def _sheet_preview(file: Path) -> str | None:
         return None
     with suppress(InputError):
         sheet = read_sheet(file)
-        if sheet.is_about_samples():
+        if file_kind(file) == SHEET:
             settings = {"matrix": "YOUR_MATRIX.tsv", "samples": str(file.resolve())}
             lines = [f"{file.name}: a sample sheet", f"Fields:{field_overview(sheet.fields)}"]
             return "\n".join([*lines, _config(settings, suggest_labels(sheet.fields))])

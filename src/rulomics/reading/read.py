@@ -1,12 +1,13 @@
 """From a data set's settings, a file or an accession to its values."""
 
+import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rulomics.config import load_spec
+from rulomics.config import load_spec, matrix_files
 from rulomics.data import validate
 from rulomics.data.build import prepare
 from rulomics.data.dataset import Dataset
@@ -98,7 +99,9 @@ def build_dataset(spec: Settings) -> Dataset:
         if "also_on" in spec:
             data = keep_shared(data, spec)
         data = validate.drop_empty_genes(data)
-    sources = {} if "simulate" in spec else {Path(data.name).name: sha256_of(Path(data.name))} | data.sources
+    files = [] if "simulate" in spec else matrix_files(Path(data.name))
+    folder = Path(os.path.commonpath([file.parent for file in files] or ["."]))
+    sources = {file.relative_to(folder).as_posix(): sha256_of(file) for file in files} | data.sources
     return replace(data, name=spec["name"], sources=sources)
 
 
@@ -161,6 +164,7 @@ def read_samples(spec: Settings, genes: Collection[str] = ()) -> Dataset:
         sheet=sheet,
         fields=named_fields(spec),
         genes=genes,
+        values_from=spec.get("values_from"),
         ct=spec.get("transform") == "ct",
     )
     if series:
@@ -171,14 +175,15 @@ def read_samples(spec: Settings, genes: Collection[str] = ()) -> Dataset:
     data = prepare_genes(data, spec)
     if not sheet:
         return choose_samples(data, spec)
-    ids = sheet.fields[sheet.id_field(data.samples)]
-    return with_source(join_sheet(data, str(sheet.file), ids, sheet.fields, spec), sheet.file)
+    data = join_sheet(data, str(sheet.file), sheet.sample_ids(data.samples), sheet.fields, spec)
+    return with_source(data, sheet.file)
 
 
 def _sheet(spec: Settings, series: Dataset | None) -> Sheet | None:
     """The user's sheet or, for a series' supplementary matrix, GEO's description of the samples."""
     if "samples" in spec:
-        return read_sheet(Path(spec["samples"]), spec.get("class_from"))
+        return read_sheet(Path(spec["samples"]), spec.get("class_from"), spec.get("id_from"))
     if series:
-        return Sheet(Path(series.name), {"geo_accession": series.samples.tolist(), **series.fields})
+        fields = {"geo_accession": series.samples.tolist(), **series.fields}
+        return Sheet(Path(series.name), fields, spec.get("id_from"))
     return None
