@@ -118,3 +118,13 @@ def test_the_compiled_parser_agrees_with_python(study, monkeypatch, delimiter, m
     assert read.genes[-1] == "g299" and slow.call_count < 150
     with pytest.raises(InputError, match=r"line 302 .* 4 cells for 5"):
         read_matrix(study.write("m.csv", f"{text}\n{delimiter.join('g123')}"))
+
+
+def test_the_compiled_parser_keeps_large_counts_exact(study, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 1)
+    monkeypatch.setattr(delimited, "_LARGE_FILE", 0)
+    counts = [3, 0, 2**24 - 1, 2**24 + 1, 10**15 - 1, 7]
+    read = read_matrix(
+        study.write("m.tsv", [["gene", "a"], *([f"é{at}", str(n)] for at, n in enumerate(counts))])
+    )
+    assert (read.values[0].tolist(), read.genes[-1]) == (counts, "é5")

@@ -25,7 +25,6 @@ from rulomics.progress import progress
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?")
 _BLOCK_CHARACTERS = 1_000_000
 _LARGE_FILE = 20_000_000  # bytes; a smaller one is read before a compiled kernel would be loaded
-_EXACT = 2**24  # smaller whole numbers are exact as float32
 _PADDING = " \t\u00a0\u200b\"'"
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
 
@@ -106,19 +105,10 @@ def _plain_block(
     """The cells of a block that has nothing but short, plain numbers where numbers belong; or else None."""
     from rulomics.formats.plain_numbers import parse_plain
 
-    width = len(columns.names)
-    place = np.full(width, -1)
-    place[np.asarray(numbers)] = range(len(numbers))
-    text = "\n".join([*(text for _, text in block), ""]).encode()
-    values = np.empty((len(block), len(numbers)))
-    if not parse_plain(
-        np.frombuffer(text, np.uint8), ord(columns.delimiter), ord(mark or "0"), place, values
-    ):
-        return None
-    if mark is None and -_EXACT < values.min() <= values.max() < _EXACT:
-        values = values.astype(np.float32)  # half the memory, until the blocks are joined
-    rows = [text.split(columns.delimiter, max(texts, default=0) + 1) for _, text in block]
-    return [_unquoted(pa.array([row[at] for row in rows], pa.string())) for at in texts], values
+    cells = parse_plain(
+        [text for _, text in block], len(columns.names), texts, numbers, columns.delimiter, mark
+    )
+    return cells and ([_unquoted(pa.array(column, pa.string())) for column in cells[0]], cells[1])
 
 
 def _any_block(
@@ -307,7 +297,7 @@ def _first_lines(lines: Iterator[Line]) -> list[Line]:
     for line in lines:
         head.append(line)
         size += len(line[1])
-        if len(head) >= 200 or (len(head) >= 10 and size > 300_000) or size > 50_000_000:
+        if len(head) >= 200 or (len(head) >= 10 and size > 100_000) or size > 50_000_000:
             break
     return head
 

@@ -27,7 +27,7 @@ _AS_TEXT = "Save it as UTF-8 text (in Excel: CSV UTF-8) or as an .xlsx workbook.
 
 def open_bytes(path: Path) -> IO[bytes]:
     """The file's content, unpacked if it is gzip. Names don't tell: browsers unpack and keep the `.gz`."""
-    return cast(IO[bytes], igzip.open(path)) if starts_with(path, b"\x1f\x8b") else path.open("rb")
+    return cast(IO[bytes], igzip.open(path)) if starts_with(path, b"\x1f\x8b") else path.open("rb", 1 << 20)
 
 
 def is_workbook(path: Path) -> bool:
