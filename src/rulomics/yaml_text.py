@@ -52,13 +52,13 @@ def _check_size(file: Path, text: str) -> None:
             anchor, values, inner = opened.pop()
             depth = inner + 1
         elif isinstance(event, yaml.AliasEvent):
-            values, depth = anchored.get(event.anchor, (1, 0))
+            values, depth = anchored.get(str(event.anchor), (1, 0))
         elif isinstance(event, yaml.ScalarEvent):
             values = 1
         if anchor:
             anchored[anchor] = values, depth
         opened[-1][1:] = opened[-1][1] + values, max(opened[-1][2], depth)
-        where = f"{file}, line {event.start_mark.line + 1}"
+        where = f"{file}, line {event.start_mark.line + 1 if event.start_mark else 1}"
         if len(opened) + depth > _DEEPEST:
             raise InputError(
                 f"{where}: lists or mappings are nested over {_DEEPEST} deep, which no key needs."

@@ -151,3 +151,13 @@ def test_an_h5ad_file_brings_its_sheet_and_its_layers(study):
     np.testing.assert_array_equal(read_matrix(study.folder / "a.h5ad").values, study.values + 1)
     with pytest.raises(InputError, match="cut short"):
         read_matrix(study.write("cut.h5ad", (study.folder / "a.h5ad").read_bytes()[:2000]))
+
+
+def test_a_programs_columns_are_known_in_any_order_and_letter_case(study):
+    rows = [
+        ["TPM", "numreads", "Effective Length", "NAME"],
+        ["1.5", "70", "9", "TP53"],
+        ["2.5", "5", "9", "MYC"],
+    ]
+    new = read_matrix(study.write("S1.sf", rows))
+    assert (list(new.genes), new.values.tolist()) == (["TP53", "MYC"], [[70, 5]])

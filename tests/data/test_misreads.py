@@ -195,3 +195,11 @@ def test_sheets_and_matrices_are_told_apart(panel):
     ]
     kinds = [file_kind(panel.write("file.tsv", rows)) for rows in (*sheets, *matrices)]
     assert kinds == [SHEET] * 3 + ["matrix"] * 5
+
+
+@pytest.mark.parametrize("spelling", ["M{:0>2}", "{}.0"])
+def test_row_numbers_do_not_stand_in_for_ids_that_are_spelt_otherwise(study, spelling):
+    header, *rows = numbered_sheet(study, "", "animal")
+    with pytest.raises(InputError, match="'animal' numbers the rows differently"):
+        study.read(sheet=[header, *([row[0], spelling.format(row[1]), row[2]] for row in rows)])
+    study.check(study.read(sheet=[["", "class"], *study.sheet()[1:]]))

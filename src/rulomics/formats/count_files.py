@@ -25,7 +25,7 @@ from rulomics.words import listed
 
 @dataclass(frozen=True)
 class Layout:
-    """The columns of one sample's file. The first holds the ids."""
+    """The columns by which a program's file of one sample is known."""
 
     columns: tuple[str, ...]
     counts: tuple[str, ...]  #: the columns of read counts, the default first
@@ -43,19 +43,19 @@ LAYOUTS = {
 }
 FEATURE_COUNTS = "featureCounts"
 _MEASURES = "measures"  # another program's file, whose column the user names
-_FEATURES = ["Geneid", "Chr", "Start", "End", "Strand", "Length"]
+_FEATURES = ["geneid", "chr", "start", "end", "strand", "length"]
 _ENDING = re.compile(r"[._-]?(ReadsPerGene|Aligned)\..*|(\.[A-Za-z_-]+)+$")
 
 
 def layout_of(table: Table, hints: Hints) -> str | None:
     """The program that wrote a table, if its header or its first row shows that."""
-    names = list(table.columns.names)
-    if names[: len(_FEATURES)] == _FEATURES:
+    names, words = list(table.columns.names), list(map(plain, table.columns.names))
+    if words[: len(_FEATURES)] == _FEATURES:
         return FEATURE_COUNTS
     for name, layout in LAYOUTS.items():
-        if layout.has_header and set(layout.columns) <= set(names) and not repeated(names):
+        if layout.has_header and set(map(plain, layout.columns)) <= set(words) and not repeated(names):
             return name
-    if names[0] == "N_unmapped" and len(names) == 4:
+    if len(names) == 4 and is_numeric(names[1]) and "N_ambiguous" in table.column(0):
         return "STAR counts"
     if len(names) == 2 and names[1].isdigit() and lacks_header(table, hints):
         return "HTSeq counts"
@@ -130,16 +130,22 @@ def _read(file: Path, hints: Hints) -> tuple[Dataset, str]:
         names = list(table.columns.names if layout.has_header else layout.columns)
         if not layout.has_header:
             rows = chain([(1, table.columns.delimiter.join(table.columns.names))], rows)
-        column = find_name(hints.values_from or layout.counts[0], names[1:])
+        column = find_name(hints.values_from or layout.counts[0], names)
         if not column:
             raise InputError(
                 f"{file} has no {hints.values_from!r}. Set `values_from` to one of {listed(names[1:])}."
             )
-        texts = [0, *(at for at, own in enumerate(names) if SYMBOL_COLUMN.fullmatch(plain(own)))][:2]
+        ids = [
+            at for at, own in enumerate(names) if plain(own) in ("geneid", "name", "targetid", "transcriptid")
+        ]
+        texts = [
+            min(ids, default=0),
+            *(at for at, own in enumerate(names) if SYMBOL_COLUMN.fullmatch(plain(own))),
+        ][:2]
         columns = Columns(file, names, table.columns.delimiter)
         words, values = read_cells(columns, rows, texts, [names.index(column)], genes_in_rows=True)
     symbols = clean_symbols(words[1]) if len(words) > 1 else None
-    about = {"unit": READ_COUNTS} if column in layout.counts else {}
+    about = {"unit": READ_COUNTS} if find_name(column, layout.counts) else {}
     data = Dataset.of(file, values, words[0], [file.name], symbols, about=about)
     choice = "; `values_from` names another" if len(names) > 2 else ""
     return data.noted(f"Each file of {name} is one sample, read from its column {column!r}{choice}."), name

@@ -78,7 +78,8 @@ def read_cells(
 ) -> tuple[list[list[str]], Floats]:
     """The columns at `texts`, and the columns at `numbers` as a samples × genes matrix."""
     words: list[list[str]] = [[] for _ in texts]
-    parts, rows, mark = [], 0, None
+    parts: list[Floats] = []
+    rows, mark = 0, None
     is_large = columns.file.stat().st_size > _LARGE_FILE
     for block in progress(_blocks(lines), f"{columns.file.name}, megabytes read"):
         if is_large and parts and (plain := _plain_block(columns, block, texts, numbers, mark)):

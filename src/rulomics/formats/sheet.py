@@ -40,7 +40,24 @@ class Sheet:
                 f"in {self.file}, the columns {joined(map(repr, names))} each hold the samples' ids, in "
                 "different rows. Name the right one with `id_from`."
             )
-        return self.fields[names[0]]
+        ids = self.fields[names[0]]
+        if not self.id_from and _UNNAMED.fullmatch(plain(names[0])) and counts_rows(ids):
+            self._check_no_other_numbering(ids)
+        return ids
+
+    def _check_no_other_numbering(self, rows: list[str]) -> None:
+        """Only the row numbers match the samples, but `M05` or `5.0` may be what sample 5 is called here."""
+        for name, cells in self.fields.items():
+            numbers = [re.sub(r"^\D*0*(\d+)(\.0)?$", r"\1", cell) for cell in cells]
+            if (
+                numbers != rows
+                and len(set(numbers) & set(rows)) >= max(3, len(rows) - 1)
+                and not counts_rows(numbers)
+            ):
+                raise InputError(
+                    f"in {self.file}, the samples' ids match the row numbers, but {name!r} numbers the rows "
+                    "differently. Write the ids as the matrix does, in a column named `sample`."
+                )
 
     def found_among(self, ids: Collection[str]) -> set[str]:
         """Those of `ids` that the sheet lists, in any letter case."""

@@ -82,7 +82,7 @@ def lacks_header(table: Table, hints: Hints) -> bool:
         return True
     first, ids = names[0], table.column(0)
     if (
-        not all(map(is_numeric, names[1:]))
+        not all(is_numeric(name) or name.lower() in MISSING for name in names[1:])
         or GENE_ID.fullmatch(plain(first))
         or SYMBOL_COLUMN.fullmatch(plain(first))
     ):

@@ -100,7 +100,7 @@ def build_dataset(spec: Settings) -> Dataset:
             data = keep_shared(data, spec)
         data = validate.drop_empty_genes(data)
     files = [] if "simulate" in spec else matrix_files(Path(data.name))
-    folder = Path(os.path.commonpath([file.parent for file in files] or ["."]))
+    folder = Path(os.path.commonpath([file.parent for file in files] or [Path()]))
     sources = {file.relative_to(folder).as_posix(): sha256_of(file) for file in files} | data.sources
     return replace(data, name=spec["name"], sources=sources)
 
