@@ -21,6 +21,11 @@ comparators: null
 # Published ones to compare with, such as {sweeney3: {up: [GBP5, DUSP3], down: [KLF2]}}.
 signatures: {}
 
+# The genes that classifiers may use: lists of ids or symbols, or files of them.
+genes:
+  only: null
+  exclude: null
+
 cv:
   folds: 4
   repeats: 10

@@ -154,9 +154,8 @@ def analyse(data: Dataset | str | Path, **settings: Any) -> Results:
         files |= {f"../{other.name}/data": other for other in others}
         names = [other.name for other in others]
         checked[key] = names[0] if key == "methylation" and names else names
-    study = Study(
-        checked | {"name": data.name, "estimators": estimators, "covariates": data.roles.covariates}
-    )
+    roles = {"covariates": data.roles.covariates, "cohort_from": data.roles.cohort_from}
+    study = Study(checked | roles | {"name": data.name, "estimators": estimators})
     results = Results(files, study)
     for topic in TOPICS:
         for file in shown_files(study, topic):

@@ -9,6 +9,7 @@ from unicodedata import normalize
 from rulomics.arrays import Texts
 
 #: Plain names of what is known of samples.
+ACCESSION = re.compile(r"GSM\d+|[SED]R[RSX]\d{6,}|TCGA-\w\w-\w{4}.*")  # unlike `s1`, the same everywhere
 ABOUT_SAMPLES = re.compile(
     r"class|label|group|target|outcome|status|response|survival|event|age|sex|gender|stage|grade|batch|time"
     r"|index|bmi|psa|purity|weight|(patient|subject|donor|individual)(id)?",

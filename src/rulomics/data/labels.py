@@ -140,8 +140,10 @@ def assign_classes(data: Dataset, spec: Mapping[str, Any]) -> tuple[Dataset, lis
         )
     data = data.take(list(map(bool, labels)), overwrite=True).warned(*warnings)
     labels = list(filter(None, labels))
-    data = _check_classes(data, field, labels, spec.get("expect"))
     roles = replace(data.roles, class_from=field)
+    if spec.get("is_cohort") and labels and "expect" not in spec:  # its classes are checked with the others'
+        return replace(data, roles=roles, case=min(labels)), labels
+    data = _check_classes(data, field, labels, spec.get("expect"))
     return replace(data, roles=roles, case=_choose_case(labels, spec.get("case"))), labels
 
 

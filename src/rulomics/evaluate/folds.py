@@ -11,6 +11,8 @@ from rulomics.data.dataset import Dataset
 from rulomics.errors import InputError
 from rulomics.stats.permutations import shuffled_labels
 
+_COHORT_FOLDS_IN_A_SHUFFLE = 8
+
 
 @dataclass(frozen=True, eq=False)
 class Fold:
@@ -32,7 +34,11 @@ class Fold:
 
 
 def make_folds(data: Dataset, folds: int = 4, repeats: int = 10, seed: int = 0) -> list[Fold]:
-    """Repeated, stratified folds that keep each patient's samples together."""
+    """Repeated, stratified folds that keep each patient's samples together.
+
+    With cohorts there is one repeat, in which each is left out in turn.
+    """
+    repeats = repeats if data.cohorts is None else 1
     count = usable_folds(data, folds)
     return [
         fold for repeat in range(1, repeats + 1) for fold in _split(data, data.labels, count, repeat, seed)
@@ -40,14 +46,18 @@ def make_folds(data: Dataset, folds: int = 4, repeats: int = 10, seed: int = 0) 
 
 
 def shuffled_folds(data: Dataset, folds: int, shuffles: int, seed: int = 0) -> list[Fold]:
-    """One round of folds for each of `shuffles` random relabellings; `repeat` numbers the shuffle."""
+    """One round of folds for each of `shuffles` random relabellings; `repeat` numbers the shuffle.
+
+    Past eight cohorts, several are left out at once. A sample is still predicted by a model that never saw
+    its cohort, so the null distribution is the same, and the time grows only linearly.
+    """
     count = usable_folds(data, folds)
     rng = np.random.default_rng(seed)
     shuffled = shuffled_labels(data.labels, data.patients, shuffles, rng, shuffling_strata(data))
     return [
         fold
         for repeat, labels in enumerate(np.asarray(shuffled, dtype=np.intp), start=1)
-        for fold in _split(data, labels, count, repeat, seed)
+        for fold in _split(data, labels, count, repeat, seed, _COHORT_FOLDS_IN_A_SHUFFLE)
     ]
 
 
@@ -78,12 +88,43 @@ def _units(data: Dataset) -> Ints:
     return np.arange(len(data.samples)) if data.patients is None else data.patients
 
 
-def _split(data: Dataset, labels: Ints, count: int, repeat: int, seed: int) -> list[Fold]:
-    rng = np.random.default_rng([seed, repeat])
-    if data.patients is None:
+def _split(data: Dataset, labels: Ints, count: int, repeat: int, seed: int, most: int = 0) -> list[Fold]:
+    rng, units = np.random.default_rng([seed, repeat]), _units(data)
+    if data.cohorts is None:
+        tests = _stratified(labels, data.patients, count, rng)
+    else:
+        tests = _by_cohort(data, data.cohorts % most if most else data.cohorts, labels, count, rng)
+    return [
+        Fold(repeat, at, np.flatnonzero(~np.isin(units, units[test])), test, labels)
+        for at, test in enumerate(tests, 1)
+        if len(test)
+    ]
+
+
+def _stratified(labels: Ints, patients: Ints | None, count: int, rng: np.random.Generator) -> list[Ints]:
+    """Each fold's test samples."""
+    if patients is None:
         parts = StratifiedKFold(count, shuffle=True, random_state=rng.integers(2**32)).split(labels, labels)
     else:
         # The splitter deals patients in the order of their numbers, so renumbering them shuffles it.
-        renumbered = rng.permutation(data.patients.max() + 1)[data.patients]
+        renumbered = rng.permutation(patients.max() + 1)[patients]
         parts = StratifiedGroupKFold(count).split(labels, labels, renumbered)
-    return [Fold(repeat, at, train, test, labels) for at, (train, test) in enumerate(parts, 1) if len(test)]
+    return [test for _, test in parts]
+
+
+def _by_cohort(
+    data: Dataset, cohorts: Ints, labels: Ints, count: int, rng: np.random.Generator
+) -> list[Ints]:
+    """Each cohort as a whole; but one is split if no other holds some class beside another."""
+    units, tests = _units(data), []
+    for cohort in range(cohorts.max() + 1):
+        rows = np.flatnonzero(cohorts == cohort)
+        train = ~np.isin(units, units[rows])
+        holds = np.zeros((len(data.cohort_names), len(data.class_names)), dtype=bool)
+        holds[np.asarray(data.cohorts)[train], data.labels[train]] = True
+        if holds[holds.sum(axis=1) > 1].any(axis=0).all():
+            tests.append(rows)
+        else:
+            parts = max(min(count, np.bincount(labels[rows]).max()), 2)
+            tests += [rows[part] for part in _stratified(labels[rows], units[rows], parts, rng)]
+    return tests

@@ -8,6 +8,7 @@ import pandas as pd
 from rulomics.arrays import Texts
 from rulomics.data.confounding import in_mixed_levels, shuffling_strata, technical_strata, units
 from rulomics.data.dataset import Dataset
+from rulomics.evaluate.across_cohorts import cohort_table, mean_over_cohorts, with_cohort_intervals
 from rulomics.evaluate.metrics import (
     METRICS,
     WORTH_IN_CV,
@@ -39,11 +40,15 @@ _COMPARISON = [
 def repeat_metrics(predictions: pd.DataFrame, data: Dataset) -> pd.DataFrame:
     """The metrics of each protocol, method and repeat, with the repeat's folds pooled."""
     keys = [*_RUN, "repeat"]
-    rows = [
-        (*key, *measure(Predictions.of(table, data.class_names, data.case)).values())
-        for key, table in predictions.groupby(keys, sort=False)
-    ]
+    rows = [(*key, *_measured(table, data).values()) for key, table in predictions.groupby(keys, sort=False)]
     return pd.DataFrame(rows, columns=[*keys, *METRICS])
+
+
+def _measured(repeat: pd.DataFrame, data: Dataset) -> dict[str, float]:
+    predictions = Predictions.of(repeat, data.class_names, data.case)
+    if data.cohorts is None:
+        return measure(predictions)
+    return mean_over_cohorts(predictions, data.cohorts[data.sheet.index.get_indexer(repeat["sample"])])
 
 
 def summarise(predictions: pd.DataFrame, data: Dataset, seed: int = 0) -> pd.DataFrame:
@@ -51,13 +56,13 @@ def summarise(predictions: pd.DataFrame, data: Dataset, seed: int = 0) -> pd.Dat
     rows = []
     for (protocol, method), table in predictions.groupby(_RUN, sort=False):
         repeats = _repeats(table, data, data.samples)
-        measured = pd.DataFrame(map(measure, repeats))
+        measured = pd.DataFrame(_measured(repeat, data) for _, repeat in table.groupby("repeat"))
         row = {"protocol": protocol, "method": method, **measured.mean()}
         for name, (low, high) in metric_intervals(repeats, data.patients, seed, WORTH_IN_CV).items():
             row[f"{name}_sd"] = measured[name].std()
             row[f"{name}_low"], row[f"{name}_high"] = min(low, row[name]), max(high, row[name])
         rows.append(row)
-    return pd.DataFrame(rows)
+    return with_cohort_intervals(pd.DataFrame(rows), cohort_table(predictions, data, seed))
 
 
 def compare_methods(predictions: pd.DataFrame) -> pd.DataFrame:

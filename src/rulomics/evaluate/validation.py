@@ -1,6 +1,5 @@
 """Scoring saved models, and their rivals, on the samples of other cohorts that they have not seen."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,7 +12,7 @@ from rulomics.data.dataset import Dataset
 from rulomics.errors import InputError
 from rulomics.evaluate.metrics import METRICS, Predictions, measure, metric_intervals
 from rulomics.methods import CLINICAL, title
-from rulomics.names import find_name
+from rulomics.names import ACCESSION, find_name
 from rulomics.rules.frozen import FrozenModel
 from rulomics.rules.predict import Prediction, predict_dataset
 from rulomics.stats.blocks import centred, ratio
@@ -194,14 +193,13 @@ def _check_cohort(training: Dataset, cohort: Dataset) -> None:
         )
 
 
-_ACCESSION = re.compile(r"GSM\d+|[SED]R[RSX]\d{6,}|TCGA-\w\w-\w{4}.*")  # unlike `s1`, the same everywhere
 _FEWEST_GENES, _MOST_GENES = 20, 3000
 _CLOSER = 6  # a copy, even reprocessed, is this many times closer to a sample than its nearest neighbour
 
 
 def shared_samples(training: Dataset, cohort: Dataset) -> Bools:
     """The cohort's samples that are training samples, by accession or values, or share their patient."""
-    trained_on = set(filter(_ACCESSION.fullmatch, training.samples))
+    trained_on = set(filter(ACCESSION.fullmatch, training.samples))
     shared = np.array([name in trained_on for name in cohort.samples])
     _, own, other = np.intersect1d(training.genes, cohort.genes, return_indices=True)
     if len(own) >= _FEWEST_GENES:

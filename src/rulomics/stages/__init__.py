@@ -3,12 +3,20 @@
 The Snakefile reads their declarations on every start, so a stage imports what it needs when it runs.
 """
 
-from rulomics.stages import accuracy, gene_networks, gene_statistics, gene_terms, reporting, rule_models
+from rulomics.stages import (
+    accuracy,
+    classifiers,
+    gene_networks,
+    gene_statistics,
+    gene_terms,
+    reporting,
+    rule_models,
+)
 from rulomics.stages.stage import Stage
 
 STAGES = [
     stage
-    for module in (gene_statistics, rule_models, accuracy, gene_networks, gene_terms, reporting)
+    for module in (gene_statistics, classifiers, rule_models, accuracy, gene_networks, gene_terms, reporting)
     for stage in vars(module).values()
     if isinstance(stage, Stage)
 ]

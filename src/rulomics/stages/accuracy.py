@@ -5,7 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from rulomics.evaluate.weka_install import Weka, find_weka, weka_or_reason
 from rulomics.methods import RULE_METHODS, SIZE_REPEATS, make_estimator
-from rulomics.stages.classifiers import SELECTED, classifier_needs, classifier_settings, make_classifier
+from rulomics.stages.classifiers import (
+    SELECTED,
+    classifier_needs,
+    classifier_settings,
+    classifiers_data,
+    make_classifier,
+)
 from rulomics.stages.stage import Made, stage, within
 from rulomics.stages.study import Study
 
@@ -43,16 +49,22 @@ def _parts(study: Study, jobs: Callable[[Study, str], int], *kinds: str) -> list
     ]
 
 
+def _usable(study: Study, **wildcards: str) -> list[str]:
+    return study.usable_genes()
+
+
 def _fold_settings(study: Study, *more: str) -> dict[str, Any]:
     cv = {key: study["cv"][key] for key in ("folds", "repeats", *more)}
     return cv | {"jobs": _cv_jobs(study), "seed": study["seed"]}
 
 
-def _evaluation(given: "ResultFiles") -> "Evaluation":
+def _evaluation(given: "ResultFiles", method: str = "") -> "Evaluation":
     from rulomics.evaluate.cross_validation import Evaluation
 
     settings = given.settings
-    return Evaluation(given.data, settings["folds"], settings.get("repeats", 1), settings["seed"])
+    return Evaluation(
+        classifiers_data(given, method), settings["folds"], settings.get("repeats", 1), settings["seed"]
+    )
 
 
 def _share(folds: Iterable["Fold"], given: "ResultFiles", part: str) -> list["Fold"]:
@@ -72,6 +84,7 @@ def _joined(given: "ResultFiles", kind: str, order: list[str]) -> "pd.DataFrame"
 
 @stage(
     SELECTED,
+    needs=_usable,
     settings=lambda study, part: _fold_settings(study) | {"selection": study["selection"]},
     log="select_genes.{part}",
     priority=2,
@@ -82,9 +95,10 @@ def select_genes(given: "ResultFiles", part: str) -> Made:
     from rulomics.samples import Samples
     from rulomics.stats.selection import Selection, selected_columns
 
-    data, selection = given.data, Selection(**given.settings["selection"])
+    evaluation = _evaluation(given)
+    data, selection = evaluation.data, Selection(**given.settings["selection"])
     samples, selected = Samples.of(data.values), {}
-    for fold in progress(_share(_evaluation(given).splits, given, part), f"{data.name}, selecting genes"):
+    for fold in progress(_share(evaluation.splits, given, part), f"{data.name}, selecting genes"):
         training = samples.take(fold.train), fold.labels[fold.train]
         selected[fold.name] = selected_columns(
             *training, selection, fold.of_training(data.patients), given.settings["seed"]
@@ -94,8 +108,9 @@ def select_genes(given: "ResultFiles", part: str) -> Made:
 
 @stage(
     *(_PART % kind for kind in _OF_A_PART),
-    needs=lambda study, method, part: classifier_needs(
-        method, [int(part), *range(min(_cv_jobs(study), SIZE_REPEATS))]
+    needs=lambda study, method, part: (
+        study.usable_genes()
+        + classifier_needs(method, [int(part), *range(min(_cv_jobs(study), SIZE_REPEATS))])
     ),
     settings=lambda study, method, part: (
         _fold_settings(study, "protocols") | classifier_settings(study, method)
@@ -109,7 +124,8 @@ def cross_validate(given: "ResultFiles", method: str, part: str) -> Made:
     from rulomics.evaluate.cross_validation import predictions_table
     from rulomics.evaluate.stability import Choices
 
-    data, evaluation, classifier = given.data, _evaluation(given), make_classifier(given, method)
+    evaluation, classifier = _evaluation(given, method), make_classifier(given, method)
+    data = evaluation.data
     runs = dict.fromkeys(given.settings["protocols"], _share(evaluation.splits, given, part))
     choices = Choices(data)
     predictions = pd.concat(
@@ -148,6 +164,13 @@ def summarise(given: "ResultFiles") -> Made:
     }
 
 
+@stage("cv/cohorts.tsv", needs=lambda study: ["cv/predictions.tsv"], settings=["seed"], matrices=0)
+def compare_cohorts(given: "ResultFiles") -> Made:
+    from rulomics.evaluate.across_cohorts import cohort_table
+
+    return {"cv/cohorts.tsv": cohort_table(given["cv/predictions.tsv"], given.data, given.settings["seed"])}
+
+
 def _shuffle_settings(study: Study, method: str, part: str) -> dict[str, Any]:
     split = {"shuffles": study["permutations"][method], "jobs": _shuffle_jobs(study, method)}
     return {"folds": study["cv"]["folds"], "seed": study["seed"], **split} | classifier_settings(
@@ -155,9 +178,9 @@ def _shuffle_settings(study: Study, method: str, part: str) -> dict[str, Any]:
     )
 
 
-@stage(_PART % "shuffled", settings=_shuffle_settings, log="shuffle_{method}.{part}", **_LONG)
+@stage(_PART % "shuffled", needs=_usable, settings=_shuffle_settings, log="shuffle_{method}.{part}", **_LONG)
 def shuffle_labels(given: "ResultFiles", method: str, part: str) -> Made:
-    evaluation = _evaluation(given)
+    evaluation = _evaluation(given, method)
     folds = _share(evaluation.shuffled_splits(given.settings["shuffles"]), given, part)
     accuracy = evaluation.shuffled_accuracy(make_classifier(given, method), folds)
     return {(_PART % "shuffled").format(method=method, part=part): accuracy}
@@ -181,7 +204,7 @@ def _loocv_settings(study: Study, part: str) -> dict[str, Any]:
     return {key: study[key] for key in ("loocv", "dqb", "seed")} | {"weka": weka}
 
 
-@stage("dqb/parts/loocv.{part}.npz", settings=_loocv_settings, log="loocv.{part}", minutes=120)
+@stage("dqb/parts/loocv.{part}.npz", needs=_usable, settings=_loocv_settings, log="loocv.{part}", minutes=120)
 def loocv_part(given: "ResultFiles", part: str) -> Made:
     from rulomics.evaluate.dqb_loocv import as_arrays, loocv_runs
 
@@ -190,7 +213,12 @@ def loocv_part(given: "ResultFiles", part: str) -> Made:
     share = slice(int(part), None, settings["loocv"]["jobs"])
     weka = settings["weka"] and find_weka(**settings["weka"])
     found = loocv_runs(
-        given.data, make_estimator("dqb", settings["dqb"], seed), weka, **own, seed=seed, share=share
+        classifiers_data(given),
+        make_estimator("dqb", settings["dqb"], seed),
+        weka,
+        **own,
+        seed=seed,
+        share=share,
     )
     return {f"dqb/parts/loocv.{part}.npz": as_arrays(found)}
 

@@ -7,16 +7,49 @@ select in each fold, so one stage selects them for all three.
 from collections import ChainMap
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rulomics.methods import CLINICAL, SIGNATURE, make_estimator
-from rulomics.stages.study import Study
+from rulomics.stages.stage import Made, stage
+from rulomics.stages.study import USABLE, Study
 
 if TYPE_CHECKING:
+    from rulomics.data.dataset import Dataset
     from rulomics.evaluate.cross_validation import Classifier
     from rulomics.result_files import ResultFiles
 
 SELECTED = "cv/parts/selected.{part}.npz"
+
+
+@stage(
+    *USABLE,
+    needs=lambda study: study.linked("validate_on"),
+    reads=lambda study: [
+        names for names in study["genes"].values() if isinstance(names, str) and Path(names).is_file()
+    ],
+    settings=["genes"],
+    priority=3,
+    matrices=0,
+)
+def usable_genes(given: "ResultFiles") -> Made:
+    from rulomics.data.usable_genes import usable_genes
+    from rulomics.formats.gene_lists import read_gene_list
+
+    lists = {
+        key: read_gene_list(Path(names)) if isinstance(names, str) else names
+        for key, names in given.settings["genes"].items()
+    }
+    cohorts = [given[file] for file in given if file.endswith("/data")]
+    columns, notes = usable_genes(given.data, lists["only"], lists["exclude"], cohorts)
+    return dict(zip(USABLE, (given.data.gene_table.iloc[columns].reset_index(), notes), strict=True))
+
+
+def classifiers_data(given: "ResultFiles", method: str = "") -> "Dataset":
+    """The data set on the genes that classifiers may use. A published signature keeps its own."""
+    if USABLE[0] not in given or method.startswith(SIGNATURE):
+        return given.data
+    return given.data.take(columns=given.data.gene_table.index.get_indexer(given[USABLE[0]]["gene"]))
 
 
 def classifier_needs(method: str, parts: Iterable[int]) -> list[str]:

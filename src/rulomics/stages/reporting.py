@@ -19,9 +19,13 @@ if TYPE_CHECKING:
 SECTIONS = [f"figures/{topic}.json" for topic in TOPICS]
 
 
+def _accuracy_files(study: Study) -> list[str]:
+    return [*SUMMARIES, "cv/permutation.tsv", *["cv/cohorts.tsv"] * study.has_cohorts]
+
+
 @stage(
     "verdict.json",
-    needs=lambda study: [*SUMMARIES, "cv/permutation.tsv", *(VALIDATION if study.get("validate_on") else [])],
+    needs=lambda study: [*_accuracy_files(study), *(VALIDATION if study.get("validate_on") else [])],
     settings=lambda study: {key: study.get(key) or {} for key in ("learners", "validate_on", "signatures")},
     matrices=0.5,
 )
@@ -42,7 +46,7 @@ def shown_files(study: Study, topic: str) -> list[str]:
         files = [file for name in study["analyses"] for file in folders.get(name, [])]
         files += METHYLATION if study.get("methylation") else []
         return files + ["cv/predictions.tsv"] * bool(study["classifiers"])
-    files = [*SUMMARIES, "cv/permutation.tsv"] if study["classifiers"] else []
+    files = [*_accuracy_files(study), *study.usable_genes()] if study["classifiers"] else []
     if study["learners"]:
         files += [file for learner in study["learners"] for file in within(learner, *FITTED)]
         files += ["verdict.json", "biomarkers.tsv", *(VALIDATION if study.get("validate_on") else [])]

@@ -1,0 +1,151 @@
+"""Several cohorts: joining them, leaving each out, and the genes that classifiers may use."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import recall_score, roc_auc_score
+from support import changed, made_up
+
+from rulomics import InputError, analyse
+from rulomics.data.cohorts import join_cohorts
+from rulomics.data.usable_genes import usable_genes
+from rulomics.evaluate.across_cohorts import _half_width
+from rulomics.evaluate.folds import make_folds, shuffled_folds
+from rulomics.formats.gene_lists import read_gene_list
+
+QUICK = {"analyses": ["panel"], "permutations": {"panel": 20}, "comparators": [], "cv": {"repeats": 2}}
+LEVELS = np.random.default_rng(9).normal(0, 2, 200)
+
+
+def cohort(seed, sizes=(12, 12), shift=2.0):
+    data = made_up(sizes, shift=shift, seed=seed)
+    offsets = np.random.default_rng([seed, 1]).normal(0, 0.3, 200)
+    return replace(data, name=f"lab{seed}", values=data.values + LEVELS + offsets)
+
+
+def test_a_gene_is_its_highest_probe_in_each_sample_and_costs_are_named():
+    first, second = cohort(1), cohort(2).take(columns=np.arange(2, 200))
+    symbols = first.symbols.copy()
+    symbols[[6, 7, 8]] = "SYM5", "", "SYM8 /// SYM9"
+    data = join_cohorts([replace(first, symbols=symbols), second])
+    assert set(second.symbols) - set(data.genes) == {"SYM6", "SYM7", "SYM8"}
+    assert np.array_equal(data.X["SYM5"], np.r_[first.values[:, 5:7].max(axis=1), second.values[:, 3]])
+    assert "lab2 has" in data.notes[2] and "lacks 2 genes: SYM0, SYM1" in data.notes[2]
+    assert data.samples[0] == "lab1:s0" and data.groups is None and not data.warnings
+
+
+def test_each_cohort_is_left_out_and_shuffled_on_its_own():
+    data = join_cohorts([cohort(1), cohort(2, (5, 15)), cohort(3, (9,))])
+    folds = make_folds(data)
+    assert [set(data.cohorts[fold.test]) for fold in folds] == [{0}, {1}, {2}]
+    assert all(
+        len(fold.train) + len(fold.test) == 53 and data.cohorts[fold.test[0]] not in data.cohorts[fold.train]
+        for fold in folds
+    )
+    for fold in shuffled_folds(data, 4, 5):
+        assert sorted(fold.labels[fold.test]) == sorted(data.labels[fold.test])
+
+
+def test_the_only_cohort_with_both_classes_is_split_and_says_so():
+    results = analyse(join_cohorts([cohort(1), cohort(3, (9,))]), **QUICK)
+    table = results["cv/cohorts.tsv"].set_index("cohort")
+    assert table["left_out"].to_dict() == {"lab1": False, "lab3": True}
+    assert np.isnan(table["balanced_accuracy"]["lab3"]) and table["accuracy"]["lab3"] > 0.7
+
+
+def test_the_headline_is_the_mean_over_cohorts_and_pooled_methods_are_left_out():
+    data = join_cohorts([cohort(1, shift=0.8), cohort(2, (6, 40), 0.8), cohort(3, (20, 5), 0.8)])
+    results = analyse(data, **QUICK | {"analyses": ["panel", "statbicrm", "dqb"]})
+    by_cohort = results["cv/predictions.tsv"].groupby("fold")
+    recalls = [recall_score(rows["truth"], rows["predicted"], average="macro") for _, rows in by_cohort]
+    areas = [roc_auc_score(rows["truth"] == data.case, rows["score"]) for _, rows in by_cohort]
+    (row,) = results.summary.itertuples()
+    assert (row.balanced_accuracy, row.auc) == pytest.approx((np.mean(recalls), np.mean(areas)))
+    assert results["cv/cohorts.tsv"]["balanced_accuracy"].tolist() == pytest.approx(recalls)
+    assert results["cv/permutation.tsv"]["balanced_accuracy"].item() == pytest.approx(row.balanced_accuracy)
+    assert "StatBicRM and DQB" in results.report
+
+
+def test_a_cohorts_offset_is_no_signal():
+    parts = [cohort(seed, sizes, shift=0) for seed, sizes in enumerate([(25, 5), (5, 25), (24, 6), (6, 24)])]
+    parts[::2] = [replace(part, values=part.values + 2 * (np.arange(200) < 20)) for part in parts[::2]]
+    assert analyse(join_cohorts(parts), **QUICK).verdict.level == "chance"
+
+
+@pytest.mark.parametrize("cohorts", [2, 4, 8])
+@pytest.mark.parametrize("spread", [0, 0.08])
+def test_the_interval_holds_the_mean_of_all_possible_cohorts(cohorts, spread):
+    rng = np.random.default_rng(cohorts)
+    errors = rng.uniform(0.03, 0.09, (150, cohorts))
+    figures = rng.normal(0, np.hypot(errors, spread))
+    reaches = np.array(list(map(_half_width, figures, errors)))
+    assert np.mean(abs(figures.mean(axis=1)) <= reaches) >= 0.9
+    assert reaches.mean() < 0.3 / np.sqrt(cohorts)
+
+
+@pytest.mark.parametrize(("ids", "are_linked"), [("NA{}", True), ("P{}", False)])
+def test_a_patient_of_two_cohorts_never_trains_for_itself(ids, are_linked):
+    def with_patients(data, start):
+        numbers = np.arange(24) + start + 12000 * are_linked
+        return replace(data, sheet=data.sheet.assign(donor=[ids.format(number) for number in numbers]))
+
+    data = join_cohorts([with_patients(cohort(1), 0), with_patients(cohort(2), 20), cohort(3)])
+    assert len(make_folds(data)[0].train) == (44 if are_linked else 48)
+
+
+def test_a_sample_that_two_studies_published_is_found_by_its_values():
+    first, second = cohort(1), cohort(2)
+    second.values[0] = first.values[3] - first.values.mean(axis=0) + second.values.mean(axis=0)
+    data = join_cohorts([first, second])
+    assert data.patients[3] == data.patients[24] and len(set(data.patients)) == 47
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        (changed(cohort(2, (9,)), classes=["a_"] * 9), "no cohort holds 'a_' beside"),
+        (replace(cohort(2), symbols=np.full(200, "", object)), "share 0 genes"),
+        (replace(cohort(2), kind="methylation"), "kind of values"),
+    ],
+)
+def test_cohorts_that_cannot_be_joined_say_why(second, message):
+    with pytest.raises(InputError, match=message):
+        join_cohorts([cohort(1), second])
+
+
+def test_every_classifier_keeps_to_the_usable_genes():
+    only, other = [f"SYM{at}" for at in range(5, 60)], cohort(2).take(columns=np.arange(200) != 12)
+    settings = {"genes": {"only": only, "exclude": ["g11"]}, "validate_on": [other]}
+    results = analyse(
+        cohort(1),
+        **QUICK
+        | settings
+        | {"analyses": ["panel", "statbicrm"], "permutations": {"panel": 0, "statbicrm": 0}},
+    )
+    used = {
+        *results["cv/chosen.tsv"]["gene"],
+        *(gene for model in results.models.values() for gene in model.genes),
+    }
+    assert {"g5", "g10"} <= used <= {f"g{at}" for at in range(5, 60)} - {"g11", "g12"}
+    assert len(results.genes) == 200
+
+
+def test_a_validation_cohorts_values_and_labels_stay_unseen():
+    other = cohort(2)
+    spoilt = changed(other, values=other.values[::-1] + 1, classes=other.classes[np.r_[6:24, 0:6]])
+    first, second = (analyse(cohort(1), **QUICK, validate_on=[one]) for one in (other, spoilt))
+    assert first.content("panel/model.json") == second.content("panel/model.json")
+    pd.testing.assert_frame_equal(first.summary, second.summary)
+
+
+def test_too_few_usable_genes_name_the_cause():
+    with pytest.raises(InputError, match=r"not in the data \(2\): TP53, EGFR"):
+        usable_genes(cohort(1), only=["TP53", "EGFR"])
+
+
+@pytest.mark.parametrize("text", ["A\nB\n", "\ufeffA\r\n\r\nB", '# mine\n"A", "B"', "A;B;", "A\tB\nA"])
+def test_a_gene_list_is_read_as_people_save_it(tmp_path, text):
+    (tmp_path / "genes.txt").write_text(text, encoding="utf-8")
+    assert read_gene_list(tmp_path / "genes.txt") == ["A", "B"]
