@@ -38,6 +38,20 @@ def made_up(sizes=(20, 20), genes=200, shifted=10, shift=2.0, seed=0):
     return data.with_labels(classes=[chr(ord("A") + label) for label in labels])
 
 
+def linked(data, *blocks, spread=1.5):
+    """`data` with one further source of variation in each block of genes; by default in the first 12."""
+    rng, values = np.random.default_rng(1), data.values.copy()
+    for block in blocks or [slice(12)]:
+        for label in range(len(data.class_names)):  # with no difference between the classes
+            shared = rng.normal(0, 1, (np.sum(data.labels == label), 1))
+            own = values[data.labels == label, block]
+            mean = own.mean(axis=0)
+            values[data.labels == label, block] = mean + (
+                own - mean + spread * (shared - shared.mean())
+            ) / np.hypot(1, spread)
+    return replace(data, values=values)
+
+
 def changed(data, samples=None, **changes):
     """`dataclasses.replace` that also takes `samples`, `classes` and `groups`."""
     labels = {key: changes.pop(key) for key in ("classes", "groups") if key in changes}

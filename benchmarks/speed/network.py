@@ -26,7 +26,9 @@ def run() -> Iterator[Timing]:
     colon, lung = (read_dataset(name, mirror=MIRROR) for name in ("colon", "gse10245"))
     named = paper_genes().query("role == 'target'").drop_duplicates("name").index
     yield _beside_forests(colon, colon.genes[named].tolist())
-    yield _beside_forests(lung, lung.genes[best_targets(lung, 20).columns].tolist())
+    yield _beside_forests(
+        lung, lung.genes[best_targets(lung, np.arange(len(lung.genes)), 20).columns].tolist()
+    )
     yield _all_pairs(colon.X, colon.y, "colon")
     yield _all_pairs(lung.X.iloc[:, :20_000], lung.y, "gse10245")
 
@@ -63,7 +65,9 @@ def _all_pairs(X: pd.DataFrame, y: pd.Series, name: str) -> Timing:
     seconds, edges = timed(lambda: infer_network(X, y))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    targets = len(Targets.of(X.to_numpy(), np.unique(y, return_inverse=True)[1]))
+    targets = len(
+        Targets.of(X.to_numpy(), np.unique(y, return_inverse=True)[1], np.arange(X.shape[1]), corrected=True)
+    )
     note = f"{1e9 * seconds / targets / (X.shape[1] - 1):.0f} ns a pair; {len(edges):,} edges at α = 0.8"
     case = f"{name}: all {targets:,} targets, {X.shape[1]:,} genes"
     return Timing("network", case, seconds, note=f"{note}; arrays peak at {peak / 1e6:.0f} MB")

@@ -24,7 +24,7 @@ JOBS: dict[str, Callable[[Dataset], object]] = {
     "CFS": lambda data: CFS().fit(data.values, data.labels),
     "DQB": lambda data: DQB().fit(data.values, data.labels),
     "panel": lambda data: RulePanel().fit(data.values, data.labels),
-    "network": analyse_networks,
+    "network": lambda data: analyse_networks(data, np.zeros(len(data.genes))),
     "unified": lambda data: unified_genes(data.values, data.labels),
 }
 

@@ -8,7 +8,7 @@ from rulomics import infer_network
 from rulomics.biology.gene_sets import read_gmt
 from rulomics.config import load_spec
 from rulomics.discretise.mdl import cut_points
-from rulomics.network.edges import Targets, find_edges
+from rulomics.network.edges import Targets
 from rulomics.papers.catalogue import PAPERS
 from rulomics.papers.networks_paper import build_network, paper_genes, regenerate
 from rulomics.papers.paper_inputs import Setup
@@ -86,7 +86,7 @@ def test_the_targets_and_their_cuts(colon):
     columns = genes["column"][genes["role"] == "target"]
     found = {column: cut_points(colon.values[:, column - 1], colon.labels).item() for column in columns}
     assert found == pytest.approx(CUTS, abs=1e-3)
-    assert len(Targets.of(colon.values, colon.labels)) == 135
+    assert len(Targets.of(colon.values, colon.labels, np.arange(2000), corrected=False)) == 135
 
 
 @needs_mirror
@@ -137,10 +137,12 @@ def test_the_corrected_network_loses_the_papers_findings(colon, results):
 
 @needs_mirror
 def test_a_shuffled_lopsided_target_is_a_hub_only_as_published(colon):
-    target = Targets.of(colon.values, colon.labels, np.array([1114]))
-    shuffled = Targets(target.columns, np.random.default_rng(0).permutation(target.states, axis=1))
-    assert len(find_edges(colon.values, shuffled, 0.85, "published")) > 1900
-    assert len(find_edges(colon.values, shuffled, 0.85, "corrected")) < 5
+    X = colon.X.copy()
+    order = np.random.default_rng(0).permutation(len(X))
+    X.iloc[:, 1114] = colon.values[order, 1114]
+    options = {"y": colon.classes[order], "alpha": 0.85, "targets": [colon.genes[1114]], "permutations": 0}
+    assert len(infer_network(X, treatment="published", **options)) > 1900
+    assert len(infer_network(X, **options)) < 5
 
 
 @needs_mirror

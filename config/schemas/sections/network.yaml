@@ -3,7 +3,7 @@ type: object
 additionalProperties: false
 properties:
   targets:
-    description: How many of the genes that best separate the classes are predicted, or their ids or symbols.
+    description: How many of the best differential genes are predicted, or their ids or symbols.
     type: [integer, array]
     minimum: 1
     minItems: 1
@@ -19,14 +19,14 @@ properties:
     items: {type: number, exclusiveMinimum: 0, maximum: 1}
   treatment:
     description: >-
-      With `published`, a gene that has no cut can be a source, which makes false hubs, and hundreds of samples
-      give so many cuts that few edges remain.
+      `published` is the paper's method to the letter. Its edges are not tested within the classes, and a gene
+      that has no cut can be a source, which makes false hubs.
     enum: [corrected, published]
   bootstraps:
     description: Resamples behind each edge's stability; 0 leaves it out.
     type: integer
     minimum: 0
   permutations:
-    description: Shuffles of each target behind the estimate of false edges; 0 leaves it out.
+    description: Shuffles of each target within its classes, which an edge must beat; 0 keeps every edge.
     type: integer
     minimum: 0

@@ -86,7 +86,7 @@ def technical_strata(data: Dataset) -> Ints:
 
     They share their batch and cohort, and lie close in any technical measure that follows the class.
     """
-    strata = _declared_strata(data)
+    strata = declared_strata(data)
     for link, numbers in _measures(data):
         if link.follows:
             ranks = pd.Series(numbers).groupby(strata).rank(na_option="top", pct=True)
@@ -109,14 +109,15 @@ def combined(*codes: Ints) -> Ints:
     return np.unique(codes, axis=1, return_inverse=True)[1].ravel()
 
 
-def _declared_strata(data: Dataset) -> Ints:
+def declared_strata(data: Dataset) -> Ints:
+    """Each sample's combination of batch and cohort, from 0."""
     known = [codes for codes in (data.batches, data.cohorts) if codes is not None]
     return combined(np.zeros(len(data.samples), np.intp), *known)
 
 
 def _measures(data: Dataset) -> Iterator[tuple[Link, Floats]]:
     """Technical quantities with too many values to be batches, as they differ within batches."""
-    strata = _declared_strata(data)
+    strata = declared_strata(data)
     found = [(name, as_ordered(data.sheet[name]), 0.0) for name in data.roles.order_from]
     if data.library_sizes is not None:
         found.append((LIBRARY_SIZE, np.log2(np.maximum(data.library_sizes, 1)), _LEAST_LOG2_DEPTH))

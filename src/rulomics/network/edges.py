@@ -1,6 +1,5 @@
 """Wang and Gotoh's edges: a source predicts a target if each of its intervals does so with confidence α."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,93 +8,82 @@ import pandas as pd
 from rulomics.arrays import Bools, Floats, Ints
 from rulomics.discretise.mdl import discretise, sort_genes
 from rulomics.network.pairs import Scorer, Scores
-from rulomics.network.screen import Screen
+from rulomics.network.within_class import WithinClass
 from rulomics.progress import progress
 from rulomics.stats.blocks import gene_blocks
 
 ALPHAS = (1.0, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7)
-TREATMENTS = ("corrected", "published")
-#: In a larger study, MDL finds a third interval wherever the states mix, and no rule there reaches α.
-SMALL_STUDY = 100
-
-
-def cuts_once(samples: int, treatment: str) -> bool:
-    """Whether targets and sources keep only their first cut, and so are just low or high."""
-    return treatment == "corrected" and samples > SMALL_STUDY
 
 
 @dataclass(frozen=True, eq=False)
 class Targets:
-    """The genes to be predicted, each cut against the classes."""
+    """The genes to be predicted, each cut against the classes.
+
+    As published, targets and sources keep all their cuts. Corrected, they keep the first, and so are low or
+    high: as a study grows, MDL adds an interval wherever two states mix, and no rule there reaches α.
+    """
 
     columns: Ints
     states: Ints  #: targets × samples: 0 is the lowest interval, and −1 a missing value
-    once: bool = False  #: whether they keep only their first cut; if so, their sources do too
+    corrected: bool
 
     @classmethod
-    def of(cls, values: Floats, labels: Ints, columns: Ints | None = None, once: bool = False) -> "Targets":
-        """Those of `columns`, or of all genes, that MDL cuts."""
-        if columns is not None and not len(columns):
-            return cls(columns, np.empty((0, len(labels)), dtype=np.intp), once)
-        cut, states = discretise(values if columns is None else values[:, columns], labels)
-        columns = cut if columns is None else columns[cut]
-        for block in gene_blocks(len(columns), len(labels)) if once else ():
-            states[block] = _low_or_high(values[:, columns[block]], labels)
-        return cls(columns, states.astype(np.intp), once)
+    def of(cls, values: Floats, labels: Ints, columns: Ints, corrected: bool) -> "Targets":
+        """Those of `columns` that MDL cuts."""
+        if not len(columns):
+            return cls(columns, np.empty((0, len(labels)), dtype=np.intp), corrected)
+        cut, states = (_low_or_high if corrected else discretise)(values[:, columns], labels)
+        return cls(columns[cut], states.astype(np.intp), corrected)
 
     def __len__(self) -> int:
         return len(self.columns)
 
     def take(self, positions: Ints) -> "Targets":
-        return Targets(self.columns[positions], self.states[positions], self.once)
-
-    def majority_shares(self) -> Floats:
-        """The share of each target's samples that its commonest state has."""
-        counts = [(self.states == state).sum(axis=1) for state in range(self.states.max(initial=0) + 1)]
-        return np.max(counts, axis=0) / np.sum(counts, axis=0)
+        return Targets(self.columns[positions], self.states[positions], self.corrected)
 
 
-def find_edges(values: Floats, targets: Targets, alpha: float, treatment: str = "corrected") -> pd.DataFrame:
-    """The edges at `alpha`: `source` and `target` as columns of `values`, and the fields of `Scores`.
+def find_edges(values: Floats, targets: Targets, alpha: float, within: WithinClass) -> pd.DataFrame:
+    """The pairs whose rules hold at `alpha`, in the data and in each of `within`'s shuffles of the targets.
 
-    Those at any higher α are the rows whose `confidence` reaches it.
+    The columns are `shuffle`, which is 0 for the data; `source` and `target`, as columns of `values`; the
+    fields of `Scores`; and the `correlation` within the classes. Where corrected targets are shuffled, only
+    those pairs are listed that could beat the shuffles: their correlation is clear, and has the rules' sign.
     """
-    blocks = list(edge_blocks(values, np.arange(values.shape[1]), targets, alpha, treatment))
-    fields = [np.concatenate(field) for field in zip(*blocks, strict=True)]
-    order = np.argsort(fields[1], kind="stable")
-    fields[1] = targets.columns[fields[1]]
-    names = ["source", "target", *Scores._fields]
-    return pd.DataFrame({name: field[order] for name, field in zip(names, fields, strict=True)}, copy=False)
+    states, ranks = within.shuffled(targets.columns, targets.states)
+    columns, scorer = np.tile(targets.columns, 1 + within.shuffles), Scorer(states, targets.corrected)
+    tested = targets.corrected and within.shuffles > 0
+    blocks = []
+    for genes in progress(list(gene_blocks(values.shape[1], len(values) + len(states))), "Network"):
+        correlations = within.unit_ranks(genes).T @ ranks.T
+        pairs = np.flatnonzero(np.abs(correlations) >= within.least * tested)
+        source, row = np.divmod(pairs, max(len(states), 1))
+        correlation = correlations.ravel()[pairs].round(8)  # equal sums stay equal, in whatever order
+        scores = scorer.score(sort_genes(values[:, genes]), source, row)
+        source += genes.start
+        kept = holds(scores, alpha, targets.corrected) & (source != columns[row])
+        if tested:
+            kept &= scores.sign * correlation > 0
+        blocks.append([field[kept] for field in (row, source, *scores, correlation)])
+    rows, *fields = (np.concatenate(field) for field in zip(*blocks, strict=True))
+    table = {"shuffle": rows // max(len(targets), 1), "target": columns[rows]}
+    table |= dict(zip(["source", *Scores._fields, "correlation"], fields, strict=True))
+    return pd.DataFrame(table, copy=False).take(np.argsort(rows, kind="stable"))
 
 
-def edge_blocks(
-    values: Floats, sources: Ints, targets: Targets, alpha: float, treatment: str
-) -> Iterator[tuple[np.ndarray, ...]]:
-    """For each block of `sources`, its edges: the source's column, the target's position, and the scores."""
-    exempt = (targets.majority_shares() >= alpha) & (treatment == "published")
-    screen = Screen.of(targets.states, exempt, alpha if targets.once else 0)
-    scorer = Scorer(targets.states, targets.once)
-    for part in progress(list(gene_blocks(len(sources), len(values) + len(targets))), "Network"):
-        block = sources[part]
-        genes = sort_genes(values[:, block])
-        source, target = np.divmod(np.flatnonzero(screen.passing(*genes[1:])), len(targets))
-        scores = scorer.score(genes, source, target)
-        held = holds(scores, alpha, treatment, targets.once)
-        kept = np.flatnonzero(held & (block[source] != targets.columns[target]))
-        yield block[source[kept]], target[kept], *(field[kept] for field in scores)
+def holds(scores: Scores, alpha: Floats | float, corrected: bool) -> Bools:
+    """Whether the rules of pairs reach `alpha`. Corrected, they must also name different states.
 
-
-def holds(scores: Scores, alpha: Floats | float, treatment: str, once: bool) -> Bools:
-    """Whether pairs are edges. As published, a source without a cut "predicts" any lopsided target.
-
-    In a large study so does any faintly related gene, so there the rules must name different states.
+    As published, any gene "predicts" a target that is nearly always in one state.
     """
-    informs = scores.decides if once else scores.cuts > 0
-    return (scores.confidence >= alpha) & (informs | (treatment == "published"))
+    return (scores.confidence >= alpha) & (scores.decides | (not corrected))
 
 
-def _low_or_high(values: Floats, labels: Ints) -> Ints:
-    """Genes × samples: the side of each gene's first cut against the classes."""
-    genes = np.arange(values.shape[1])
-    cut = Scorer(np.array([labels], np.intp), once=True).score(sort_genes(values), genes, 0 * genes).cut
-    return np.where(np.isnan(values), -1, values > cut).T
+def _low_or_high(values: Floats, labels: Ints) -> tuple[Ints, Ints]:
+    """The columns that have a cut, and those genes × samples: the side of the gene's first cut."""
+    scorer, cuts = Scorer(np.array([labels], np.intp), once=True), []
+    for block in gene_blocks(values.shape[1], len(values)):
+        genes = np.arange(values[:, block].shape[1])
+        cuts.append(scorer.score(sort_genes(values[:, block]), genes, 0 * genes).cut)
+    cut = np.concatenate(cuts)
+    columns = np.flatnonzero(~np.isnan(cut))
+    return columns, np.where(np.isnan(values[:, columns]), -1, values[:, columns] > cut[columns]).T

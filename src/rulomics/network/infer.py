@@ -1,7 +1,8 @@
-"""The table of edges.tsv: which genes predict which, how stably, and how many edges chance gives."""
+"""The table of edges.tsv: which genes predict which, beyond what the classes explain, and how stably."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,14 +14,19 @@ from rulomics.data.dataset import Dataset
 from rulomics.data.validate import as_dataset
 from rulomics.discretise.mdl import sort_genes
 from rulomics.errors import InputError
-from rulomics.network.edges import TREATMENTS, Targets, cuts_once, edge_blocks, find_edges, holds
+from rulomics.network.edges import Targets, find_edges, holds
 from rulomics.network.pairs import Scorer
+from rulomics.network.within_class import WithinClass, bootstrap_rows
 from rulomics.progress import progress
+from rulomics.stats.batch_effects import without_batch_effects
 from rulomics.stats.blocks import gene_blocks
+from rulomics.stats.fdr import shuffled_q
+from rulomics.stats.gene_test import FDR
 from rulomics.stats.moments import class_moments
-from rulomics.stats.permutations import shuffled_labels
+from rulomics.words import listed
 
-_MOST_VALUES = 2_000_000  # in a larger matrix, evenly spaced genes stand for the rest when shuffling
+TREATMENTS = ("corrected", "published")
+_MEASURES = ("type", "confidence", "cuts", "cut", "decides", "correlation", "q_value")
 _MOST_RESAMPLED = 10_000_000  # edges × samples; beyond that, the least confident edges get no stability
 
 
@@ -31,16 +37,20 @@ def infer_network(
     targets: Iterable[Any] | None = None,
     *,
     treatment: str = "corrected",
+    permutations: int = 20,
     bootstraps: int = 0,
     case: Any = None,
     groups: ArrayLike | None = None,
+    batches: ArrayLike | None = None,
+    cohorts: ArrayLike | None = None,
     symbols: ArrayLike | None = None,
     random_state: int = 0,
 ) -> pd.DataFrame:
     """Find the genes whose level predicts whether a target gene is high or low.
 
-    Each target is cut against the classes, and every other gene against the target's states. An edge
-    says that each of the source's intervals predicts the state, not that it causes it.
+    Each target is cut against the classes, and every other gene against the target's states. An edge is
+    kept if the two genes also vary together within the classes, at a false discovery rate of 5%. It says
+    that the source predicts the state, not that it causes it.
 
     Parameters
     ----------
@@ -51,29 +61,38 @@ def infer_network(
     targets
         Column labels of `X`. By default, every gene that has a cut.
     treatment
-        `corrected`, or `published` for Wang and Gotoh's method to the letter.
+        `corrected`, or `published` for Wang and Gotoh's method to the letter, which tests no edge.
+    permutations
+        The number of shuffles within the classes that an edge must beat; 0 keeps every edge, untested.
     bootstraps
         The number of resamples behind the column `stability`; 0 leaves it out.
-    case, groups, symbols
-        The case class, each sample's patient, and each gene's symbol.
+    case, symbols
+        The case class, and each gene's symbol.
+    groups, batches, cohorts
+        Each sample's patient, batch and cohort. No edge comes of the differences between batches or cohorts.
     random_state
-        Seeds the resamples.
+        Seeds the shuffles and the resamples.
 
     Returns
     -------
     pandas.DataFrame
         A row for each α and edge, with the columns of edges.tsv.
     """
-    data = as_dataset(X, y, groups, case=case, symbols=symbols)
-    alphas = checked_alphas(alpha)
+    data = as_dataset(X, y, groups, cohorts, case=case, symbols=symbols, batches=batches)
+    alphas, genes = checked_alphas(alpha), data.gene_table.index
     if treatment not in TREATMENTS:
         raise InputError(f"treatment is {treatment!r}; it must be one of {', '.join(TREATMENTS)}.")
-    columns = None if targets is None else _columns(data.gene_table.index, targets)
-    cut = Targets.of(data.values, data.labels, columns, cuts_once(len(data.labels), treatment))
-    if columns is not None and len(cut) < len(columns):
-        warnings.warn(uncut_note(data.gene_table.index[np.setdiff1d(columns, cut.columns)]), stacklevel=2)
-    edges = signed_edges(data, cut, alphas.min(), treatment)
-    return edge_table(data, edges, alphas, treatment, bootstraps, random_state)
+    if not isinstance(permutations, int | np.integer) or permutations < 0:
+        raise InputError(f"permutations is {permutations!r}; give a whole number from 0, such as 20.")
+    corrected = treatment == "corrected"
+    within = WithinClass.of(data, permutations * corrected, random_state)
+    data = replace(data, values=without_batch_effects(data))
+    columns = np.arange(len(genes)) if targets is None else _columns(genes, targets)
+    cut = Targets.of(data.values, data.labels, columns, corrected)
+    if targets is not None and len(cut) < len(columns):
+        warnings.warn(uncut_note(genes[np.setdiff1d(columns, cut.columns)]), stacklevel=2)
+    edges = tested_edges(data, cut, alphas.min(), within)[0]
+    return edge_table(data, edges, alphas, corrected, bootstraps, random_state)
 
 
 def checked_alphas(alpha: float | Sequence[float]) -> Floats:
@@ -84,19 +103,37 @@ def checked_alphas(alpha: float | Sequence[float]) -> Floats:
     return alphas
 
 
-def uncut_note(genes: Sequence[Any]) -> str:
-    listed = ", ".join(map(str, genes[:10])) + (f" and {len(genes) - 10} more" if len(genes) > 10 else "")
-    return f"No cut of these targets separates the classes, so they have no states to predict: {listed}."
+def uncut_note(genes: Iterable[Any]) -> str:
+    return (
+        f"No cut of these targets separates the classes, so they have no states to predict: {listed(genes)}."
+    )
 
 
-def signed_edges(data: Dataset, targets: Targets, alpha: float, treatment: str) -> pd.DataFrame:
-    """The edges at `alpha`, between columns, with their `type` and their treatment's `sign`."""
-    edges = find_edges(data.values, targets, alpha, treatment)
-    edges["type"] = np.where(np.isin(edges["source"], targets.columns), 1, 2)
-    if treatment == "published":
-        up = is_up(data)
-        edges["sign"] = np.where(up[edges["source"]] == up[edges["target"]], 1, -1)
-    return edges
+def tested_edges(
+    data: Dataset, targets: Targets, alpha: float, within: WithinClass
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The edges at `alpha`, between columns, with their `type`; and those that pass in the shuffles too.
+
+    Corrected edges are those whose correlations within the classes are so strong that a shuffle gives a
+    twentieth as many. All pairs whose rules decide are tested together, so no q-value depends on α.
+    """
+    tested = targets.corrected and within.shuffles > 0
+    pairs = find_edges(data.values, targets, 0 if tested else alpha, within)
+    pairs["type"] = np.where(np.isin(pairs["source"], targets.columns), 1, 2)
+    if not targets.corrected:
+        pairs["sign"] = status_signs(data, pairs)
+    strength, real = pairs["correlation"].abs().to_numpy(), pairs["shuffle"].to_numpy() == 0
+    kept, q = pairs["confidence"].to_numpy() >= alpha, np.full(len(pairs), np.nan)
+    if tested:
+        q[real] = shuffled_q(strength[real], strength[~real], within.shuffles)
+        kept &= strength >= strength.min(where=q <= FDR, initial=np.inf)
+    return pairs.assign(q_value=q)[kept & real], pairs[kept & ~real]
+
+
+def status_signs(data: Dataset, edges: pd.DataFrame) -> Ints:
+    """The published sign: 1 if both genes are up in the case class, or both down, and otherwise −1."""
+    up = is_up(data)
+    return np.where(up[edges["source"]] == up[edges["target"]], 1, -1)
 
 
 def is_up(data: Dataset) -> Bools:
@@ -106,7 +143,7 @@ def is_up(data: Dataset) -> Bools:
 
 
 def edge_table(
-    data: Dataset, edges: pd.DataFrame, alphas: Floats, treatment: str, bootstraps: int, seed: int
+    data: Dataset, edges: pd.DataFrame, alphas: Floats, corrected: bool, bootstraps: int, seed: int
 ) -> pd.DataFrame:
     """A row per α and edge that reaches it, with the genes' names."""
     level, row = np.nonzero(edges["confidence"].to_numpy() >= alphas[:, None])
@@ -114,16 +151,16 @@ def edge_table(
     table = {"alpha": alphas[level]} | {end: data.gene_table.index.take(at) for end, at in ends.items()}
     table["sign"] = edges["sign"].to_numpy()[row]
     table |= {f"{end}_symbol": data.gene_table["symbol"].array.take(at) for end, at in ends.items()}
-    table |= {name: edges[name].to_numpy()[row] for name in ("type", "confidence", "cuts", "cut", "decides")}
+    table |= {name: edges[name].to_numpy()[row] for name in _MEASURES}
     if bootstraps:
-        table["stability"] = stability(data, edges, alphas, treatment, bootstraps, seed)[level, row]
+        table["stability"] = stability(data, edges, alphas, corrected, bootstraps, seed)[level, row]
     return pd.DataFrame(table, copy=False)
 
 
 def stability(
-    data: Dataset, edges: pd.DataFrame, alphas: Floats, treatment: str, draws: int, seed: int
+    data: Dataset, edges: pd.DataFrame, alphas: Floats, corrected: bool, draws: int, seed: int
 ) -> Floats:
-    """α × edges: the share of bootstrap samples that give the edge too, with both genes cut afresh."""
+    """α × edges: the share of bootstrap samples in which the rules hold too, with both genes cut afresh."""
     found = np.full((len(alphas), len(edges)), np.nan)
     if edges.empty:
         return found
@@ -136,46 +173,16 @@ def stability(
         for part in gene_blocks(len(sources), len(data.values))
     ]
     source_values, target_values = data.values[:, sources], data.values[:, columns]
-    once = cuts_once(len(data.values), treatment)
-    for rows in bootstrap_rows(data.labels, data.patients, draws, np.random.default_rng(seed)):
-        cut = Targets.of(target_values[rows], data.labels[rows], once=once)
+    for rows in progress(list(bootstrap_rows(data, draws, np.random.default_rng(seed))), "Edge stability"):
+        cut = Targets.of(target_values[rows], data.labels[rows], np.arange(len(columns)), corrected)
         states = np.full((len(columns), len(rows)), -1)
         states[cut.columns] = cut.states
-        scorer = Scorer(states, once)
+        scorer = Scorer(states, corrected)
         for part, pairs in blocks:
             genes = sort_genes(source_values[rows, part])
             scores = scorer.score(genes, source[pairs] - part.start, target[pairs])
-            found[:, surest[pairs]] += holds(scores, alphas[:, None], treatment, once)
+            found[:, surest[pairs]] += holds(scores, alphas[:, None], corrected)
     return found / draws
-
-
-def bootstrap_rows(labels: Ints, groups: Ints | None, draws: int, rng: np.random.Generator) -> Iterator[Ints]:
-    """Samples drawn with replacement: whole patients, each in place of one who has the same classes."""
-    patients = np.arange(len(labels)) if groups is None else groups
-    classes = np.zeros((patients.max() + 1, labels.max() + 1), dtype=bool)
-    classes[patients, labels] = True
-    kinds = np.unique(classes, axis=0, return_inverse=True)[1]
-    strata = [np.flatnonzero(kinds == kind) for kind in range(kinds.max() + 1)]
-    for _ in progress(range(draws), "Edge stability"):
-        drawn = np.concatenate([rng.choice(stratum, len(stratum)) for stratum in strata])
-        yield np.repeat(np.arange(len(labels)), np.bincount(drawn, minlength=len(classes))[patients])
-
-
-def chance_edges(
-    data: Dataset, targets: Targets, sources: Ints, alphas: Floats, treatment: str, shuffles: int, seed: int
-) -> Floats:
-    """Per α, the mean number of edges from `sources` once each target's states are shuffled."""
-    if not shuffles:
-        return np.full(len(alphas), np.nan)
-    if not len(targets):
-        return np.zeros(len(alphas))
-    rng = np.random.default_rng(seed)
-    states = [shuffled_labels(state + 1, data.patients, shuffles, rng) - 1 for state in targets.states]
-    shuffled = Targets(np.repeat(targets.columns, shuffles), np.concatenate(states), targets.once)
-    tried = sources[:: -(-len(sources) * len(data.values) // _MOST_VALUES)]
-    blocks = edge_blocks(data.values, tried, shuffled, alphas.min(), treatment)
-    found = np.sum([(confidence >= alphas[:, None]).sum(axis=1) for _, _, confidence, *_ in blocks], axis=0)
-    return found / shuffles * len(sources) / len(tried)
 
 
 def _columns(genes: pd.Index, targets: Iterable[Any]) -> Ints:

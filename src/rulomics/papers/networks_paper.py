@@ -15,9 +15,10 @@ from rulomics.biology.overrepresentation import Background
 from rulomics.data.dataset import Dataset
 from rulomics.discretise.mdl import cut_points
 from rulomics.network.degrees import PATTERNS, degrees, direction_tests, in_degree_test, patterns
-from rulomics.network.edges import ALPHAS, Targets
-from rulomics.network.infer import is_up, signed_edges
+from rulomics.network.edges import ALPHAS, Targets, find_edges
+from rulomics.network.infer import is_up, status_signs
 from rulomics.network.mcode import Module, find_modules
+from rulomics.network.within_class import WithinClass
 from rulomics.papers.paper_inputs import Setup
 from rulomics.papers.paper_results import PaperResults
 from rulomics.report.network_section import add_legend, draw_network
@@ -86,7 +87,11 @@ def paper_genes() -> pd.DataFrame:
 
 
 def build_network(colon: Dataset, kind: int, treatment: str) -> Network:
-    """Type 1 merges a gene's columns, keeping any edge that one of them gives. Type 2 takes the first."""
+    """Type 1 merges a gene's columns, keeping any edge that one of them gives. Type 2 takes the first.
+
+    Here `corrected` mends only the paper's own slips, to show what rests on them: a source needs a cut, and
+    signs come from the rules. No edge is tested within the classes.
+    """
     data, named = colon, paper_genes()
     genes = pd.DataFrame({"name": np.arange(1, SHAPE[1] + 1).astype(str), "symbol": colon.symbols})
     genes.loc[named.index, ["name", "symbol"]] = named[["name", "symbol"]]
@@ -95,9 +100,13 @@ def build_network(colon: Dataset, kind: int, treatment: str) -> Network:
     names = named["name"][named["role"] == "target"]
     first = names.index.to_series().groupby(names).transform("first")
     columns = names.index.to_numpy() if kind == 1 else first.unique()
-    edges = signed_edges(data, Targets.of(data.values, data.labels, columns), min(GRIDS[kind]), treatment)
+    targets = Targets.of(data.values, data.labels, columns, corrected=False)
+    edges = find_edges(data.values, targets, min(GRIDS[kind]), WithinClass.of(data, shuffles=0, seed=0))
+    edges = (
+        edges.assign(sign=status_signs(data, edges)) if treatment == "published" else edges.query("cuts > 0")
+    )
     if kind == 1:
-        edges = edges[edges["type"] == 1].sort_values("confidence", ascending=False, kind="stable")
+        edges = edges[edges["source"].isin(columns)].sort_values("confidence", ascending=False, kind="stable")
         edges = edges.assign(source=edges["source"].map(first), target=edges["target"].map(first))
         edges = edges[edges["source"] != edges["target"]].drop_duplicates(["source", "target"])
     return Network(edges, GRIDS[kind], genes, pd.Index(first.unique()), legacy=treatment == "published")

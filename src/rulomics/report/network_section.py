@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 
 from rulomics.arrays import Floats
 from rulomics.data.dataset import symbol_or_id
-from rulomics.network.networks import one_network
+from rulomics.network.graphml import one_network
 from rulomics.report.page import Block, figure, file_table, paragraph
 from rulomics.report.style import BLUE, DIVERGING, DOWN, GREY, PINK, UP, VERMILION, new_figure, shortened
 from rulomics.result_files import ResultFiles

@@ -61,13 +61,13 @@ def always_at_floor(samples: Samples) -> Ints:
     """The genes that lie at the floor in every sample. They can differ only as the floors do."""
     genes = np.arange(samples.shape[1])
     for row in samples.rows:
-        genes = genes[~(samples.matrix[row, genes] > _floor(samples.matrix[row]))]
+        genes = genes[~(samples.matrix[row, genes] > sample_floor(samples.matrix[row]))]
         if not len(genes):
             break
     return genes
 
 
-def _floor(sample: Floats) -> float:
+def sample_floor(sample: Floats) -> float:
     """The value that stands for "not detected", or −∞ if the sample has none."""
     lowest = np.fmin.reduce(sample)
     return lowest if (sample == lowest).sum() >= max(_FLOOR_SHARE * len(sample), _FLOOR_GENES) else -np.inf
@@ -75,7 +75,7 @@ def _floor(sample: Floats) -> float:
 
 def _of_intensities(values: Floats, smallest: int) -> Measurements:
     """Samples get one floor, since floors of their own would make undetected genes differ."""
-    floors = np.array([_floor(sample) for sample in values])
+    floors = np.array([sample_floor(sample) for sample in values])
     detected: Bools = np.ones(values.shape[1], bool)
     if np.isfinite(floors).any():
         common = np.nanquantile(np.fmin.reduce(values, axis=1), _COMMON_FLOOR, method="higher")
