@@ -3,12 +3,15 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
-from support import made_up
+from support import linked, made_up
 
-from rulomics.biology.enrichment import RULE_COLUMNS, TERM_COLUMNS, analyse_enrichment, shared_level
+from rulomics import analyse
+from rulomics.biology.enrichment import RULE_COLUMNS, TERM_COLUMNS, analyse_enrichment, share_passing
 from rulomics.biology.overrepresentation import Background, hypergeometric_tail
+from rulomics.gene_info import HUMAN, shipped_table
 from rulomics.report.enrichment_section import terms_figure
 from rulomics.rules.conditions import NO_GENE, Conditions
 from rulomics.rules.frozen import FrozenModel
@@ -17,6 +20,17 @@ from rulomics.rules.model import RuleModel, membership
 
 def symbols(positions):
     return [f"SYM{at}" for at in positions]
+
+
+def gene_test(data, q_values=1.0):
+    """Of genes.tsv, what enrichment reads."""
+    change = data.X[data.y == "A"].mean() - data.X[data.y != "A"].mean()
+    columns = {"gene": data.genes, "q_value": q_values, "class": "A", "log_fold_change": change.to_numpy()}
+    return pd.DataFrame(columns)
+
+
+def enriched(data, libraries, *lists, **settings):
+    return analyse_enrichment(data, libraries, gene_test(data), *lists, **settings)
 
 
 def blocks(genes, size):
@@ -85,13 +99,12 @@ def test_genes_with_many_probes_are_not_enriched_by_chance(library_of):
     data = replace(made_up(genes=len(measured)), symbols=measured.astype(object))
     libraries, chance, planted = [library_of(blocks(1000, 50))], data.genes[columns], data.genes[-60:]
 
-    def significant(kind, genes):
-        terms = analyse_enrichment(replace(data, kind=kind), libraries, modules={"list": genes}).terms
-        return list(terms["term"][terms["significant"].astype(bool)])
+    def best(kind, genes):
+        return enriched(replace(data, kind=kind), libraries, modules={"list": genes}).terms.head(1)
 
-    assert significant("expression", chance) == ["set0"]
-    assert significant("methylation", chance) == []
-    assert significant("methylation", planted) == ["set950"]
+    assert best("expression", chance).eval("term == 'set0' and p_value < 1e-6 and not significant").item()
+    assert not (best("methylation", chance)["p_value"] < 0.01).any()
+    assert best("methylation", planted).eval("term == 'set950' and significant").item()
 
 
 @pytest.fixture
@@ -112,7 +125,7 @@ def test_rules_are_ranked_by_the_significant_terms_that_hold_all_their_genes(lib
         "narrow": symbols([0, 1, 2, 3, 150]),
         "weak": symbols([0, 10, *range(100, 180)]),
     }
-    found = analyse_enrichment(made_up(), [library_of(sets)], [frozen])
+    found = enriched(made_up(), [library_of(sets)], [frozen])
     significant = found.terms[found.terms["significant"]].set_index(["list", "term"])
     assert list(significant.loc["panel: high in B"].index) == ["set10"]
     assert significant.loc["panel", "rule_ranks"].to_dict() == {"set0": "1, 2", "narrow": "2", "set10": "4"}
@@ -133,12 +146,12 @@ def test_rules_are_ranked_by_the_significant_terms_that_hold_all_their_genes(lib
 def test_many_random_lists_seldom_give_a_significant_term(library_of):
     data, libraries = made_up(genes=2000), [library_of(blocks(2000, 200))]
     rng, corrected, per_list = np.random.default_rng(0), 0, 0
-    for _ in range(6):
+    for _ in range(4):
         lists = {f"list{at}": rng.choice(data.genes, 300, replace=False) for at in range(30)}
-        terms = analyse_enrichment(data, libraries, modules=lists).terms
+        terms = enriched(data, libraries, modules=lists).terms
         corrected += terms["significant"].any()
-        per_list += (terms["q_value"] <= 0.05).any()
-    assert corrected <= 1 < 3 <= per_list
+        per_list += (terms["p_value"] <= 0.05 / 10).any()
+    assert corrected <= 1 < 2 <= per_list
 
 
 @pytest.mark.parametrize(
@@ -152,13 +165,13 @@ def test_many_random_lists_seldom_give_a_significant_term(library_of):
     ],
 )
 def test_the_level_falls_with_the_share_of_lists_that_hold_something(best, families, level):
-    assert shared_level(best, families, 0.05) == pytest.approx(level)
+    assert 0.05 * share_passing(best, families, 0.05) == pytest.approx(level)
 
 
 def test_ease_needs_more_hits(library_of):
     options = {"libraries": [library_of(blocks(200, 5))], "modules": {"pair": ["g0", "g1"]}}
-    assert analyse_enrichment(made_up(), **options).terms["significant"].all()
-    assert not analyse_enrichment(made_up(), **options, test="ease").terms["significant"].any()
+    assert enriched(made_up(), **options).terms["significant"].all()
+    assert not enriched(made_up(), **options, test="ease").terms["significant"].any()
 
 
 @pytest.mark.filterwarnings("error")
@@ -167,11 +180,87 @@ def test_ease_needs_more_hits(library_of):
     [
         ("", None, "needs gene symbols"),
         ("Sym{}", blocks(200, 10), "knows only 0% of the measured symbols (such as Sym0"),
-        ("SYM{}", {"all": symbols(range(200))}, "No term is significantly enriched in the genes of panel"),
+        ("SYM{}", {"all": symbols(range(200))}, "No term is significantly enriched for panel"),
     ],
 )
 def test_an_empty_result_says_why(library_of, frozen, spelling, sets, note):
     data = replace(made_up(), symbols=np.array([spelling.format(at) for at in range(200)], dtype=object))
-    found = analyse_enrichment(data, [library_of(sets)] if sets else [], [frozen], {"module": ["g0", "g1"]})
+    found = enriched(data, [library_of(sets)] if sets else [], [frozen], {"module": ["g0", "g1"]})
     assert note in found.notes[0]
     assert (found.terms.empty, list(found.terms), list(found.rules)) == (True, TERM_COLUMNS, RULE_COLUMNS)
+
+
+def best_genes_as_differential(data, count):
+    p_values = stats.ttest_ind(data.X[data.y == "A"], data.X[data.y != "A"]).pvalue
+    return gene_test(data, (stats.rankdata(p_values) > count).astype(float))
+
+
+@pytest.mark.parametrize("role", [None, "batches", "cohorts", "groups"])
+def test_genes_that_vary_together_are_enriched_only_if_they_follow_the_class(library_of, role):
+    modules = [slice(start, start + 20) for start in range(0, 400, 20)]
+    libraries, plain, calibrated = [library_of(blocks(1000, 20))], 0, 0
+    roles = {role: np.arange(24) % (12 if role == "groups" else 2)} if role else {}
+    for seed in range(12):
+        data = linked(made_up((12, 12), genes=1000, shifted=0, seed=seed), *modules).with_labels(**roles)
+        rng = np.random.default_rng(seed)
+        swapped = np.tile(rng.random(12) < 0.5, 2)  # within patients, and so within batches
+        data = data.with_labels(classes=np.where(swapped, data.classes[::-1], data.classes))
+        terms = analyse_enrichment(data, libraries, best_genes_as_differential(data, 50)).terms
+        plain += (terms["p_value"] < 1e-4).any()
+        calibrated += terms["significant"].any()
+    assert calibrated <= 2 < 6 <= plain
+
+    data.values[:, 20:40] += 3 * (data.classes == "A")[:, None]
+    data.values[:, 900:920] -= 3 * (data.classes == "A")[:, None]
+    terms = analyse_enrichment(data, libraries, best_genes_as_differential(data, 40)).terms
+    assert terms.query("significant")[["list", "term"]].to_numpy().tolist() == [
+        ["differential: up in A", "set20"],
+        ["differential: down in A", "set900"],
+    ]
+
+
+def test_three_against_three_can_have_terms(library_of):
+    data = made_up((3, 3), genes=1000, shifted=20, shift=8)
+    terms = analyse_enrichment(
+        data, [library_of(blocks(1000, 20))], best_genes_as_differential(data, 40)
+    ).terms
+    assert list(terms.query("significant")["term"]) == ["set0", "set20"]
+
+
+def test_genes_that_were_not_tested_are_no_background(library_of):
+    data = made_up()
+    genes = gene_test(data, np.repeat([0, 1, np.nan], [10, 90, 100])).iloc[::-1]
+    terms = analyse_enrichment(data, [library_of(blocks(200, 10))], genes).terms
+    assert terms[["term", "hits", "background"]].to_numpy().tolist() == [["set0", 10, 100]]
+
+
+@pytest.mark.parametrize("names", [["IL8", "CYR61", "SEPT9", "CXCL8"], ["3576", "3491", "10801"]])
+def test_a_library_may_use_old_symbols_or_entrez_ids(library_of, names):
+    known = shipped_table(HUMAN).by_entrez
+    others = list(known if names[0].isdecimal() else known.values())[::50]
+    data = replace(made_up(), organism=HUMAN)
+    data.symbols[:3] = ["CXCL8", "CCN1", "SEPTIN9"]
+    terms = enriched(
+        data,
+        [library_of({"set": names, "others": set(others) - set(names)})],
+        modules={"list": data.genes[:3]},
+        min_size=1,
+    ).terms
+    assert terms[["genes", "size"]].to_numpy().tolist() == [["CCN1, CXCL8, SEPTIN9", 3]]
+
+
+@pytest.mark.parametrize("shifted", [0, 10])
+def test_only_a_method_that_beats_chance_has_terms_and_biomarkers(library_of, tmp_path, shifted):
+    library_of(blocks(200, 20))
+    results = analyse(
+        made_up(shifted=shifted, shift=3),
+        analyses=["panel", "enrichment"],
+        comparators=[],
+        cv={"repeats": 1},
+        permutations={"panel": 20},
+        enrichment={"gene_sets": [str(tmp_path / "sets.gmt")]},
+    )
+    assert len(results["panel/rules.tsv"])
+    assert bool(len(results["biomarkers.tsv"])) == bool(shifted)
+    assert ("panel" in set(results["enrichment/terms.tsv"]["list"])) == bool(shifted)
+    assert ("do not beat chance" in " ".join(results["enrichment/notes.txt"])) != bool(shifted)

@@ -1,11 +1,13 @@
 import gzip
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from support import made_up
 
 from rulomics import InputError
 from rulomics.biology.gene_sets import read_gmt, write_gmt
-from rulomics.biology.libraries import TRY_AGAIN, gather_libraries
+from rulomics.biology.libraries import TRY_AGAIN, gather_libraries, library_organism
 
 
 def contents(path):
@@ -116,3 +118,23 @@ def test_a_mirror_holds_ready_files_and_the_hosts_are_not_asked(gather, site, tm
     assert [contents(tmp_path / f"{name}.gmt")[0][0] for name in sources["library"]] == ["FIRST", "SECOND"]
     assert len(left_out) == 2
     assert all(path.startswith("/gene_sets/") for path in site.asked)
+
+
+@pytest.mark.parametrize(
+    ("organism", "symbol", "libraries", "note"),
+    [
+        ("Mus musculus", "Sym", ["go_bp_mouse"], "go_cc_mouse was left out"),
+        ("Homo sapiens", "SYM", ["go_bp"], "go_cc was left out"),
+        ("", "SYM", ["go_bp"], "go_cc was left out"),
+        ("", "Sym", [], "or set `organism`"),
+        ("Mustela putorius furo", "SYM", [], "no default gene sets for Mustela putorius furo"),
+    ],
+)
+def test_the_default_libraries_are_the_organisms(tmp_path, organism, symbol, libraries, note):
+    (tmp_path / "gene_sets").mkdir()
+    for name in ("go_bp", "go_bp_mouse"):
+        write_gmt([("term", "", ["A"])], tmp_path / "gene_sets" / f"{name}.gmt")
+    data = replace(made_up(), organism=organism, symbols=np.full(200, symbol, dtype=object))
+    sources, notes = gather_libraries(None, tmp_path, organism=library_organism(data), mirror=tmp_path)
+    assert list(sources["library"]) == libraries
+    assert note in notes[0]

@@ -29,7 +29,7 @@ def test_the_stage_runs_and_only_a_failed_download_is_tried_again(site, tmp_path
     config = write_dataset(tmp_path, data, methylation="cpgs.yaml", symbols="symbols.tsv", **SETTINGS)
     folder = tmp_path / "results" / "mine"
     (site.folder / "gene_sets").mkdir()
-    for name in DEFAULT_LIBRARIES[1:]:
+    for name in DEFAULT_LIBRARIES["Homo sapiens"][1:]:
         write_gmt([("β-oxidation", "", data.symbols[:10])], site.folder / "gene_sets" / f"{name}.gmt.gz")
 
     def run(*files):

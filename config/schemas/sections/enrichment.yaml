@@ -1,11 +1,11 @@
-description: Terms that the genes of rules and of network modules share.
+description: Terms that the differential genes, the genes of rules and those of network modules share.
 type: object
 additionalProperties: false
 properties:
   gene_sets:
     description: >-
       Paths of GMT files, or library names: go_bp, go_cc, go_mf, kegg (each also with _mouse or _rat) and
-      reactome. Unset, those of go_bp, go_cc, go_mf and reactome that can be had are used.
+      reactome. Unset, the organism's GO libraries and, for humans, reactome are used, if they can be had.
     type: [array, "null"]
     minItems: 1
     uniqueItems: true

@@ -7,15 +7,20 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from rulomics.arrays import Ints
+from rulomics.arrays import Ints, Texts
 from rulomics.biology.gene_sets import Library
 from rulomics.biology.overrepresentation import LOW_MAPPING, Background
+from rulomics.biology.shuffled_lists import LEAST_HITS, Separation, ShuffledLists
 from rulomics.data.dataset import Dataset
+from rulomics.identity import current_symbols
 from rulomics.rules.conditions import NO_GENE
 from rulomics.rules.frozen import FrozenModel
 from rulomics.rules.model import RuleModel
-from rulomics.stats.fdr import benjamini_hochberg
+from rulomics.stats.batch_effects import without_batch_effects
+from rulomics.stats.fdr import benjamini_hochberg, shuffled_q
+from rulomics.stats.gene_test import FDR
 from rulomics.stats.moments import class_moments
+from rulomics.words import directions, joined
 
 RULE_COLUMNS = ["method", "rank", "class", "rule", "terms", "names"]
 _SHOWN = 20  # how many rules are named for a term, and terms for a rule
@@ -24,7 +29,8 @@ TERM_COLUMNS = [
     *("p_value", "q_value", "p_ease", "q_ease", "significant", "genes", "rules", "rule_ranks"),
 ]
 _TESTS = {"hypergeometric": ("p_value", "q_value"), "ease": ("p_ease", "q_ease")}
-_LISTED_P, _LISTED_HITS = 0.05, 2
+_LISTED_P = 0.05
+_DIFFERENTIAL = "the differential genes"
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,7 @@ class Enrichment:
 def analyse_enrichment(
     data: Dataset,
     libraries: Sequence[Library],
+    genes: pd.DataFrame,
     models: Sequence[FrozenModel] = (),
     modules: Mapping[str, Sequence[str]] | None = None,
     *,
@@ -45,54 +52,60 @@ def analyse_enrichment(
     fdr: float = 0.05,
     min_size: int = 5,
     max_size: int | None = 500,
+    seed: int = 0,
 ) -> Enrichment:
-    """Test the genes of `models`, and the gene ids of `modules`, against the genes measured in `data`.
+    """Test the differential genes, the genes of `models` and the gene ids of `modules`.
 
-    A term is listed if it holds two of the genes and has p ≤ 0.05. Whether it is `significant` allows for
-    the number of terms, and of lists and libraries.
+    `genes` is the gene test's table, and the background is the genes that it tested. A term is listed if it
+    holds two of a list's genes and has p ≤ 0.05. Its q-value allows for the number of terms, lists and
+    libraries, and for what lists get that are chosen on shuffled labels.
     """
+    genes = genes.set_index("gene").reindex(data.genes).reset_index(drop=True)
+    tested = genes["q_value"].notna().to_numpy()
+    libraries = [each.renamed(current_symbols(each.symbols.to_pylist(), data.organism)) for each in libraries]
+    symbols = np.where(tested | ~tested.any(), data.symbols, "")
     known = {
-        library.name: Background.of(library, data.symbols, min_size, max_size, _has_many_probes(data))
+        library.name: Background.of(library, symbols, min_size, max_size, _has_many_probes(data))
         for library in libraries
     }
     index = pd.Index(data.genes)
-    lists = {frozen.method: _method_lists(frozen, index, data) for frozen in models}
-    lists |= {name: {name: index.get_indexer(genes)} for name, genes in (modules or {}).items()}
-    terms = {name: _test(own, known, test, fdr) for name, own in lists.items()}
+    lists = {_DIFFERENTIAL: _differential_lists(genes, data.kind)}
+    lists |= {frozen.method: _method_lists(frozen, index, data) for frozen in models}
+    lists |= {name: {name: index.get_indexer(ids)} for name, ids in (modules or {}).items()}
+    lists = {owner: own for owner, own in lists.items() if own}
 
-    q_value = _TESTS[test][1]
-    best = [q for table in terms.values() for q in table.groupby(["order", "library"])[q_value].min()]
-    tried = sum(len(columns) > 0 for own in lists.values() for columns in own.values()) * len(known)
-    level = shared_level(best, tried, fdr)
-    terms = {name: table.assign(significant=table[q_value] <= level) for name, table in terms.items()}
+    p_value, q_value = _TESTS[test]
+    terms = _terms(data, lists, known, fdr, seed)
+    terms = terms[terms[p_value] <= max(_LISTED_P, fdr)].sort_values(
+        ["order", q_value, p_value], ignore_index=True
+    )
+    terms["significant"] = terms[q_value] <= fdr
 
-    rules = []
+    rules, satisfied = [], dict[int, list[int]]()
     for frozen in models:
-        tested, columns = terms[frozen.method], index.get_indexer(frozen.genes)
-        satisfied = satisfied_rules(tested, known, rule_genes(frozen.model, columns, len(index)))
-        terms[frozen.method] = with_rules(tested, satisfied)
-        rules.append(ranked_rules(frozen, tested, satisfied))
+        own, columns = terms[terms["owner"] == frozen.method], index.get_indexer(frozen.genes)
+        found = satisfied_rules(own, known, rule_genes(frozen.model, columns, len(index)))
+        rules.append(ranked_rules(frozen, own, found))
+        satisfied |= found
 
-    notes = _mapping_notes(data, known) + _result_notes(data, known, terms)
-    if level < fdr and min(best, default=1) <= fdr:
-        notes.append(f"{tried} pairs of a list and a library were tried, so a term needs q ≤ {level:.2g}.")
+    barren = [owner for owner in lists if not terms["significant"][terms["owner"] == owner].any()]
     sizes = [(name, len(one.terms), one.total, one.mapped) for name, one in known.items()]
     return Enrichment(
-        _joined(list(terms.values()), TERM_COLUMNS).astype({"rules": "Int64"}),
+        with_rules(terms, satisfied)[TERM_COLUMNS].astype({"rules": "Int64"}),
         _joined(rules, RULE_COLUMNS),
         pd.DataFrame(sizes, columns=["library", "terms", "background", "mapped"]),
-        notes,
+        _mapping_notes(symbols, known) + _result_notes(data, known, bool(lists), barren),
     )
 
 
-def shared_level(best: Sequence[float], families: int, fdr: float) -> float:
-    """The q-value that a term must reach when many families of terms are tried (Benjamini and Bogomolov).
+def share_passing(best: Sequence[float], families: int, fdr: float) -> float:
+    """What q-values are divided by when many families of terms are tried (Benjamini and Bogomolov).
 
-    `best` holds the families' least q-values, where these could matter. The level is `fdr` times the
-    share of the families that themselves pass Benjamini and Hochberg's correction.
+    It is the share of the families that themselves pass Benjamini and Hochberg's correction. `best` holds
+    their least q-values, where these could matter.
     """
     passing = np.count_nonzero(benjamini_hochberg([*best, *[1.0] * (families - len(best))]) <= fdr)
-    return fdr * (max(int(passing), 1) / max(families, 1))
+    return max(int(passing), 1) / max(families, 1)
 
 
 def module_genes(nodes: pd.DataFrame) -> dict[str, list[str]]:
@@ -160,10 +173,20 @@ def _has_many_probes(data: Dataset) -> bool:
     return data.kind == "methylation" and pd.Index(data.symbols[data.symbols != ""]).has_duplicates
 
 
+def _differential_lists(genes: pd.DataFrame, kind: str) -> dict[str, Ints]:
+    """Up and down in each class that the gene test reports on: of two, the case."""
+    found = genes[genes["q_value"] <= FDR]
+    sides = found.groupby(["class", found["log_fold_change"] < 0]).groups
+    return {
+        f"differential: {directions(kind)[int(down)]} in {name}": np.array(rows)
+        for (name, down), rows in sides.items()
+    }
+
+
 def _method_lists(frozen: FrozenModel, index: pd.Index, data: Dataset) -> dict[str, Ints]:
     """A method's genes, whole and by the class in which they are highest, which one list would blur."""
     method, columns = frozen.method, index.get_indexer(frozen.genes)
-    means = class_moments(data.values[:, columns], data.labels).means
+    means = class_moments(without_batch_effects(data.take(columns=columns)), data.labels).means
     highest = np.nan_to_num(means, nan=-np.inf).argmax(axis=0)
     by_class = {
         f"{method}: high in {name}": columns[highest == at] for at, name in enumerate(data.class_names)
@@ -171,17 +194,36 @@ def _method_lists(frozen: FrozenModel, index: pd.Index, data: Dataset) -> dict[s
     return {method: columns, **by_class}
 
 
-def _test(lists: dict[str, Ints], known: dict[str, Background], test: str, fdr: float) -> pd.DataFrame:
-    """Each list's terms in all libraries, best first. `position` is a term's place in its background."""
-    p_value, q_value = _TESTS[test]
-    tables = []
-    for order, (name, columns) in enumerate(lists.items()):
-        for library, background in known.items():
-            table = background.test(columns, _LISTED_HITS)
-            table = table[table[p_value] <= max(_LISTED_P, fdr)]
-            tables.append(table.assign(list=name, order=order, library=library, position=table.index))
-    terms = _joined(tables, [*TERM_COLUMNS, "order", "position"])
-    return terms.sort_values(["order", q_value, p_value], ignore_index=True)
+def _terms(
+    data: Dataset, lists: dict[str, dict[str, Ints]], known: dict[str, Background], fdr: float, seed: int
+) -> pd.DataFrame:
+    """The terms with enough hits in each owner's lists. `position` is a term's place in its background."""
+    named = [(owner, name, columns) for owner, own in lists.items() for name, columns in own.items()]
+    tables = [
+        background.test(columns, LEAST_HITS)
+        .reset_index(names="position")
+        .assign(owner=owner, list=name, order=order, library=library)
+        for order, (owner, name, columns) in enumerate(named)
+        for library, background in known.items()
+    ]
+    terms = _joined(tables, [*TERM_COLUMNS, "owner", "order", "position"])
+    if terms.empty:
+        return terms
+    families = sum(len(columns) > 0 for *_, columns in named) * len(known)
+    for _, q_value in _TESTS.values():
+        best = terms.groupby(["order", "library"])[q_value].min().tolist()
+        terms[q_value] = np.minimum(terms[q_value] / share_passing(best, families, fdr), 1)
+
+    separation = Separation.of(data, seed)
+    libraries = [
+        ShuffledLists.of(background, separation) for background in known.values() if len(background.terms)
+    ]
+    for order, rows in terms.groupby("order"):
+        nulls = np.hstack([each.p_values(each.background.genes(named[order][2])) for each in libraries])
+        for (p_value, q_value), null in zip(_TESTS.values(), nulls, strict=True):
+            shuffled = shuffled_q(-rows[p_value].to_numpy(), -null, len(separation.shuffled))
+            terms.loc[rows.index, q_value] = np.maximum(rows[q_value], shuffled)
+    return terms
 
 
 def _joined(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
@@ -189,8 +231,8 @@ def _joined(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
     return pd.concat(filled, ignore_index=True).reindex(columns=columns)
 
 
-def _mapping_notes(data: Dataset, known: dict[str, Background]) -> list[str]:
-    examples = ", ".join(data.symbols[data.symbols != ""][:3])
+def _mapping_notes(symbols: Texts, known: dict[str, Background]) -> list[str]:
+    examples = ", ".join(symbols[symbols != ""][:3])
     if not examples:
         return [
             "Enrichment needs gene symbols, and this data set has none. Give a table of them as `symbols`."
@@ -203,14 +245,16 @@ def _mapping_notes(data: Dataset, known: dict[str, Background]) -> list[str]:
     ]
 
 
-def _result_notes(data: Dataset, known: dict[str, Background], terms: dict[str, pd.DataFrame]) -> list[str]:
+def _result_notes(
+    data: Dataset, known: dict[str, Background], any_list: bool, barren: list[str]
+) -> list[str]:
     if not any(len(one.terms) for one in known.values()):
         return ["No term has a number of measured genes that lets it be tested."] if known else []
-    if not terms:
-        return ["There are no rules and no modules whose genes could be tested for enrichment."]
+    if not any_list:
+        return ["There are no differential genes, rules or modules to test for enrichment."]
     notes = []
-    if barren := [name for name, table in terms.items() if not table["significant"].any()]:
-        notes.append(f"No term is significantly enriched in the genes of {', '.join(barren)}.")
+    if barren:
+        notes.append(f"No term is significantly enriched for {joined(barren)}.")
     if _has_many_probes(data):
         notes.append(
             "Genes with many probes are chosen more often, so each term was tested against its share of "

@@ -30,6 +30,13 @@ class Library:
     symbols: pa.StringArray
     members: csc_array  #: terms × symbols, true where the term holds the gene
 
+    def renamed(self, symbols: list[str]) -> "Library":
+        """The same terms, with a new name for each gene. Genes that get the same name become one."""
+        names = pa.array(symbols, pa.string()).dictionary_encode()
+        cells = (np.arange(len(symbols)), names.indices.to_numpy())
+        merging = csc_array((np.ones(len(symbols), dtype=bool), cells))
+        return replace(self, symbols=names.dictionary, members=self.members @ merging)
+
     def widened(self, symbols: set[str]) -> "Library":
         """The same terms, with further genes that none of them holds."""
         members = self.members.copy()

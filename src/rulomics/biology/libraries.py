@@ -11,8 +11,10 @@ import pandas as pd
 
 from rulomics.biology.gene_sets import GeneSet, library_name, read_gmt, write_gmt
 from rulomics.biology.library_names import DEFAULT_LIBRARIES, LIBRARIES
+from rulomics.data.dataset import Dataset
 from rulomics.errors import InputError
 from rulomics.formats.lines import open_bytes, sha256_of
+from rulomics.gene_info import HUMAN
 from rulomics.reading.download import Folder, NotFoundError, Remote, fetch
 
 HOSTS = {
@@ -24,10 +26,17 @@ COLUMNS = ["library", "source", "sha256"]
 TRY_AGAIN = "The next run will try again."
 
 
+def library_organism(data: Dataset) -> str:
+    """The organism whose libraries fit. If it is not known, symbols in capitals can only match human ones."""
+    symbols = data.symbols[data.symbols != ""]
+    return data.organism or (HUMAN if 2 * sum(map(str.isupper, symbols)) > len(symbols) else "")
+
+
 def gather_libraries(
     wanted: Sequence[str] | None,
     folder: Path,
     *,
+    organism: str = HUMAN,
     mirror: Folder = None,
     cache: Folder = None,
     hosts: Mapping[str, str] | None = None,
@@ -35,11 +44,15 @@ def gather_libraries(
     """Put each library, named or given by its path, in `folder` as `<library>.gmt`.
 
     Returns where they came from, and a sentence for each that was left out. That happens only to the
-    defaults, which `None` stands for; a library that was asked for and cannot be had is an error. The
-    sentence ends with `TRY_AGAIN` if the host failed, and not if it merely lacks the file.
+    defaults of `organism`, which `None` stands for; a library that was asked for and cannot be had is an
+    error. The sentence ends with `TRY_AGAIN` if the host failed, and not if it merely lacks the file.
     """
+    if wanted is None and organism not in DEFAULT_LIBRARIES:
+        why = f"there are no default gene sets for {organism}" if organism else "the organism is not known"
+        remedy = "Name GMT files in `enrichment.gene_sets`" + ("." if organism else ", or set `organism`.")
+        return pd.DataFrame(columns=COLUMNS), [f"Enrichment was left out: {why}. {remedy}"]
     rows, failures = [], dict[str, tuple[list[str], InputError]]()
-    for entry in _distinct(DEFAULT_LIBRARIES if wanted is None else wanted):
+    for entry in _distinct(DEFAULT_LIBRARIES[organism] if wanted is None else wanted):
         file = folder / f"{library_name(entry)}.gmt"
         origin = LIBRARIES[entry][0] if entry in LIBRARIES and not mirror else entry
         if origin in failures:  # a host that has just failed is not waited for again

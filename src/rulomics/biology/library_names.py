@@ -14,4 +14,9 @@ LIBRARIES = {
     "reactome": ("reactome", "", ""),
     **{f"kegg{ending}": ("kegg", organism, "") for ending, organism in _KEGG_ORGANISMS.items()},
 }
-DEFAULT_LIBRARIES = ("go_bp", "go_cc", "go_mf", "reactome")
+#: By organism. Reactome's gene sets are of human genes only.
+DEFAULT_LIBRARIES = {
+    "Homo sapiens": ("go_bp", "go_cc", "go_mf", "reactome"),
+    "Mus musculus": ("go_bp_mouse", "go_cc_mouse", "go_mf_mouse"),
+    "Rattus norvegicus": ("go_bp_rat", "go_cc_rat", "go_mf_rat"),
+}

@@ -11,6 +11,7 @@ from scipy.special import bdtrc, gammaln
 
 from rulomics.arrays import Floats, Ints, Texts
 from rulomics.biology.gene_sets import Library
+from rulomics.identity import JOINT
 from rulomics.stats.fdr import benjamini_hochberg
 
 UNKNOWN = -1
@@ -53,7 +54,7 @@ class Background:
         known = _first_known(distinct, library)
         mapped = int(np.sum(known != UNKNOWN)) / max(int(np.sum(distinct != "")), 1)
         if mapped < LOW_MAPPING:
-            library = library.widened({entry.split(" /// ")[0] for entry in distinct[known == UNKNOWN]})
+            library = library.widened({entry.split(JOINT)[0] for entry in distinct[known == UNKNOWN]})
             known = _first_known(distinct, library)
         gene_of = known[codes]
         probes = np.bincount(gene_of[gene_of != UNKNOWN], minlength=len(library.symbols))
@@ -85,8 +86,9 @@ class Background:
         genes = genes[pc.sort_indices(self.library.symbols.take(genes)).to_numpy()]
         held = self.library.members[:, genes].tocsr()[self.rows]
         hits, sizes = np.diff(held.indptr), self.sizes
-        p_value = self._tail(hits, len(genes))
-        p_ease = self._tail(hits - 1, len(genes) - 1)
+        p_value, p_ease = (
+            self.tails(np.arange(len(hits)), hits - less, len(genes) - less) for less in (0, 1)
+        )
         shares = sizes / self.total if self.shares is None else self.shares
         symbols = self.library.symbols.take(genes).to_numpy(zero_copy_only=False)[held.indices].tolist()
         fields = {
@@ -120,13 +122,13 @@ class Background:
         shared.eliminate_zeros()
         return shared.sorted_indices()
 
-    def _tail(self, hits: Ints, listed: int) -> Floats:
-        """Per term, the chance that at least `hits` of `listed` random genes are in it."""
+    def tails(self, terms: Ints, hits: Ints, listed: int) -> Floats:
+        """For positions in `terms`, the chance that at least `hits` of `listed` random genes are in each."""
         tails, some = np.ones(len(hits)), np.flatnonzero(hits > 0)
         if self.shares is not None:
-            tails[some] = bdtrc(hits[some] - 1, listed, self.shares[some])
+            tails[some] = bdtrc(hits[some] - 1, listed, self.shares[terms[some]])
         elif len(some):
-            tails[some] = hypergeometric_tail(hits[some], self.total, self.sizes[some], listed)
+            tails[some] = hypergeometric_tail(hits[some], self.total, self.sizes[terms[some]], listed)
         return tails
 
 
@@ -135,7 +137,8 @@ def hypergeometric_tail(hits: Ints, total: int, sizes: Ints, listed: int) -> Flo
 
     Terms of one size share a distribution, so each is summed once: scipy sums it anew for each term.
     """
-    distinct, rows = np.unique(sizes, return_inverse=True)
+    occurs = np.bincount(sizes) > 0
+    distinct, rows = np.flatnonzero(occurs), (occurs.cumsum() - 1)[sizes]
     log_factorial = gammaln(np.arange(total + 1) + 1)
 
     def log_choose(n: Ints | int, k: Ints | int) -> Floats:
@@ -153,7 +156,7 @@ def _first_known(entries: Texts, library: Library) -> Ints:
     """For entries such as `A /// B`: the position in the library's symbols of the first that is there."""
     places = {symbol: at for at, symbol in enumerate(library.symbols.to_pylist()) if symbol}
     found = (
-        next((places[part] for part in (entry, *entry.split(" /// ")) if part in places), UNKNOWN)
+        next((places[part] for part in (entry, *entry.split(JOINT)) if part in places), UNKNOWN)
         for entry in entries
     )
     return np.fromiter(found, np.intp, len(entries))
