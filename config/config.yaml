@@ -59,6 +59,9 @@ weka:
 
 panel:
   max_genes: null  # unset: 10 for two classes, 8 a class for more
+  include: null  # a list of genes that it must read
+  sensitivity: null  # a target for this or for specificity, such as 0.95, sets the threshold
+  specificity: null
 
 statbicrm:
   # Gene selection, for genes.tsv too.

@@ -12,7 +12,7 @@ from rulomics.arrays import Floats, Ints
 from rulomics.evaluate.comparators import Forest, LinearSVM
 from rulomics.evaluate.cross_validation import Classifier
 from rulomics.evaluate.folds import make_folds
-from rulomics.panel.estimator import RulePanel
+from rulomics.panel.rule_panel import RulePanel
 
 BANDS = [0, 0.6, 0.8, 0.9, 0.97, 1]
 #: Training samples by class, and the shifts of the first genes from one class to the next, in deviations.

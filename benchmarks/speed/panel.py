@@ -8,7 +8,7 @@ from benchmarks.accuracy.datasets import real_dataset
 from benchmarks.harness import Timing, timed
 from rulomics.arrays import Floats, Ints
 from rulomics.evaluate.comparators import Forest
-from rulomics.panel.estimator import RulePanel
+from rulomics.panel.rule_panel import RulePanel
 
 
 def fits(case: str, values: Floats, labels: Ints, aim: float | None = None) -> Timing:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from rulomics.errors import InputError as InputError
     from rulomics.evaluate.cross_validation import Evaluation as Evaluation
     from rulomics.network.infer import infer_network as infer_network
-    from rulomics.panel.estimator import RulePanel as RulePanel
+    from rulomics.panel.rule_panel import RulePanel as RulePanel
     from rulomics.reading.read import read_dataset as read_dataset
     from rulomics.rules.frozen import load_model as load_model
     from rulomics.statbicrm.itemsets import closed_itemsets as closed_itemsets
@@ -30,7 +30,7 @@ _HOMES = {
     "Evaluation": "evaluate.cross_validation",
     "InputError": "errors",
     "Results": "analysis",
-    "RulePanel": "panel.estimator",
+    "RulePanel": "panel.rule_panel",
     "StatBicRM": "statbicrm.statbicrm",
     "analyse": "analysis",
     "closed_itemsets": "statbicrm.itemsets",

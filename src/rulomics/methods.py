@@ -18,7 +18,7 @@ class Method:
 #: Rule learners, in the order of the report.
 RULE_METHODS = {
     "panel": Method(
-        "Rule panel", "rulomics.panel.estimator", "RulePanel", "max_genes", (2, 4, 6, 10, 20, 40)
+        "Rule panel", "rulomics.panel.rule_panel", "RulePanel", "max_genes", (2, 4, 6, 10, 20, 40)
     ),
     "statbicrm": Method("StatBicRM", "rulomics.statbicrm.statbicrm", "StatBicRM", "max_genes", (4, 10, 40)),
     "dqb": Method("DQB", "rulomics.dqb.dqb", "DQB", "items", (1, 2, 3)),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -16,14 +17,17 @@ class Samples:
     matrix: Floats  #: read-only and in C order, so that a kernel is compiled only once
     rows: Ints
     _all_means: Callable[[], Floats]
+    data: Any = (
+        None  #: the `Dataset` that names the columns, if any; its classes and values are not to be read
+    )
 
     @classmethod
-    def of(cls, values: "Floats | Samples") -> "Samples":
+    def of(cls, values: "Floats | Samples", data: Any = None) -> "Samples":
         if isinstance(values, Samples):
             return values
         matrix = np.ascontiguousarray(values, np.float64).view()
         matrix.flags.writeable = False
-        return cls(matrix, np.arange(len(matrix)), cache(partial(_row_means, matrix)))
+        return cls(matrix, np.arange(len(matrix)), cache(partial(_row_means, matrix)), data)
 
     def take(self, rows: Ints) -> "Samples":
         return replace(self, rows=self.rows[rows])

@@ -62,7 +62,7 @@ def test_two_data_sets_of_one_name_are_refused(tmp_path):
 def test_weka_is_left_out_unless_it_is_asked_for(tmp_path):
     config = write_dataset(tmp_path, made_up(), comparators=None, weka={"java": "no-such-java"}, **SMALL)
     snakemake(tmp_path, [config])
-    assert set(read_table(tmp_path / SUMMARY)["method"]) == {"panel", "svm", "forest"}
+    assert set(read_table(tmp_path / SUMMARY)["method"]) == {"panel", "svm", "forest", "lasso", "ktsp"}
     assert "Weka was left out" in (tmp_path / "results/report.html").read_text()
     edit(config, comparators=["weka"])
     assert "apt-get install weka" in snakemake(tmp_path, [config], succeeds=False)
@@ -103,7 +103,7 @@ ALL = PANEL | {"mine/read", "mine/genes", "mine/cv_svm.0", "mine/report_data"}
         ("mine.yaml", "panel: {max_genes: 6}", PANEL),
         ("mine.yaml", "network: {alpha: 0.9}", REPORT - {"mine/report_classifiers"}),
         ("mine.csv", ",", ALL),
-        ("product/src/rulomics/panel/estimator.py", "import rulomics.words", ALL),
+        ("product/src/rulomics/panel/rule_panel.py", "import rulomics.words", ALL),
         ("product/src/rulomics/report/templates/page.css", "p {}", ALL),
     ],
 )

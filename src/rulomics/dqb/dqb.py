@@ -102,7 +102,7 @@ class DQB(RuleClassifier):
     def rule_details(self) -> pd.DataFrame:
         return self._details
 
-    def _learn(self, values: Values, labels: Ints, groups: Ints | None) -> RuleModel:
+    def _learn(self, values: Values, labels: Ints, groups: Ints | None, cohorts: Ints | None) -> RuleModel:
         self._check_parameters()
         every_gene = np.arange(values.shape[1])
         columns, self.notes_ = self._select(values, labels) if self.select else (every_gene, [])

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
-from sklearn.base import clone, is_classifier
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
@@ -79,7 +79,9 @@ class Classifier:
             if protocol == "nested":
                 yield protocol, self.name, self.over(data, folds)
             elif hasattr(self.estimator, "preselect"):
-                columns, estimator = self.estimator.preselect(data.values, data.labels, data.patients)
+                columns, estimator = self.estimator.preselect(
+                    Samples.of(data.values, data), data.labels, data.patients
+                )
                 selected = data.take(columns=columns if len(columns) else np.array([0]))
                 if not len(columns):  # a constant gene leaves the estimator nothing to learn
                     selected = replace(selected, values=np.zeros(selected.values.shape))
@@ -96,7 +98,7 @@ class Classifier:
         The package's estimators read a fold in place. Others get tables and class names, as from a user.
         """
         in_place = getattr(self.estimator, "reads_in_place", False)
-        take = Samples.of(data.values).take if in_place else data.X.take
+        take = Samples.of(data.values, data).take if in_place else data.X.take
         classes = (
             pd.RangeIndex(len(data.class_names)) if in_place else pd.Index(data.class_names, dtype=object)
         )
@@ -107,10 +109,13 @@ class Classifier:
             )
             fitted.fit(take(fold.train), classes.to_numpy()[fold.labels[fold.train]], **roles)
             scores = np.zeros((len(fold.test), len(classes)))
-            scores[:, classes.get_indexer(fitted.classes_)] = _scores(fitted, test)
-            yield Outcome(
-                fold, scores, fitted, None if in_place else classes.get_indexer(fitted.predict(test))
-            )
+            own, positions = _scores(fitted, test), classes.get_indexer(fitted.classes_)
+            scores[:, positions] = own
+            if in_place:
+                calls = positions[fitted.model_.calls(own)] if hasattr(fitted, "model_") else None
+            else:
+                calls = classes.get_indexer(fitted.predict(test))
+            yield Outcome(fold, scores, fitted, calls)
 
 
 def taken_roles(estimator: Any, **roles: Any) -> dict[str, Any]:
@@ -206,7 +211,15 @@ class Evaluation:
 
     def shuffled_accuracy(self, classifier: Classifier, folds: Sequence[Fold]) -> pd.DataFrame:
         """The balanced accuracy of a nested CV, gene selection included, on each shuffle of the labels."""
-        predictions = replace(classifier, prepared={}).predictions(self.data, {"nested": folds})
+        classifier = replace(classifier, prepared={})
+        if (
+            isinstance(classifier.estimator, BaseEstimator)
+            and "calibrate" in classifier.estimator.get_params()
+        ):
+            classifier = replace(
+                classifier, estimator=clone(classifier.estimator).set_params(calibrate=False)
+            )
+        predictions = classifier.predictions(self.data, {"nested": folds})
         return repeat_metrics(predictions, self.data)[["method", "repeat", "balanced_accuracy"]]
 
     def accuracy_by_size(self, classifier: Classifier, sizes: Sequence[int]) -> pd.DataFrame:

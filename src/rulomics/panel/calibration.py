@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import log_softmax
 
-from rulomics.arrays import Floats, Ints
+from rulomics.arrays import Bools, Floats, Ints
 from rulomics.panel.contrasts import sample_size, shrinkage
 
 FOLDS = 4
@@ -17,6 +17,25 @@ def deal_folds(labels: Ints, patients: Ints, rng: np.random.Generator) -> Ints:
     classes = labels[np.unique(patients, return_index=True)[1]]
     places = np.argsort(np.lexsort((rng.random(len(classes)), classes)))
     return (places % FOLDS)[patients]
+
+
+def classes_in_cohorts(labels: Ints, cohorts: Ints) -> Bools:
+    """Cohorts × classes: whether the cohort has a sample of the class."""
+    present = np.zeros((cohorts.max() + 1, labels.max() + 1), bool)
+    present[cohorts, labels] = True
+    return present
+
+
+def deal_cohorts(labels: Ints, cohorts: Ints) -> Ints | None:
+    """Each sample's fold, with whole cohorts dealt like cards; None if some fold could not be left out.
+
+    What remains must hold every class, and some cohort in which classes can be compared.
+    """
+    present = classes_in_cohorts(labels, cohorts)
+    places = np.argsort(np.lexsort((-np.bincount(cohorts), -present.sum(axis=1)))) % FOLDS
+    remaining = (present[places != fold] for fold in np.unique(places))
+    usable = all(rest.any(axis=0).all() and rest.sum(axis=1).max() > 1 for rest in remaining)
+    return places[cohorts] if usable else None
 
 
 def best_scale(votes: Floats, weights: Floats) -> float:
@@ -33,4 +52,7 @@ def best_scale(votes: Floats, weights: Floats) -> float:
     likelihoods = np.einsum("ki,ksi->s", targets, log_softmax(_SCALES[:, None] * votes.T[:, None], axis=0))
     kept = 1 - _CHANCE_GAIN / max(likelihoods.max() - likelihoods[0], _CHANCE_GAIN)
     growth = 1 + kept * (1 - shrinkage(weights)) / (FOLDS - 1)
-    return max(float(_SCALES[likelihoods.argmax()] * kept * growth), LEAST_SCALE)
+    # A typical sample's class leads by 1 / classes. However weak the inner folds' rules were, n samples
+    # do not earn it odds of more than n² to 1.
+    most = 2 * np.log(size) * len(weights)
+    return max(float(min(_SCALES[likelihoods.argmax()] * kept * growth, most)), LEAST_SCALE)

@@ -1,121 +1,147 @@
 """The genes from which pairs are made: those that rise most in a class, and those that fall most.
 
-Samples that every contrast weighs alike form a *cell*, such as one class within one inner fold. Each cell is
-summed once, and the contrasts are put together from those sums.
+A gene's offset on the next platform is unknown, so it counts as noise beside the gene's own variance.
+Large, steady fold changes then win over genes that are merely quiet.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import stdtr
 
-from rulomics.arrays import Floats, Ints, Singles
-from rulomics.kernels import kernel
-from rulomics.kernels import unsigned as _at
-from rulomics.panel.contrasts import sample_size
-from rulomics.samples import Samples
-from rulomics.stats.moments import COUNT, SIZE, WIDTH, mean_and_squares, sum_powers
+from rulomics.arrays import Bools, Floats, Ints
+from rulomics.panel.contrasts import Design, contrasts, sample_size
+from rulomics.panel.gene_summary import GeneSummary
 
-_DAMPING = 0.3  # this share of the typical spread is added to each gene's, so that tiny changes lose
-_MOST_SHRUNK = 0.2  # the share of a gap that is left at the least
+_OFFSET = 0.4  # the prior standard deviation of a gene's offset, as a share of that of the genes' levels
+_PRIOR_COHORTS = 5  # the weight of that prior beside the cohorts' own offsets, in degrees of freedom
+_STRETCH = 0.7  # the standard deviation of the factor by which another platform stretches log values
+_RIDGE = 0.5  # this share of the typical gene's variance is added to each gene's, so that tiny changes lose
+_CAUTION = 3  # a gap loses this many times the number of genes expected to reach it by chance
+_MOST_SHRUNK = 0.3  # the share of a gap that is left at the least
 _PRIOR_SAMPLES = 10  # the weight of the typical variance in a gene's own, in the moderated t-test
+_BACKGROUND = 0.2  # the lowest share of the range of levels, in which genes count as not expressed
+_FEWEST_FOR_BACKGROUND = 200  # a smaller table of genes was chosen by someone, and need have no background
 
 
 class Shortlist(NamedTuple):
-    """As many rising genes as falling ones, for one contrast."""
+    """The candidates for one contrast."""
 
-    columns: Ints  #: the rising genes, then the falling ones
-    noise: float  #: the typical gene's standard deviation within a side
-    shrinkage: Floats  #: for each of `columns`, the factor that shrinks its gap toward 0
-
-
-def shortlists(samples: Samples, contrasts: Floats, length: int) -> list[Shortlist]:
-    """For each contrast, up to `length` genes from either end of the ranking by damped effect size."""
-    length = min(length, samples.shape[1] // 2)
-    gaps, spreads = gaps_and_spreads(samples, contrasts)
-    return [_ends(*row, length) for row in zip(gaps, spreads, contrasts, strict=True)]
+    positions: Ints  #: among the summary's genes
+    needed: int  #: so many come first and must be included; they count as both rising and falling
+    rising: Bools
+    falling: Bools
+    shrinkage: Floats  #: the factor that shrinks each gap toward 0
+    offsets: Floats  #: the covariance of the genes' offsets in a new cohort, with a ridge
+    stretch: float  #: the standard deviation of a new cohort's factor on the genes' levels
 
 
-def _ends(gaps: Floats, spreads: Floats, contrast: Floats, length: int) -> Shortlist:
-    varying = np.sort(spreads[spreads > 0])
-    noise = float(varying[len(varying) // 2]) if len(varying) else float(np.abs(gaps).max()) or 1.0
-    effects = gaps / (spreads + _DAMPING * noise)
-    ranked = np.sort(effects)
-    ends = np.flatnonzero((effects <= ranked[length - 1]) | (effects >= ranked[-length]))
-    order = ends[np.argsort(-effects[ends], kind="stable")]  # ties go by column, on any processor
-    columns = np.concatenate([order[:length], order[len(order) - length :]])
-    shrinkage = _shrinkage(gaps[columns] / noise, spreads[columns] / noise, contrast, len(varying))
-    return Shortlist(columns, noise, shrinkage)
+def shortlists(
+    summary: GeneSummary, design: Design, length: int, included: Ints, pairs: Ints, has_background: bool
+) -> list[Shortlist]:
+    """For each contrast, up to `length` genes from either end of the ranking by effect size.
 
-
-def _shrinkage(gaps: Floats, spreads: Floats, contrast: Floats, genes: int) -> Floats:
-    """1 less the number of `genes` expected to reach such a gap by chance, by a moderated t-test.
-
-    `gaps` and `spreads` are in units of the typical spread.
-    Where genes truly move only one way, the other end of the shortlist is the most extreme noise.
+    Each `included` gene joins the contrast in which it does best, as far as their `pairs` have room.
     """
-    samples = sample_size(contrast)
-    freedom = samples - 2 + _PRIOR_SAMPLES
-    errors = np.linalg.norm(contrast) * np.sqrt((samples * spreads**2 + _PRIOR_SAMPLES) / freedom)
-    return np.maximum(1 - genes * stdtr(freedom, -np.abs(gaps) / errors), _MOST_SHRUNK)
+    levels = summary.means.mean(axis=0)
+    is_usable = _expressed(summary.means, levels) if has_background else np.ones(len(levels), bool)
+    is_usable[included] = False
+    usable = np.flatnonzero(is_usable)
+    length = min(length, -(-len(usable) // 2))
+    level_variance = float(levels.var())
+    prior, deviations = _offset_model(summary.offsets, design.shares, _OFFSET**2 * level_variance)
+    offset_variances = prior + np.einsum("cg,cg->g", deviations, deviations)
+
+    rankings = [
+        _Ranking.of(summary, sides, usable, offset_variances)
+        for sides in contrasts(np.eye(len(summary.means)))
+    ]
+    owners = _share_out(np.abs([ranking.effects[included] for ranking in rankings]), 2 * pairs)
+    lists = []
+    for label, (ranking, contrast) in enumerate(zip(rankings, contrasts(design.weights), strict=True)):
+        own, effects = included[owners == label], ranking.effects[usable]
+        rising, falling = usable[_highest(effects, length)], usable[_highest(-effects, length)]
+        positions = np.concatenate([own, np.union1d(rising, falling)])
+        seen = deviations[:, positions]
+        lists.append(
+            Shortlist(
+                positions,
+                len(own),
+                (positions[:, None] == np.concatenate([own, rising])).any(axis=1),
+                (positions[:, None] == np.concatenate([own, falling])).any(axis=1),
+                ranking.shrinkage(positions, contrast, len(usable)),
+                seen.T @ seen + (prior + _RIDGE * ranking.typical) * np.eye(len(positions)),
+                # Log ratios and centred genes have levels that are mere noise, and nothing to stretch.
+                _STRETCH * level_variance / (level_variance + ranking.typical),
+            )
+        )
+    return lists
 
 
-def gaps_and_spreads(samples: Samples, contrasts: Floats) -> tuple[Singles, Singles]:
-    """Contrasts × genes, with each sample's mean taken off. A missing value counts as the gene's mean."""
-    weights = contrasts.reshape(-1, len(samples))
-    order = np.lexsort(weights)
-    starts = np.flatnonzero(np.diff(weights[:, order], prepend=-1, append=-1).any(axis=0))
-    by_cell = np.ascontiguousarray(contrasts[:, :, order[starts[:-1]]])
-    # Single precision is enough to rank genes by, and faster to sort.
-    gaps, spreads = np.empty((2, len(contrasts), samples.shape[1]), np.float32)
-    _pass(samples.matrix, samples.rows[order], samples.means[order], starts, by_cell, gaps, spreads)
-    return gaps, spreads
+def _expressed(means: Floats, levels: Floats) -> Bools:
+    """Whether each gene, in the class where it is highest, stands clear of the platform's background."""
+    if len(levels) < _FEWEST_FOR_BACKGROUND:
+        return np.ones(len(levels), bool)
+    ranked = np.sort(levels.astype(np.float32))  # single precision is enough here, and faster to sort
+    bottom, top = ranked[len(ranked) // 100], ranked[-len(ranked) // 100]
+    return means.max(axis=0) >= bottom + _BACKGROUND * (top - bottom) - 1e-6
 
 
-@kernel
-def _pass(
-    matrix: Floats,
-    rows: Ints,
-    sample_means: Floats,
-    starts: Ints,
-    contrasts: Floats,
-    gaps: Singles,
-    spreads: Singles,
-) -> None:
-    sums, cells, totals = np.empty(SIZE), np.empty((len(starts) - 1, 3, WIDTH)), np.empty((5, WIDTH))
-    counts, centres, inside, outside, both = totals[0], totals[1], totals[2], totals[3], totals[4]
-    for start in range(0, matrix.shape[1], WIDTH):
-        width = min(WIDTH, matrix.shape[1] - start)
-        for gene in range(width):
-            counts[gene] = centres[gene] = 0.0
-        for cell in range(len(cells)):
-            own = slice(starts[cell], starts[cell + 1])
-            for gene in range(sum_powers(matrix, rows[own], sample_means[own], start, False, sums)):
-                count = sums[_at(COUNT + gene)]
-                mean, squares = mean_and_squares(sums, gene)
-                mean = mean if count else 0.0
-                cells[cell, 0, gene], cells[cell, 1, gene], cells[cell, 2, gene] = count, mean, squares
-            for gene in range(width):
-                counts[gene] += cells[cell, 0, gene]
-                centres[gene] += cells[cell, 0, gene] * cells[cell, 1, gene]
-        for gene in range(width):
-            centres[gene] /= max(counts[gene], 1.0)
-        # From here on, a cell holds the sums of its deviations from the gene's mean, and of their squares.
-        for cell in range(len(cells)):
-            for gene in range(width):
-                count, away = cells[cell, 0, gene], cells[cell, 1, gene] - centres[gene]
-                cells[cell, 1, gene] = count * away
-                cells[cell, 2, gene] += count * away * away
-        for contrast in range(len(contrasts)):
-            for gene in range(width):
-                inside[gene] = outside[gene] = both[gene] = 0.0
-            for cell in range(len(cells)):
-                first, second = contrasts[contrast, 0, cell], contrasts[contrast, 1, cell]
-                side, weight = (inside, first) if first else (outside, second)
-                for gene in range(width if weight else 0):
-                    side[gene] += weight * cells[cell, 1, gene]
-                    both[gene] += weight * cells[cell, 2, gene]
-            for gene in range(width):
-                variance = (both[gene] - inside[gene] ** 2 - outside[gene] ** 2) / 2
-                gaps[contrast, _at(start + gene)] = inside[gene] - outside[gene]
-                spreads[contrast, _at(start + gene)] = np.sqrt(max(variance, 0.0))
+def _offset_model(offsets: Floats, shares: Floats, prior: float) -> tuple[float, Floats]:
+    """A variance, and cohorts × genes `D`: a new cohort's offsets have that variance plus the covariance D'D.
+
+    It is the covariance between the cohorts at hand, shrunk toward `prior`; with one cohort, only the prior.
+    """
+    cohorts = 1 / np.square(shares).sum()
+    freedom = cohorts - 1 + _PRIOR_COHORTS
+    return prior * _PRIOR_COHORTS / freedom, offsets * np.sqrt(shares * cohorts / freedom)[:, None]
+
+
+class _Ranking(NamedTuple):
+    """Every gene's standing in one contrast."""
+
+    gaps: Floats
+    variances: Floats
+    typical: float  #: the median gene's variance
+    effects: Floats
+
+    @classmethod
+    def of(cls, summary: GeneSummary, sides: Floats, usable: Ints, offset_variances: Floats) -> Self:
+        """`sides` is the contrast as weights on the classes."""
+        means = sides @ summary.means
+        gaps = means[0] - means[1]
+        variances = sides.mean(axis=0) @ summary.variances
+        if len(summary.means) > 2:
+            variances += sides[1] @ np.square(summary.means - means[1]) / 2
+        varying = np.sort(variances[usable].astype(np.float32))
+        varying = varying[np.searchsorted(varying, np.float32(1e-12)) :]
+        typical = float(varying[len(varying) // 2]) if len(varying) else float(np.square(gaps).max()) or 1.0
+        return cls(gaps, variances, typical, gaps / np.sqrt(variances + offset_variances + _RIDGE * typical))
+
+    def shrinkage(self, positions: Ints, contrast: Floats, genes: int) -> Floats:
+        """The factor on each gap, by how many of `genes` would reach it by chance in a moderated t-test.
+
+        Where genes truly move only one way, the other end of the shortlist is the most extreme noise.
+        """
+        samples = sample_size(contrast)
+        freedom = samples - 2 + _PRIOR_SAMPLES
+        variances = (samples * self.variances[positions] + _PRIOR_SAMPLES * self.typical) / freedom
+        t = np.abs(self.gaps[positions]) / (np.linalg.norm(contrast) * np.sqrt(variances))
+        return np.maximum(1 - _CAUTION * genes * stdtr(freedom, -t), _MOST_SHRUNK)
+
+
+def _highest(scores: Floats, count: int) -> Ints:
+    """The positions of the `count` highest scores. Ties go by position, on any processor."""
+    if not count:
+        return np.empty(0, np.intp)
+    best = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+    return best[np.argsort(-scores[best], kind="stable")[:count]]
+
+
+def _share_out(effects: Floats, room: Ints) -> Ints:
+    """Each gene's contrast, from contrasts × genes `effects`: the strongest choose first."""
+    owners = np.full(effects.shape[1], -1)
+    for gene in np.argsort(-effects.max(axis=0), kind="stable"):
+        has_room = np.bincount(owners + 1, minlength=len(room) + 1)[1:] < room
+        owners[gene] = np.where(has_room, effects[:, gene], -1).argmax()
+    return owners

@@ -33,10 +33,11 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
 
     #: Whether `_learn` takes `Samples` in place of an array, which spares a copy of each fold.
     reads_in_place = False
+    respects_cohorts = False
     _frozen: FrozenModel | None
 
-    def _learn(self, values: Any, labels: Ints, groups: Ints | None) -> RuleModel:
-        """Rules over the columns of `values`, which may be read-only. Labels and groups count from 0."""
+    def _learn(self, values: Any, labels: Ints, groups: Ints | None, cohorts: Ints | None) -> RuleModel:
+        """Rules over the columns of `values`, which may be read-only. The other arguments count from 0."""
         raise NotImplementedError
 
     def preselect(self, values: Floats, labels: Ints, groups: Ints | None) -> tuple[Ints, Self]:
@@ -48,7 +49,13 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         """The method's own columns of `rules.tsv`, one row per rule."""
         return pd.DataFrame(index=range(len(self.model_)))
 
-    def fit(self, X: ArrayLike | Samples, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike | Samples,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        cohorts: ArrayLike | None = None,
+    ) -> Self:
         """Learn rules.
 
         Parameters
@@ -59,28 +66,44 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             Each sample's class.
         groups : array-like, optional
             Each sample's patient.
+        cohorts : array-like, optional
+            Each sample's study or platform. Only `RulePanel` takes several.
         """
         if isinstance(X, Samples):  # a fold of a data set, which was checked when it was read
             self.classes_, labels = np.unique(np.asarray(y), return_inverse=True)
-            patients = None if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
-            return self._fit(X, labels, patients, None)
+            return self._fit(X, labels, _numbered(groups), _numbered(cohorts), None)
 
         columns = X.columns if isinstance(X, pd.DataFrame) else None
         table = check_array(X, estimator=self, ensure_all_finite=False) if columns is None else X
-        data = as_dataset(table, y if isinstance(y, pd.Series) else column_or_1d(y, warn=True), groups)
+        classes, case = (
+            y if isinstance(y, pd.Series) else column_or_1d(y, warn=True),
+            getattr(self, "case", None),
+        )
+        data = as_dataset(table, classes, groups, cohorts, case=case)
         check_classification_targets(data.classes)
         self.classes_ = np.unique(np.asarray(y))
-        values = Samples.of(data.values) if self.reads_in_place else data.values
-        self._fit(values, data.labels, data.patients, columns)
-
         genes = np.char.add("x", data.genes.astype(str)).astype(object) if columns is None else data.genes
-        data = replace(data, genes=genes, case=getattr(origin_of(X), "case", None))
+        data = replace(data, genes=genes, case=getattr(origin_of(X), "case", None) if case is None else case)
+
+        values = Samples.of(data.values, data) if self.reads_in_place else data.values
+        self._fit(values, data.labels, data.patients, data.cohorts, columns)
         self._frozen = FrozenModel.of(self, data, type(self).__name__.lower().removeprefix("rule"))
         return self
 
-    def _fit(self, values: Values, labels: Ints, patients: Ints | None, columns: pd.Index | None) -> Self:
+    def _fit(
+        self,
+        values: Values,
+        labels: Ints,
+        patients: Ints | None,
+        cohorts: Ints | None,
+        columns: pd.Index | None,
+    ) -> Self:
+        if cohorts is not None and cohorts.any() and not self.respects_cohorts:
+            raise InputError(
+                f"{type(self).__name__} would pool the cohorts as one. Use RulePanel, or one cohort."
+            )
         self.n_features_in_, self._columns_in, self._frozen = values.shape[1], columns, None
-        self.model_, self.columns_ = self._learn(values, labels, patients).compacted()
+        self.model_, self.columns_ = self._learn(values, labels, patients, cohorts).compacted()
         self.genes_ = (self.columns_ if columns is None else columns[self.columns_]).tolist()
         return self
 
@@ -107,9 +130,9 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         return self.model_.scores(values)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """Each sample's class: the one with the highest score."""
-        winners = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[winners]
+        """Each sample's class: the one with the highest score, unless a target has set a threshold."""
+        scores = self.predict_proba(X)
+        return self.classes_[self.model_.calls(scores)]
 
     def _read_genes(self, X: ArrayLike | Samples) -> Floats:
         """The columns of `genes_`: by label if both tables have labels, else by position."""
@@ -136,6 +159,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         if not hasattr(self, "model_"):
             return repr(self)
         return rules_text(repr(self), self._frozen.rules if self._frozen else self.rules_)
+
+
+def _numbered(names: ArrayLike | None) -> Ints | None:
+    return None if names is None else np.unique(np.asarray(names), return_inverse=True)[1]
 
 
 def plain_array(X: Any) -> Any:

@@ -64,6 +64,16 @@ class RuleModel:
             return np.tile(self.priors, (len(values), 1))
         return VOTING[self.voting](self, values)
 
+    def calls(self, scores: Floats) -> Ints:
+        """Each sample's class: the one of highest score, or the case from the model's threshold upwards.
+
+        `parameters["threshold"]` holds the case's `label`, the `score`, and the `target` and its `value`.
+        """
+        if (threshold := self.parameters.get("threshold")) is None:
+            return scores.argmax(axis=1)
+        case = threshold["label"]
+        return np.where(scores[:, case] >= threshold["score"], case, 1 - case)
+
     def best(self, count: int) -> "RuleModel":
         """The first `count` rules of each class, to show or count; they no longer vote as all do."""
         places = np.cumsum(np.eye(len(self.priors), dtype=np.intp)[self.labels], axis=0)

@@ -110,7 +110,7 @@ class StatBicRM(RuleClassifier):
         moments = Moments(*(moment[:, genes] for moment in class_moments(samples, labels)))
         return genes[best_by_moments(moments, self.max_genes or len(genes))]
 
-    def _learn(self, values: Values, labels: Ints, groups: Ints | None) -> RuleModel:
+    def _learn(self, values: Values, labels: Ints, groups: Ints | None, cohorts: Ints | None) -> RuleModel:
         genes = self._genes(values, labels, groups)
         conditions, items = _discretised(values, genes)
         class_sizes = np.bincount(labels)

@@ -41,13 +41,16 @@ class Moments(NamedTuple):
         return ratio(self.squares.sum(axis=0), self.degrees)
 
 
-def class_moments(values: Values, labels: Ints) -> Moments:
-    """The moments of samples × genes within each class. Labels count from 0."""
+def class_moments(values: Values, labels: Ints, levels: Floats | None = None) -> Moments:
+    """The moments of samples × genes within each class, less each sample's level. Labels count from 0."""
     samples, sums = Samples.of(values), np.empty(SIZE)
+    levels = np.zeros(len(samples)) if levels is None else levels
     counts, means, squares = np.empty((3, int(labels.max()) + 1, samples.shape[1]))
     for label in range(len(counts)):
-        rows = samples.rows[labels == label]
-        _moments(samples.matrix, rows, np.zeros(len(rows)), sums, counts[label], means[label], squares[label])
+        own = labels == label
+        _moments(
+            samples.matrix, samples.rows[own], levels[own], sums, counts[label], means[label], squares[label]
+        )
     return Moments(counts, means, squares)
 
 
