@@ -15,7 +15,6 @@ def test_a_matrix_shows_its_scale_and_missing_values(study):
         "Genes: 2",
         "Missing values: 1 of 4",
         "Scale: raw counts",
-        "transform: log_cpm",
     ]:
         assert line in preview
 
@@ -28,6 +27,20 @@ def test_a_sheet_shows_its_fields_and_a_config_that_works(study):
     data = read_dataset(study.write("pasted.yaml", preview[preview.index("# A config") :]))
     study.check(data)
     assert list(data.groups) == list("1122334455")
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        ("id,S1,S2,S3\nTP53,1.5,2,3\nMYC,4,5,6\n", "a matrix"),
+        ("sample,class,TP53,MYC,EGFR\ns1,a,1.5,2,3\ns2,b,4,5,6\n", "a matrix"),
+        ("name,diagnosis,age,bmi\np1,a,50,21.5\np2,b,60,30\n", "a sample sheet"),
+        ("run,diagnosis\nSRR1,a\nSRR2,b\n", "a sample sheet"),
+        ("#1.2\n2\t2\nName\tDescription\ta\tb\nTP53\tx\t1.5\t2\nMYC\ty\t3\t4\n", "a GCT file"),
+    ],
+)
+def test_the_first_line_says_what_the_file_is(study, content, kind):
+    assert inspect_source(str(study.write("file.txt", content))).splitlines()[0] == f"file.txt: {kind}"
 
 
 def test_a_bad_matrix_shows_its_error(study):

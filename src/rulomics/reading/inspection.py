@@ -14,7 +14,7 @@ from rulomics.data.batches import is_technical
 from rulomics.data.dataset import Dataset, Fields
 from rulomics.data.groups import patient_field
 from rulomics.data.labels import field_overview, one_spelling, without_unknown
-from rulomics.data.scale import TRANSFORMS, detect_transform, is_array, spread_sample
+from rulomics.data.scale import TRANSFORMS, spread_sample, transform_for
 from rulomics.data.validate import count_missing
 from rulomics.errors import InputError
 from rulomics.formats.detect import SHEET, file_kind, read_file
@@ -88,41 +88,40 @@ def _merit(field: str, classes: Classes, samples: int) -> tuple[Any, ...]:
 
 
 _MOST_DOWNLOADS = 3  # supplementary files that are tried
-_FEWEST_GENES = 10  # a table with a sample column and fewer columns of numbers is a sample sheet
-_LARGEST_SHEET = 5_000_000  # bytes; a larger file is a matrix, and reading it as text could fill the memory
+_KINDS = {
+    "series matrix": "a series matrix of GEO's",
+    "family": "a series' family file of GEO's",
+    "GDS": "a curated data set of GEO's",
+    "ARFF": "an ARFF file",
+    "GCT": "a GCT file",
+    "h5ad": "an h5ad file",
+    "matrix": "a matrix",
+    "featureCounts": "a table of featureCounts",
+}
 
 
 def inspect_source(
     source: str, *, mirror: Folder = None, cache: Folder = None, platform: str | None = None
 ) -> str:
-    """The size, scale and fields of `source`, for each of its platforms."""
+    """The kind, size, scale and fields of `source`, for each of its platforms."""
     spec = settings_for(source, mirror=mirror, cache=cache, platform=platform)
     try:
-        data = read_file(data_file(spec), platform=spec.get("platform"))
+        if file_kind(file := data_file(spec)) == SHEET:
+            return _sheet_preview(file)
+        data = read_file(file, platform=spec.get("platform"))
     except SeveralPlatformsError as several:
         parts = [
             inspect_source(source, mirror=mirror, cache=cache, platform=one) for one in several.platforms
         ]
         return "\n\n".join([f"{source} is split by platform: {', '.join(several.platforms)}.", *parts])
-    except InputError:
-        if "matrix" in spec and (text := _sheet_preview(Path(source))):
-            return text
-        raise
-    if not data.about and len(data.genes) < _FEWEST_GENES and (text := _sheet_preview(Path(data.name))):
-        return text
     return _matrix_preview(data, spec)
 
 
-def _sheet_preview(file: Path) -> str | None:
-    if not file.is_file() or file.stat().st_size > _LARGEST_SHEET:
-        return None
-    with suppress(InputError):
-        sheet = read_sheet(file)
-        if file_kind(file) == SHEET:
-            settings = {"matrix": "YOUR_MATRIX.tsv", "samples": str(file.resolve())}
-            lines = [f"{file.name}: a sample sheet", f"Fields:{field_overview(sheet.fields)}"]
-            return "\n".join([*lines, _config(settings, suggest_labels(sheet.fields))])
-    return None
+def _sheet_preview(file: Path) -> str:
+    fields = read_sheet(file).fields
+    settings = {"matrix": "YOUR_MATRIX.tsv", "samples": str(file.resolve())}
+    lines = [f"{file.name}: a sample sheet", f"Fields:{field_overview(fields)}"]
+    return "\n".join([*lines, _config(settings, suggest_labels(fields))])
 
 
 def _series_values(series: Dataset, spec: dict[str, Any]) -> tuple[Dataset, dict[str, Any]]:
@@ -147,7 +146,9 @@ def _series_values(series: Dataset, spec: dict[str, Any]) -> tuple[Dataset, dict
         for settings in (named, named | {"drop_unmatched": True}):
             try:
                 data = read_samples(settings)
-                return replace(data, about=series.about, notes=[*series.notes, *data.notes]), settings
+                return replace(
+                    data, about=series.about | data.about, notes=[*series.notes, *data.notes]
+                ), settings
             except InputError as error:
                 failure = f"{name} cannot be read as it is: {error}"
         series = series.warned(failure)
@@ -165,8 +166,9 @@ def _matrix_preview(data: Dataset, spec: dict[str, Any]) -> str:
     else:
         data, spec = _series_values(data, spec)
     settings = {key: value for key, value in spec.items() if key not in ("mirror", "cache")}
+    kind = file_kind(Path(data.name))
     lines = [
-        Path(data.name).name,
+        f"{Path(data.name).name}: {_KINDS.get(kind, kind)}",
         *(f"{key.capitalize()}: {text}" for key, text in data.about.items() if text),
     ]
     lines.append(f"Samples: {len(data.samples):,} ({listed(data.samples, 3)})")
@@ -175,7 +177,7 @@ def _matrix_preview(data: Dataset, spec: dict[str, Any]) -> str:
     lines.append(f"Fields:{field_overview(data.fields)}")
     lines += [f"Note: {text}" for text in data.notes] + [f"Warning: {text}" for text in data.warnings]
     labels = {"class_from": data.roles.class_from} if data.roles.class_from else suggest_labels(data.fields)
-    if not data.fields:
+    if not labels and "type" not in data.about:
         settings["samples"] = "YOUR_SAMPLE_SHEET.csv"
     return "\n".join([*lines, _config(settings, labels)])
 
@@ -193,14 +195,13 @@ def _value_lines(data: Dataset, settings: dict[str, Any]) -> list[str]:
         return lines
     lowest, highest = np.fmin.reduce(data.values, axis=None), np.fmax.reduce(data.values, axis=None)
     kind = "methylation" if 0 <= lowest <= highest <= 1 else data.kind
-    transform = detect_transform(data.values, kind, array=is_array(data))
     settings |= {"kind": kind} if kind == "methylation" else {}
-    settings |= {"transform": transform} if transform == "log_cpm" else {}
-    return [
-        *lines,
-        f"Values: {lowest:g} to {highest:g}, median {np.median(seen):g}",
-        f"Scale: {TRANSFORMS[transform].takes}, to be {TRANSFORMS[transform].does}",
-    ]
+    lines.append(f"Values: {lowest:g} to {highest:g}, median {np.median(seen):g}")
+    try:
+        transform = TRANSFORMS[transform_for(replace(data, kind=kind))]
+    except InputError as doubt:
+        return [*lines, f"Scale: in doubt: {doubt}"]
+    return [*lines, f"Scale: {transform.takes}, to be {transform.does}"]
 
 
 def _config(settings: dict[str, Any], labels: dict[str, Any]) -> str:
@@ -235,7 +236,7 @@ class_from: class
 # organism: mouse  # where neither GEO nor the gene ids tell it
 # also_on: GPL96  # use only genes that a later cohort's platform measures too
 # kind: methylation  # for beta or M values
-# transform: log_cpm  # for raw RNA-seq counts; other scales are recognised
+# transform: ct  # for qPCR; counts and other scales are recognised
 
 # analyses: [statbicrm, dqb, panel, network, unified, enrichment]
 # comparators: [svm, forest]

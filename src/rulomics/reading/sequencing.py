@@ -10,6 +10,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from rulomics.data.dataset import Dataset
+from rulomics.data.scale import READ_COUNTS
 from rulomics.errors import InputError
 from rulomics.formats.detect import read_file
 from rulomics.gene_info import HUMAN
@@ -57,6 +58,7 @@ def with_counts(series: Dataset, spec: Mapping[str, Any]) -> Dataset:
         genes=counts.genes,
         symbols=counts.symbols,
         sheet=series.sheet[is_counted],
+        about=series.about | {"unit": READ_COUNTS},
     )
     data = with_source(data, Path(series.name)).noted(
         "The values are NCBI's counts of the series' reads on GRCh38.p13, and not the submitters' own."
