@@ -42,6 +42,13 @@ properties:
       shifted: {description: The share of genes that differ., type: number, minimum: 0, maximum: 1}
       shift: {description: By how many standard deviations; 0 gives pure noise., type: number, minimum: 0}
       seed: {type: integer, minimum: 0}
+  cohorts:
+    description: Other data sets (YAML files or shipped names), which are joined and then left out one at a time.
+    type: array
+    minItems: 2
+    maxItems: 200
+    uniqueItems: true
+    items: {type: string}
   samples:
     description: A sheet with a row for each sample, matched to the matrix by id.
     type: string

@@ -22,7 +22,8 @@ FILE_KEYS = ("matrix", "samples", "symbols")
 _LARGEST_SAMPLE = 100_000_000  # bytes of one sample's counts; alignments and reads beside them are larger
 _RUN_KEYS = ("datasets", "papers")
 LINK_KEYS = ("validate_on", "methylation")  #: those that name other data sets
-_SOURCE_KEYS = ("geo", "matrix", "url", "simulate")
+_SOURCE_KEYS = ("geo", "matrix", "url", "simulate", "cohorts")
+_OF_ALL_COHORTS = ("cohorts", "case", "covariates", "exclude", "group_from")
 _TYPE_WORDS = {
     "array": "a list, such as [a, b]",
     "boolean": "true or false",
@@ -122,11 +123,37 @@ def load_spec(
     own |= _with_absolute_paths(given, Path.cwd())
     _check_together(own, file or "The keywords")
     own |= {key: own[key].upper() for key in ("geo", "platform", "also_on") if key in own}
+    if "cohorts" in own:
+        own["cohorts"] = [_cohort_spec(entry, file or "the keywords") for entry in own["cohorts"]]
     settings = _merge(load_defaults(), typed(config or {}, _schema("config")))
     shared = {key: value for key, value in settings.items() if key not in _RUN_KEYS}
-    source = Path(own.get("geo") or own.get("matrix") or own.get("url") or "simulated")
+    source = Path(
+        own.get("geo")
+        or own.get("matrix")
+        or own.get("url")
+        or ("cohorts" if "cohorts" in own else "simulated")
+    )
     named = file.stem if file else re.split(r"[^\w-]", source.name)[0] or "data"
     return _merge(shared, own) | {"name": named, "file": str(file or "")}
+
+
+def _cohort_spec(name: str, study: Path | str) -> Spec:
+    """Only how a cohort is read counts. Its YAML's analyses are those of a run of it alone."""
+    try:
+        own = read_yaml(find_dataset(name))
+    except InputError as error:
+        raise InputError(f"{study}: {error}") from None
+    if isinstance(own, Mapping) and (nested := {"cohorts", "cohort_from"} & own.keys()):
+        raise InputError(
+            f"{study}: {name} has `{min(nested)}`, so it is not one cohort. List the cohorts themselves."
+        )
+    return source_spec(load_spec(name))
+
+
+def cohort_specs(spec: Mapping[str, Any]) -> list[Spec]:
+    """How to read each of a study's `cohorts`, with the study's mirror and cache."""
+    shared = {"is_cohort": True, "mirror": spec.get("mirror"), "cache": spec.get("cache")}
+    return [cohort | shared for cohort in spec.get("cohorts", [])]
 
 
 def _with_absolute_paths(own: Spec, folder: Path) -> Spec:
@@ -140,8 +167,11 @@ def _with_absolute_paths(own: Spec, folder: Path) -> Spec:
     spec = own | {key: path(own[key]) for key in FILE_KEYS if key in own}
     if own.get("methylation"):
         spec["methylation"] = name_or_path(own["methylation"])
-    if own.get("validate_on"):
-        spec["validate_on"] = list(map(name_or_path, own["validate_on"]))
+    spec |= {key: list(map(name_or_path, own[key])) for key in ("validate_on", "cohorts") if own.get(key)}
+    if "genes" in own:
+        spec["genes"] = {
+            key: path(names) if isinstance(names, str) else names for key, names in own["genes"].items()
+        }
     if gene_sets := own.get("enrichment", {}).get("gene_sets"):
         spec["enrichment"] = own["enrichment"] | {"gene_sets": list(map(name_or_path, gene_sets))}
     if jar := own.get("weka", {}).get("jar"):
@@ -234,7 +264,16 @@ def _check_together(own: Spec, file: Path | str) -> None:
     """What a schema cannot say in plain words."""
     sources = [key for key in _SOURCE_KEYS if key in own]
     if len(sources) != 1 and sources not in (["geo", "matrix"], ["geo", "url"]):
-        raise InputError(f"{file} must name its data with one of `geo`, `matrix`, `url` and `simulate`.")
+        raise InputError(
+            f"{file} must name its data with one of `geo`, `matrix`, `url`, `simulate` and `cohorts`."
+        )
+    of_each = [
+        key
+        for key in own
+        if key in dataset_keys() and (key not in _OF_ALL_COHORTS or (key == "group_from" and own[key]))
+    ]
+    if "cohorts" in own and of_each:
+        raise InputError(f"{file}: `{of_each[0]}` belongs in each cohort's own YAML, not beside `cohorts`.")
     _check_patterns(own, file)
 
 
@@ -257,6 +296,7 @@ def _check_patterns(own: Spec, file: Path | str) -> None:
 def local_files(spec: Mapping[str, Any]) -> list[Path]:
     """The user's files that the data set is read from."""
     others = [Path(spec[key]) for key in FILE_KEYS if key in spec and key != "matrix"]
+    others += [file for cohort in cohort_specs(spec) for file in local_files(cohort)]
     return [*(matrix_files(Path(spec["matrix"])) if "matrix" in spec else ()), *others]
 
 
@@ -280,7 +320,8 @@ def is_remote(spec: Mapping[str, Any]) -> bool:
     name = Path(spec.get("matrix", "")).name.lower()
     is_from_geo = "series_matrix" in name or ".soft" in name
     needs_symbols = "symbols" not in spec and ("platform" in spec or is_from_geo)
-    return needs_symbols or any(key in spec for key in ("geo", "url", "also_on", "organism"))
+    is_named = any(key in spec for key in ("geo", "url", "also_on", "organism"))
+    return needs_symbols or is_named or any(map(is_remote, cohort_specs(spec)))
 
 
 def source_spec(spec: Mapping[str, Any]) -> Spec:

@@ -13,6 +13,7 @@ import pandas as pd
 from rulomics.config import check_keywords
 from rulomics.data import validate
 from rulomics.data.batches import assign_nuisances, warn_of_confounding
+from rulomics.data.cohorts import check_cohorts
 from rulomics.data.dataset import Dataset, as_fields
 from rulomics.data.groups import assign_groups
 from rulomics.data.joining import join_sheet
@@ -64,7 +65,8 @@ def prepare(data: Dataset, spec: Mapping[str, Any]) -> Dataset:
                 f"a reference gene is undetected or missing in {listed(failed)}. `exclude` them."
             )
     data = assign_groups(data, classes, spec).with_labels(classes=classes)
-    data = warn_of_confounding(typed_sheet(assign_nuisances(data, spec)))
+    data = assign_nuisances(data, spec)
+    data = warn_of_confounding(typed_sheet(check_cohorts(data) if data.roles.cohort_from else data))
     return data.warned(*odd_samples(data))
 
 

@@ -29,7 +29,7 @@ _GENES_COMPARED = 4000
 _LEAST_LIKENESS = 0.3  # the mean profiles of one tissue correlate by 0.5 or more, even between old platforms
 
 
-def join_cohorts(cohorts: Iterable[Dataset], name: str = "cohorts", **settings: Any) -> Dataset:
+def join_cohorts(cohorts: Iterable[Dataset], /, name: str = "cohorts", **settings: Any) -> Dataset:
     """Join data sets, each on its own scale, on the genes that all of them measure.
 
     A gene's value is that of its highest probe in each sample, as in prediction: no label and no other
@@ -47,7 +47,7 @@ def join_cohorts(cohorts: Iterable[Dataset], name: str = "cohorts", **settings: 
     --------
     >>> data = join_cohorts([read_dataset("london.yaml"), read_dataset("india.yaml")], case="active")
     """
-    parts = list(map(_one_column_a_gene, cohorts))
+    parts = list(map(one_column_a_gene, cohorts))
     parts = [
         replace(part, name=own)
         for part, own in zip(parts, numbered([part.name for part in parts]), strict=True)
@@ -95,9 +95,9 @@ def check_cohorts(data: Dataset) -> Dataset:
     return data
 
 
-def _one_column_a_gene(data: Dataset) -> Dataset:
+def one_column_a_gene(data: Dataset) -> Dataset:
     """Probes of several genes or of none are dropped. CpG sites, and files without symbols, keep ids."""
-    if data.kind == "methylation" or not data.symbols.any():
+    if data.kind == "methylation" or not data.symbols.any() or data.genes is data.symbols:
         return data
     named = np.flatnonzero([bool(symbol) and JOINT not in symbol for symbol in data.symbols])
     order = named[np.argsort(data.symbols[named], kind="stable")]
@@ -211,7 +211,7 @@ def _with_patients(data: Dataset, across: bool) -> Dataset:
         examples = listed((" = ".join(data.samples[rows]) for rows in sets), 3)
         data = data.warned(
             f"Patients in more than one cohort ({len(set(people[np.concatenate(sets)]))}), by their "
-            f"ids or their values ({examples}). They never train a model that is tested on them. If the ids "
+            f"ids or their values ({examples}). None trains a model that is tested on it. If the ids "
             "only look alike, set `group_from: null` beside `cohorts`."
         )
     if len(set(people)) == len(people):

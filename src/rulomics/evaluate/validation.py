@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from rulomics.arrays import Bools, Floats, Texts
 from rulomics.data.dataset import Dataset
 from rulomics.errors import InputError
 from rulomics.evaluate.metrics import METRICS, Predictions, measure, metric_intervals
-from rulomics.methods import CLINICAL, title
+from rulomics.methods import CLINICAL, SIGNATURE, title
 from rulomics.names import ACCESSION, find_name
 from rulomics.rules.frozen import FrozenModel
 from rulomics.rules.predict import Prediction, predict_dataset
@@ -40,10 +41,12 @@ def validate(
     cohorts: Sequence[Dataset],
     seed: int = 0,
     rivals: Sequence["Classifier"] = (),
+    usable: Dataset | None = None,
 ) -> Validation:
     """Apply each model, and each rival as it learns from all of `training`, to each cohort.
 
-    Samples that are also in `training` are predicted but not scored.
+    Samples that are also in `training` are predicted but not scored. `usable` is `training` on the genes
+    that rivals other than signatures may use.
     """
     tables, rows, notes = [], [], []
     for cohort in cohorts:
@@ -65,7 +68,12 @@ def validate(
             names = {"cohort": cohort.name, "method": frozen.method}
             tables.append(prediction.table.assign(**names, truth=cohort.classes, in_training=shared))
             rows.append(names | score(prediction, ~shared, cohort.groups, seed))
-        for method, table in _rival_predictions(rivals, training, cohort, notes):
+        signatures = [rival for rival in rivals if rival.name.startswith(SIGNATURE)]
+        learners = [rival for rival in rivals if not rival.name.startswith(SIGNATURE)]
+        for method, table in chain(
+            _rival_predictions(learners, usable or training, cohort, notes),
+            _rival_predictions(signatures, training, cohort, notes),
+        ):
             names = {"cohort": cohort.name, "method": method}
             tables.append(table.assign(**names, in_training=shared))
             rows.append(

@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rulomics.config import load_spec, matrix_files
+from rulomics.config import cohort_specs, is_remote, load_spec, matrix_files
 from rulomics.data import validate
 from rulomics.data.build import prepare
+from rulomics.data.cohorts import join_cohorts, one_column_a_gene
 from rulomics.data.dataset import Dataset
 from rulomics.data.joining import choose_samples, join_sheet
 from rulomics.data.labels import classes_in, field_named, named_fields
@@ -74,6 +75,8 @@ def read_matrix(
 
 def read_cohort(spec: Settings, genes: Collection[str]) -> tuple[Dataset, list[str]]:
     """All the samples of a data set, with their classes or blanks. Only a named `transform` is applied."""
+    if "cohorts" in spec:
+        raise InputError(f"{spec['file']} joins several cohorts. Give the YAML file of one of them.")
     with _naming(spec["file"]):
         data = _as_declared(read_samples(spec, genes), spec)
         field = spec.get("class_from") or data.roles.class_from
@@ -94,6 +97,10 @@ def _as_declared(data: Dataset, spec: Settings) -> Dataset:
 
 def build_dataset(spec: Settings) -> Dataset:
     """Read, label, check and transform the data set of `config.load_spec`."""
+    if "cohorts" in spec:
+        cohorts = [one_column_a_gene(replace(build_dataset(own), settings=own)) for own in cohort_specs(spec)]
+        with _naming(spec["file"]):
+            return join_cohorts(cohorts, **spec)
     with _naming(spec["file"]):
         data = prepare(read_samples(spec), spec)
         if "also_on" in spec:
@@ -107,6 +114,10 @@ def build_dataset(spec: Settings) -> Dataset:
 
 def fetch_sources(spec: Settings) -> None:
     """Fill the cache, so that `build_dataset` needs no network."""
+    if "cohorts" in spec:
+        for own in filter(is_remote, cohort_specs(spec)):
+            fetch_sources(own)
+        return
     with _naming(spec["file"]):
         file = None if "simulate" in spec else data_file(spec)
         about = about_file(_geo_file(spec) if "geo" in spec else file) if file else {}

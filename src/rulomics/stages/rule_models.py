@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from rulomics.methods import make_estimator
-from rulomics.stages.classifiers import classifier_settings, make_classifier
+from rulomics.stages.classifiers import classifier_settings, classifiers_data, make_classifier
 from rulomics.stages.stage import Made, stage, tables_and_notes, within
 from rulomics.stages.study import Study
 
@@ -17,14 +17,19 @@ VALIDATION = within("validation", "predictions.tsv", "summary.tsv", "notes.txt")
 @stage(
     *within("{learner}", *FITTED),
     settings=lambda study, learner: {"own": study.get(learner, {}), "seed": study["seed"]},
+    needs=lambda study, learner: study.usable_genes(),
     log="fit_{learner}",
 )
 def fit(given: "ResultFiles", learner: str) -> Made:
+    from rulomics.evaluate.cross_validation import taken_roles
     from rulomics.rules.estimator import rules_table
     from rulomics.rules.frozen import FrozenModel
 
     data, estimator = given.data, make_estimator(learner, given.settings["own"], given.settings["seed"])
-    estimator.fit(data.X, data.y, groups=data.groups)
+    usable = classifiers_data(given)
+    estimator.fit(usable.X, usable.y, **taken_roles(estimator, groups=data.groups, cohorts=data.cohorts))
+    # New samples are held against whole training samples, so the model counts among all the genes.
+    estimator.columns_ = data.gene_table.index.get_indexer(usable.genes[estimator.columns_])
     made = tables_and_notes(
         learner, {"rules": rules_table(estimator, data)}, getattr(estimator, "notes_", [])
     )
@@ -41,7 +46,7 @@ def _validation_settings(study: Study) -> dict[str, Any]:
 
 @stage(
     *VALIDATION,
-    needs=lambda study: [*study.models(), *study.linked("validate_on")],
+    needs=lambda study: [*study.models(), *study.linked("validate_on"), *study.usable_genes()],
     settings=_validation_settings,
 )
 def validate(given: "ResultFiles") -> Made:
@@ -52,7 +57,7 @@ def validate(given: "ResultFiles") -> Made:
     cohorts = [given[file] for file in given if file.endswith("/data")]
     seed, settings = given.settings["seed"], given.settings["rivals"]
     rivals = [make_classifier(ResultFiles({}, own | {"seed": seed}), name) for name, own in settings.items()]
-    found = validate(models, given.data, cohorts, seed, rivals)
+    found = validate(models, given.data, cohorts, seed, rivals, classifiers_data(given))
     return tables_and_notes(
         "validation", {"predictions": found.predictions, "summary": found.summary}, found.notes
     )
