@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -79,7 +80,7 @@ def judge(results: ResultFiles) -> Verdict:
         ]
     else:
         level, answer = "chance", "Nothing beats chance: no rule method tells the classes apart reliably."
-        more = ["Do not use the rules on new samples."]
+        more = ["Do not use the rules on new samples.", *evidence.too_few_patients()]
     if not evidence.seems_to_beat_chance() and evidence.confounders:
         more.append(f"The classes are confounded with {joined(link.name for link in evidence.confounders)}.")
     reasons = [answer, evidence.accuracy(), *more, *evidence.other_fields(), *odd_samples(results.data)]
@@ -137,7 +138,7 @@ class _Evidence:
         row = self.row
         if row["p_value"] <= _LEVEL:
             return True
-        scores_well = row["balanced_accuracy_low"] > self.chance or row["balanced_accuracy"] > 0.99
+        scores_well = row["balanced_accuracy_low"] > self.chance
         least = max(1.001 / (row["shuffles"] + 1), 2 * self._least_p)
         return bool(scores_well and (self.confounders or not row["p_value"] > least))
 
@@ -156,6 +157,7 @@ class _Evidence:
         """None of these changes the level."""
         if self.confounders and not self._inseparable and self._holds_within_batches:
             yield self._within_batches()
+            yield from self._never_together()
         yield from (said for said, has_failed in self._other_cohorts() if not has_failed)
         yield from self._gain()
         yield from self._signatures()
@@ -170,7 +172,14 @@ class _Evidence:
 
     def other_fields(self) -> Iterator[str]:
         if names := [link.name for link in self.links if not link.technical]:
-            yield f"The class also goes with {listed(names)}, which the genes may reflect instead."
+            yield f"The class also goes with {listed(names, 6)}, which the genes may reflect instead."
+
+    def too_few_patients(self) -> list[str]:
+        fewest = int(self.patients.min())
+        said = f"{self.patients.idxmin()!r} has only {counted(fewest, 'independent sample')}"
+        return [f"{said}, and it takes {_FEWEST_PATIENTS} to judge an accuracy."] * (
+            fewest < _FEWEST_PATIENTS
+        )
 
     def _own(self, file: str) -> pd.DataFrame:
         table = self.results[file]
@@ -221,13 +230,16 @@ class _Evidence:
             f"({_interval(within)}; guessing gets {within['chance']:.0%}).{shuffled}"
         )
 
+    def _never_together(self) -> Iterator[str]:
+        strata = pd.Series(confounding.technical_strata(self.data)).groupby(self.data.classes).agg(set)
+        pairs = combinations(strata.index, 2)
+        if apart := [f"{one} from {other}" for one, other in pairs if strata[one].isdisjoint(strata[other])]:
+            yield f"That does not test telling {listed(apart, 4)}, which were never measured together."
+
     def _too_little_evidence(self) -> Iterator[str]:
         row = self.row
-        if self.patients.min() < _FEWEST_PATIENTS:
-            yield (
-                f"{self.patients.idxmin()!r} has only {counted(self.patients.min(), 'independent sample')}, "
-                f"and it takes {_FEWEST_PATIENTS} to trust an accuracy."
-            )
+        if few := self.too_few_patients():
+            yield from few
         elif row["p_value"] <= _LEVEL:
             if row["balanced_accuracy_low"] <= self.chance:
                 yield "The interval reaches down to guessing, so more samples are needed."

@@ -90,6 +90,16 @@ def test_only_a_sizeable_difference_in_intensity_counts(shift, follows):
     assert technical_strata(data).any() == follows == bool(data.warnings)
 
 
+def test_many_raised_genes_are_no_difference_in_intensity():
+    raised = 3 * np.outer(LABELS, np.arange(600) % 3 == 0)
+    assert not from_values(VALUES + raised, CLASSES).warnings
+
+
+def test_cohorts_may_differ_in_their_mix_of_classes():
+    assert not from_values(VALUES, CLASSES, {"study": THREE_TO_ONE}, cohort_from="study").warnings
+    assert from_values(VALUES, CLASSES, {"study": LABELS}, cohort_from="study").warnings
+
+
 def test_library_size_is_checked():
     counts = np.random.default_rng(0).poisson(2**VALUES * (1 + LABELS[:, None]))
     assert "confounded with library size" in from_values(counts, CLASSES, transform="log_cpm").warnings[0]

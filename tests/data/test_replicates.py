@@ -32,6 +32,12 @@ def test_unmarked_replicates_are_grouped_and_named(noise):
     assert from_values(values, CLASSES, group_from=None).groups is None
 
 
+def test_replicates_in_different_batches_are_found():
+    runs = np.arange(36) % 3
+    values = replicated(0.2) + np.random.default_rng(2).normal(0, 1.5, (3, 300))[runs]
+    assert partition(from_values(values, CLASSES, {"run": runs}).groups) == PATIENTS.tolist()
+
+
 def test_a_replicate_under_another_patients_name_joins_the_two():
     values = profiles(24)
     values[4] = values[0] + 0.1 * (profiles(2, seed=1)[0] - profiles(2, seed=1)[1])

@@ -107,7 +107,7 @@ def _levels(data: Dataset, field: str) -> Ints:
 def _is_fine(data: Dataset, field: str) -> bool:
     """Whether a field's levels hold fewer than three samples on average, repeated measurements aside."""
     levels = _levels(data, field)
-    return 3 * (levels.max() + 1) > combined(levels, data.labels, units(data)).max() + 1
+    return 3 * len(set(levels)) > len(set(combined(levels, data.labels, units(data))))
 
 
 def _comparable(data: Dataset, fields: list[str]) -> int:

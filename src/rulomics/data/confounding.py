@@ -10,15 +10,16 @@ from scipy.special import chdtrc
 
 from rulomics.arrays import Bools, Floats, Ints
 from rulomics.data.dataset import Dataset
-from rulomics.stats.blocks import centred
 
 LIBRARY_SIZE, INTENSITY = "library size", "overall intensity"
 _LEAST_STRENGTH = 0.2
 # A sheet has many fields, so those that are not technical need more evidence to be named.
 _LEVEL_IF_TECHNICAL, _LEVEL = 0.05, 0.01
-# Normalised samples differ by class very regularly and very little. Such a difference harms nothing.
+# Normalised samples can differ by class very regularly and very little, which harms nothing. The least
+# difference in intensity is in the typical gene's standard deviations.
 _LEAST_LOG2_DEPTH, _LEAST_INTENSITY = 0.3, 0.5
-_GENES_FOR_INTENSITY = (500, 4000)  # a shorter list may have been chosen because it rises with the class
+_FEWEST_GENES = 400  # a shorter list may have been chosen because it rises with the class
+_GENES_READ = 3000
 _PATIENTS_IN_A_BIN, _MOST_BINS = 8, 10
 
 
@@ -42,10 +43,14 @@ def class_links(data: Dataset) -> list[Link]:
     """Every field that varies, library size and overall intensity, strongest first."""
     roles, measured = data.roles, {link.field: link for link, _ in _measures(data)}
     links = [
-        field_link(data, name, technical=name in (*roles.batch_from, roles.cohort_from))
+        field_link(data, name, technical=name in roles.batch_from)
         for name in data.sheet
-        if name not in (roles.class_from, roles.group_from, *measured) and data.sheet[name].nunique() > 1
+        if name not in (roles.class_from, roles.group_from, roles.cohort_from, *measured)
+        and data.sheet[name].nunique() > 1
     ]
+    if roles.cohort_from:  # cohorts may differ in their mix of classes, as each is scored on its own
+        link = field_link(data, roles.cohort_from, technical=True)
+        links.append(link._replace(follows=link.separates))
     return sorted([*links, *measured.values()], key=lambda link: -link.strength)
 
 
@@ -91,7 +96,9 @@ def technical_strata(data: Dataset) -> Ints:
         if link.follows:
             ranks = pd.Series(numbers).groupby(strata).rank(na_option="top", pct=True)
             patients = pd.Series(units(data)).groupby(strata).transform("nunique")
-            bins = np.ceil(ranks * (patients // _PATIENTS_IN_A_BIN).clip(1, _MOST_BINS))
+            bins = np.ceil(
+                ranks * (patients // _PATIENTS_IN_A_BIN).clip(1 if strata.any() else 2, _MOST_BINS)
+            )
             strata = combined(strata, bins.to_numpy(np.intp))
     return strata
 
@@ -118,18 +125,33 @@ def declared_strata(data: Dataset) -> Ints:
 def _measures(data: Dataset) -> Iterator[tuple[Link, Floats]]:
     """Technical quantities with too many values to be batches, as they differ within batches."""
     strata = declared_strata(data)
-    found = [(name, as_ordered(data.sheet[name]), 0.0) for name in data.roles.order_from]
+    found = [(name, _centred(as_ordered(data.sheet[name]), strata), True) for name in data.roles.order_from]
     if data.library_sizes is not None:
-        found.append((LIBRARY_SIZE, np.log2(np.maximum(data.library_sizes, 1)), _LEAST_LOG2_DEPTH))
-    found.append((INTENSITY, _intensities(data.values, combined(strata, data.labels)), _LEAST_INTENSITY))
-    for name, numbers, least in found:
-        if numbers is not None:
-            within = (numbers - pd.Series(numbers).groupby(strata).transform("mean")).to_numpy()
-            link, medians = (
-                _link_of_numbers(data, name, within, True),
-                pd.Series(within).groupby(data.labels).median(),
-            )
-            yield link._replace(follows=link.follows and bool(medians.max() - medians.min() >= least)), within
+        depths = _centred(np.log2(np.maximum(data.library_sizes, 1)), strata)
+        medians = depths[0].groupby(data.labels).median()
+        found.append((LIBRARY_SIZE, depths, medians.max() - medians.min() >= _LEAST_LOG2_DEPTH))
+    if (expressed := _expressed_genes(data.values)).shape[1] >= _FEWEST_GENES:
+        genes = _centred(expressed, strata)
+        by_class = genes.groupby(data.labels)
+        # A brighter sample is so in most genes, whereas a class moves some of them.
+        shifts, spread = by_class.mean().median(axis=1), by_class.std().mean().median()
+        found.append(
+            (INTENSITY, genes.median(axis=1), shifts.max() - shifts.min() >= _LEAST_INTENSITY * spread)
+        )
+    for name, numbers, is_sizeable in found:
+        link = _link_of_numbers(data, name, np.ravel(numbers), True)
+        yield link._replace(follows=link.follows and bool(is_sizeable)), np.ravel(numbers)
+
+
+def _centred(numbers: Floats | None, strata: Ints) -> pd.DataFrame:
+    table = pd.DataFrame(numbers, dtype=float)
+    return table - table.groupby(strata).transform("mean")
+
+
+def _expressed_genes(values: Floats) -> Floats:
+    """Evenly spaced genes, without those that often sit on a floor."""
+    some = values[:, :: -(-values.shape[1] // _GENES_READ)]
+    return some[:, (some > np.fmin.reduce(some)).mean(axis=0) >= 0.75]
 
 
 def as_ordered(column: pd.Series) -> Floats | None:
@@ -141,19 +163,6 @@ def as_ordered(column: pd.Series) -> Floats | None:
             dates = pd.to_datetime(cells, errors="coerce", utc=True)
         numbers = (dates - dates.min()).dt.total_seconds() / 86400
     return numbers.to_numpy(float, na_value=np.nan) if 0 < numbers.count() == cells.count() else None
-
-
-def _intensities(values: Floats, alike: Ints) -> Floats | None:
-    """How far each sample's typical gene lies above its mean, in standard deviations of `alike` samples."""
-    fewest, most = _GENES_FOR_INTENSITY
-    if values.shape[1] < fewest:
-        return None
-    some = pd.DataFrame(values[:, :: -(-values.shape[1] // most)])
-    _, means, deviations = centred(some.to_numpy())
-    # The upper half of the genes are expressed. The others may sit on a floor.
-    upper = means >= np.nanmedian(means)
-    spread = some.loc[:, upper].groupby(alike).var().mean().median() ** 0.5
-    return np.median(deviations[:, upper], axis=1) / spread if spread > 0 else None
 
 
 def _link_of_numbers(data: Dataset, name: str, numbers: Floats, technical: bool) -> Link:

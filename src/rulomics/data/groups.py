@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rulomics.arrays import Ints
+from rulomics.data.batches import is_technical
 from rulomics.data.dataset import Dataset, Fields
 from rulomics.data.labels import field_named, one_spelling, without_unknown
 from rulomics.data.likeness import near_duplicates
@@ -55,7 +56,7 @@ def assign_groups(data: Dataset, labels: list[str], spec: Mapping[str, Any]) -> 
             f"No two samples share a {spec['group_from']!r}, so they count as independent. "
             "If only part of it names the patient, set `group_pattern`."
         )
-    data, groups = _join_replicates(data, labels, groups, only_copies=spec.get("group_from", "") is None)
+    data, groups = _join_replicates(data, labels, groups, spec)
     if len(set(groups)) == len(groups):
         return data
     if lone := _classes_of_one_group(labels, groups):
@@ -145,15 +146,21 @@ def _patients(data: Dataset, field: str, pattern: str | None) -> tuple[Dataset, 
 
 
 def _join_replicates(
-    data: Dataset, labels: list[str], groups: list[str], only_copies: bool
+    data: Dataset, labels: list[str], groups: list[str], spec: Mapping[str, Any]
 ) -> tuple[Dataset, list[str]]:
     """A sample's replicate in the training folds would give its class away, so replicates share a group."""
-    designed = conditions(data.fields, labels)
+    designed, only_copies = conditions(data.fields, labels), spec.get("group_from", "") is None
+    declared = list(map(plain, np.ravel(spec.get("batch_from") or [])))
+    batches = [
+        np.unique(cells, return_inverse=True)[1]
+        for name, cells in data.fields.items()
+        if (is_technical(name) or plain(name) in declared) and len(set(cells)) > 1
+    ]
     if not only_copies and (named := _apart(groups, _named_replicates(data, labels, designed))):
         groups = _joined(groups, named)
         said = f"Samples that are named as replicates are kept together: {named_sets(data, named)}."
         data = data.noted(f"{said} If each is a patient of its own, {_STOPS}")
-    found = near_duplicates(data.values, designed)
+    found = near_duplicates(data.values, designed, batches)
     if copies := _apart(groups, found.copies):
         groups = _joined(groups, copies)
         data = data.warned(

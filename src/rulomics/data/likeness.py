@@ -21,6 +21,7 @@ _NEAR = 0.5
 _NEAR_FOR_FEW = 0.7  # for two or three among many: a subtype can be this close, but is larger
 _NEAR_IF_USUAL = 0.85  # unrelated patients can be this close, but only a few in any study
 _MOST_WELLS = 4
+_FEWEST_IN_A_BATCH = 6
 _TINY = 1e-12
 
 
@@ -31,23 +32,31 @@ class NearDuplicates(NamedTuple):
     replicates: list[Ints]
 
 
-def near_duplicates(values: Floats, conditions: Sequence[Ints]) -> NearDuplicates:
+def near_duplicates(
+    values: Floats, conditions: Sequence[Ints], batches: Sequence[Ints] = ()
+) -> NearDuplicates:
     """Find the samples that were measured more than once, from their values alone.
 
     `conditions` are sets of rows that were treated alike, such as a class. The wells of one condition
-    may be near-duplicates too, yet each was treated on its own, so they are no replicates.
+    may be near-duplicates too, yet each was treated on its own, so they are no replicates. Each of
+    `batches` numbers the samples by a technical field, whose effect may hide a replicate in another batch.
     """
     found = NearDuplicates(_copies(values) if values.shape[1] >= _GENES_FOR_COPIES else [], [])
     if values.shape[1] < FEWEST_GENES or len(values) < 4:
         return found
     taken = np.zeros(len(values), dtype=bool)
-    for rows, distance in _tight_sets(values):
+    profiles = _profiles(values)
+    views = [
+        profiles,
+        *(_without(profiles, one) for one in batches if np.bincount(one).min() >= _FEWEST_IN_A_BATCH),
+    ]
+    for rows, distance in (one for view in views for one in _tight_sets(view, values.shape[1])):
         around = [len(condition) for condition in conditions if np.isin(rows, condition).all()]
         # Two of a condition's few wells are often the closer by chance.
         are_wells = len(rows) in around or (
             distance >= _COPIES and min(around, default=np.inf) <= _MOST_WELLS
         )
-        if not taken[rows[0]] and not are_wells:
+        if not taken[rows].all() and not are_wells:
             found.replicates.append(rows)
             taken[rows] = True
     found.replicates.sort(key=min)
@@ -61,11 +70,16 @@ def _copies(values: Floats) -> list[Ints]:
     return [np.array(rows) for rows in alike.values() if len(rows) > 1]
 
 
-def _tight_sets(values: Floats) -> list[tuple[Ints, float]]:
+def _without(profiles: Singles, batches: Ints) -> Singles:
+    means = np.array([profiles[batches == batch].mean(axis=0) for batch in range(batches.max() + 1)])
+    return profiles - means[batches]
+
+
+def _tight_sets(profiles: Singles, genes: int) -> list[tuple[Ints, float]]:
     """Sets of samples that are each other's nearest by a wide margin, with their distances; largest first."""
-    samples, genes = values.shape
+    samples = len(profiles)
     largest = min(_LARGEST_SET, samples - 2)
-    neighbours, distances = _nearest(_profiles(values), largest + 1)
+    neighbours, distances = _nearest(profiles, largest + 1)
     # In d dimensions one neighbour is r times as far as the next with the chance r^d. Genes are
     # correlated, so they are taken to span a third as many dimensions.
     by_chance = (0.05 / samples) ** (3 / genes)
@@ -123,7 +137,9 @@ def _nearest(profiles: Singles, count: int) -> tuple[Ints, Floats]:
         rows = slice(start, start + _ROWS_AT_ONCE)
         squares = np.maximum(lengths[rows, None] + lengths - 2 * profiles[rows] @ profiles.T, 0)
         np.fill_diagonal(squares[:, start:], -1)
-        neighbours.append(np.argsort(squares, axis=1, kind="stable")[:, :count])
+        near = np.argpartition(squares, count - 1, axis=1)[:, :count]
+        order = np.lexsort((near, np.take_along_axis(squares, near, axis=1)))
+        neighbours.append(np.take_along_axis(near, order, axis=1))
         distances.append(np.take_along_axis(squares, neighbours[-1], axis=1))
     return np.concatenate(neighbours), np.sqrt(np.maximum(np.concatenate(distances), 0), dtype=np.float64)
 

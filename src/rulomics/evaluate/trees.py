@@ -61,7 +61,7 @@ _ALL, _BELOW = _BINS, _BINS + 1  # the last rows of `counts`, which is bins × c
 
 @kernel
 def _grow(
-    bins: Ints,
+    bins: np.ndarray,
     labels: Ints,
     weights: Floats,
     rows: Ints,
