@@ -20,6 +20,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from rulomics.arrays import Bools, Floats, Ints
+from rulomics.evaluate.folds import dealt_folds
 from rulomics.evaluate.trees import Trees
 from rulomics.samples import Samples, Values
 from rulomics.stats.blocks import centred, column_dots, ratio
@@ -33,15 +34,9 @@ Scorer = Callable[[Floats], Floats]
 
 
 def inner_folds(labels: Ints, groups: Ints | None, seed: int | None) -> list[tuple[Ints, Ints]]:
-    """Training and held-out rows. Patients are shuffled, sorted by class and dealt like cards.
-
-    Folds that leave a class with nothing to learn from are dropped.
-    """
-    _, first, patients = np.unique(
-        np.arange(len(labels)) if groups is None else groups, return_index=True, return_inverse=True
-    )
-    order = np.lexsort((np.random.default_rng(seed).random(len(first)), labels[first]))
-    dealt = (np.argsort(order) % _INNER_FOLDS)[patients]
+    """Training and held-out rows, without folds that leave a class with nothing to learn from."""
+    patients = np.arange(len(labels)) if groups is None else groups
+    dealt = dealt_folds(labels, patients, _INNER_FOLDS, np.random.default_rng(seed))
     folds = [(np.flatnonzero(dealt != fold), np.flatnonzero(dealt == fold)) for fold in np.unique(dealt)]
     return [(train, test) for train, test in folds if len(np.unique(labels[train])) > labels.max()]
 

@@ -105,11 +105,21 @@ def _stratified(labels: Ints, patients: Ints | None, count: int, rng: np.random.
     """Each fold's test samples."""
     if patients is None:
         parts = StratifiedKFold(count, shuffle=True, random_state=rng.integers(2**32)).split(labels, labels)
+    elif len(np.unique([patients, labels], axis=1).T) == len(np.unique(patients)):
+        # Each patient has one class, so the splitter's slow search would gain nothing.
+        dealt = dealt_folds(labels, patients, count, rng)
+        return [np.flatnonzero(dealt == fold) for fold in range(count)]
     else:
         # The splitter deals patients in the order of their numbers, so renumbering them shuffles it.
         renumbered = rng.permutation(patients.max() + 1)[patients]
         parts = StratifiedGroupKFold(count).split(labels, labels, renumbered)
     return [test for _, test in parts]
+
+
+def dealt_folds(labels: Ints, patients: Ints, count: int, rng: np.random.Generator) -> Ints:
+    """Each sample's fold, when the patients are shuffled, sorted by class and dealt like cards."""
+    _, first, numbers = np.unique(patients, return_index=True, return_inverse=True)
+    return (np.argsort(np.lexsort((rng.random(len(first)), labels[first]))) % count)[numbers]
 
 
 def _by_cohort(
