@@ -20,6 +20,8 @@ analyses: [statbicrm, dqb, panel, network, unified, enrichment]
 comparators: null
 # Published ones to compare with, such as {sweeney3: {up: [GBP5, DUSP3], down: [KLF2]}}.
 signatures: {}
+prevalence: null     # the share of cases where the test would be used, for predictive values
+no_call_below: null  # the panel gives no call where the called class's score is lower
 
 # The genes that classifiers may use: lists of ids or symbols, or files of them.
 genes:

@@ -11,3 +11,13 @@ properties:
     type: [array, "null"]
     uniqueItems: true
     items: {enum: [weka]}
+  prevalence:
+    description: The share of cases where the test would be used, for predictive values.
+    type: [number, "null"]
+    exclusiveMinimum: 0
+    exclusiveMaximum: 1
+  no_call_below:
+    description: The panel gives no call where the called class's score is lower.
+    type: [number, "null"]
+    exclusiveMinimum: 0
+    exclusiveMaximum: 1

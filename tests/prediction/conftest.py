@@ -33,12 +33,12 @@ def freeze():
 def predict(tmp_path):
     """Save the model and a table of samples × genes, and predict from the two files."""
 
-    def run(frozen, table, symbols=None):
+    def run(frozen, table, symbols=None, **choices):
         frozen.save(tmp_path / "model.json")
         rows = table.T.rename_axis("gene")
         if symbols is not None:
             rows = pd.concat([pd.Series(symbols, index=rows.index, name="symbol"), rows], axis=1)
         rows.to_csv(tmp_path / "new.tsv", sep="\t")
-        return predict_source(tmp_path / "model.json", tmp_path / "new.tsv")
+        return predict_source(tmp_path / "model.json", tmp_path / "new.tsv", **choices)
 
     return run

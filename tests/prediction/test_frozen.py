@@ -52,7 +52,7 @@ def test_prediction_needs_neither_scikit_learn_nor_numba():
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda model: model.update(format_version=2), "format_version 2.*Upgrade"),
+        (lambda model: model.update(format_version=3), "format_version 3.*Upgrade"),
         (lambda model: model.pop("format"), "not a rulomics model"),
         (lambda model: model.pop("rules"), "damaged: it lacks 'rules'"),
         (lambda model: model["genes"].pop(), "gene that is not listed"),
@@ -67,6 +67,11 @@ def test_prediction_needs_neither_scikit_learn_nor_numba():
         (lambda model: model.update(transform="cube"), "transform"),
         (lambda model: model.update(case="other"), "case"),
         (lambda model: model.update(priors=[1]), "prior"),
+        (lambda model: model.update(transform=None), "not text"),
+        (lambda model: model["samples"].update(mean=[None] * 3), "damaged"),
+        (lambda model: model["samples"].update(genes=None), "damaged"),
+        (lambda model: model["conditions"][0].update(gene=10**30), "damaged"),
+        (lambda model: model.update(parameters={"threshold": {"label": 2, "score": 0.5}}), "damaged"),
     ],
 )
 def test_a_damaged_or_newer_file_is_named(damage, message, tmp_path):
@@ -77,7 +82,10 @@ def test_a_damaged_or_newer_file_is_named(damage, message, tmp_path):
         FrozenModel.load(tmp_path / "bad.json")
 
 
-@pytest.mark.parametrize("content", [b"", b'{"format": "rulomics mo', b"\x80\x04pickle", b"[1]", None])
+@pytest.mark.parametrize(
+    "content",
+    [b"", b'{"format": "rulomics mo', b"\x80\x04pickle", b"[1]", pytest.param(b"[" * 10**5, id="deep"), None],
+)
 def test_any_other_file_is_named(content, tmp_path):
     if content is not None:
         (tmp_path / "bad.json").write_bytes(content)

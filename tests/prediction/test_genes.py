@@ -1,13 +1,20 @@
 """Matching genes, and what is said of those that are missing."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import expit
 from support import made_up
 
 from rulomics import InputError
-from rulomics.rules.gene_matching import match_genes
+from rulomics.names import numbered
+from rulomics.rules.gene_matching import FileGenes
+
+
+def match_genes(frozen, genes, symbols):
+    return FileGenes(genes, symbols).match_model(frozen)
 
 
 def named(frozen, *pairs):
@@ -74,9 +81,8 @@ def test_a_missing_gene_is_named_and_its_rule_abstains(cohort, freeze, predict):
     values[:, 0] = np.nan
     prediction = predict(frozen, new.drop(columns=frozen.genes[0]))
     np.testing.assert_allclose(prediction.table["score"], frozen.model.scores(values)[:, 0])
-    assert prediction.warnings == [
-        f"1 of the model's 10 genes are missing: {frozen.symbols[0]} [{frozen.genes[0]}]."
-    ]
+    missing = f"1 of the model's 10 genes are missing: {frozen.symbols[0]} [{frozen.genes[0]}]."
+    assert prediction.warnings[0] == missing
 
 
 def test_too_many_missing_genes_stop_it(cohort, freeze, predict):
@@ -97,16 +103,59 @@ def test_a_sample_without_the_models_genes_gets_no_class(cohort, freeze, predict
     new.loc["s0", frozen.genes] = new.loc["s1", frozen.genes[0]] = np.nan
     prediction = predict(frozen, new)
     assert prediction.table["predicted"][:2].tolist() == ["", "A"]
-    assert "(s0): no prediction" in prediction.warnings[0]
-    assert prediction.warnings[1] == f"Some samples have no value for {frozen.symbols[0]}."
+    assert "(s0): no call" in prediction.warnings[0]
+    assert prediction.table["qc"][1] == f"doubt: no vote from {frozen.symbols[0]}"
 
 
-def test_the_rules_that_fired_are_named(cohort, freeze, predict):
-    frozen, new = freeze(cohort()), cohort(1).X
-    table = predict(frozen, new).table
-    assert table.columns.tolist() == ["sample", "predicted", "score", "rules"]
-    values = new[frozen.genes].set_axis(frozen.symbols, axis=1)
-    for rule in frozen.rules:
-        (condition,) = rule.conditions
-        holds = values[condition.gene] - values[condition.minus] > condition.low
-        assert [str(rule) in text.split("; ") for text in table["rules"]] == holds.tolist()
+def test_ids_that_reading_numbered_give_way_to_the_symbols(cohort, freeze, predict):
+    """As where a table has the Entrez id 0 for each gene that lacks one."""
+    data, new = cohort(), cohort(1)
+    frozen = freeze(replace(data, genes=np.array(numbered(["0"] * 30 + list(data.genes[30:])), dtype=object)))
+    table = new.X.set_axis(["0"] * 30 + list(new.genes[30:]), axis=1)
+    same, turned = (
+        predict(frozen, table, new.symbols),
+        predict(frozen, table.iloc[:, ::-1], new.symbols[::-1]),
+    )
+    assert turned.table.equals(same.table)
+    assert same.table["predicted"].tolist() == new.classes.tolist()
+    assert "file's order" not in " ".join(same.warnings)
+
+
+def test_a_model_of_old_names_or_ensembl_ids_finds_todays_symbols(cohort, freeze):
+    frozen = named(freeze(cohort(), max_genes=2), ("1_at", "IL8"), ("2_at", "CYR61"))
+    assert match_genes(frozen, ["CCN1", "CXCL8"], ["CCN1", "CXCL8"]).columns == [[1], [0]]
+    frozen = named(frozen, ("ENSG00000141510", ""), ("ENSG00000169429", ""))
+    assert match_genes(frozen, ["a", "b"], ["CXCL8", "TP53"]).columns == [[1], [0]]
+
+
+def test_large_numbers_are_no_row_numbers(cohort, freeze):
+    frozen = named(freeze(cohort(), max_genes=2), ("83358", ""), ("97921", ""))
+    assert match_genes(frozen, ["97921", "5", "83358"], [""] * 3).warnings == []
+
+
+def test_the_printed_panel_is_the_whole_model(cohort, freeze):
+    frozen, new = freeze(cohort()), cohort(1)
+    middling = (new.X[:20] + new.X[20:].to_numpy()) / 2
+    values, odds = middling.set_axis(new.symbols, axis=1), 0
+    printed = re.findall(r"(\w+) − (\w+) > (\S+) → (\w)  \(weight (\S+), full_vote_at (\S+)\)", str(frozen))
+    for gene, minus, cut, label, weight, full in printed:
+        vote = float(weight) * ((values[gene] - values[minus] - float(cut)) / float(full)).clip(-1, 1)
+        odds += vote if label == "A" else -vote
+    table = frozen.predict(middling)
+    assert table.columns.tolist() == ["sample", "predicted", "score", "rules", "qc"]
+    np.testing.assert_allclose(table["score"], expit(odds), atol=1e-4)
+    for text, total in zip(table["rules"], odds, strict=True):
+        votes = re.findall(r"→ (not )?(\w) \((\S+)\)", text)
+        signed = [
+            float(vote) if bool(fails) != (label == "A") else -float(vote) for fails, label, vote in votes
+        ]
+        assert (len(signed), sum(signed)) == (5, pytest.approx(total, abs=0.03))
+
+
+@pytest.mark.parametrize("method", ["statbicrm", "dqb"])
+def test_a_call_always_names_a_rule_of_its_class(method, cohort, freeze):
+    frozen, new = freeze(cohort(), method), cohort(1).X.copy()
+    new.iloc[:, :20] -= np.linspace(0, 5, 40)[:, None]
+    table = frozen.predict(new, allow_unlike=True)
+    assert all(f"→ {row.predicted}" in row.rules for row in table.itertuples())
+    assert table["rules"].str.startswith("nearest: ").any()

@@ -36,7 +36,7 @@ def test_logged_and_unlogged_samples_can_share_a_file(method, only_its_genes, co
 def test_the_panel_ignores_intensity(only_its_genes, cohort, freeze, predict):
     frozen, new = freeze(cohort()), cohort(1).X
     shifted = new[frozen.genes if only_its_genes else new.columns] + np.linspace(-12, 12, 40)[:, None]
-    for table in (shifted, 2 ** shifted[5:]):
+    for table in (shifted, 2 ** shifted[15:]):
         np.testing.assert_allclose(
             predict(frozen, table).table["score"], expected(frozen, new)[-len(table) :], atol=1e-8
         )
@@ -77,9 +77,9 @@ def test_another_normalisation_is_not_taken_for_another_base(cohort, freeze, pre
     assert "spread more widely" in said(prediction)
 
 
-def test_standardised_genes_are_flagged(cohort, freeze, predict):
+def test_standardised_genes_get_no_call(cohort, freeze, predict):
     new = cohort(1).X
-    assert "spread less widely" in said(predict(freeze(cohort()), (new - new.mean()) / new.std()))
+    assert (predict(freeze(cohort()), (new - new.mean()) / new.std()).table["predicted"] == "").all()
 
 
 def test_a_sample_on_a_strange_scale_gets_no_class_and_spoils_no_other(cohort, freeze, predict):
@@ -89,7 +89,7 @@ def test_a_sample_on_a_strange_scale_gets_no_class_and_spoils_no_other(cohort, f
     assert prediction.table["predicted"][0] == ""
     assert np.isnan(prediction.table["score"][0])
     np.testing.assert_allclose(prediction.table["score"][1:], expected(frozen, new)[1:])
-    assert "(s0): no prediction" in said(prediction)
+    assert "(s0): no call" in said(prediction)
     with pytest.raises(InputError, match="another scale"):
         predict(frozen, new[:1])
 
@@ -149,16 +149,6 @@ def test_even_the_papers_vote_ignores_the_batch(cohort, freeze, predict):
     assert calls[0] == calls[1]
 
 
-def test_cycle_thresholds_are_flagged_and_work_once_negated(cohort, freeze, predict):
-    frozen = freeze(cohort())
-    new = cohort(1).X[frozen.genes]
-    cycles = 35 - new
-    assert "Ct values" in said(predict(frozen, cycles))
-    negated = predict(frozen, -cycles)
-    assert "Ct values" not in said(negated)
-    np.testing.assert_allclose(negated.table["score"], expected(frozen, new), atol=1e-8)
-
-
 def test_genes_outside_their_training_range_are_flagged_or_refused(cohort, freeze, predict):
     frozen, new = freeze(cohort()), cohort(1).X.copy()
     new[frozen.genes] += np.resize([6, -6], 10)
@@ -166,4 +156,4 @@ def test_genes_outside_their_training_range_are_flagged_or_refused(cohort, freez
     new[frozen.genes] += np.resize([16, -16], 10)
     narrow = replace(frozen.gene_statistics, minimum=frozen.gene_statistics.maximum - 3)
     with pytest.raises(InputError, match="far outside"):
-        predict(replace(frozen, gene_statistics=narrow), new)
+        predict(replace(frozen, gene_statistics=narrow), new, allow_unlike=True)

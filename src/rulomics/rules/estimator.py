@@ -18,7 +18,7 @@ from rulomics.data.validate import as_dataset
 from rulomics.errors import InputError
 from rulomics.rules.frozen import FrozenModel
 from rulomics.rules.model import RuleModel
-from rulomics.rules.text import Rule, display_names, named_rules, rules_text
+from rulomics.rules.text import Rule, display_names, named_rules, rules_text, voting_text
 from rulomics.samples import Samples, Values
 
 _CHECKS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
@@ -158,7 +158,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     def __str__(self) -> str:
         if not hasattr(self, "model_"):
             return repr(self)
-        return rules_text(repr(self), self._frozen.rules if self._frozen else self.rules_)
+        rules = self._frozen.rules if self._frozen else self.rules_
+        return rules_text(repr(self), rules, voting_text(self.model_, self.classes_.tolist()))
 
 
 def _numbered(names: ArrayLike | None) -> Ints | None:

@@ -1,94 +1,69 @@
 """A fitted model with all that prediction needs, and its file, `model.json`."""
 
 import json
-import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, field, fields
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from rulomics import __version__
-from rulomics.arrays import Floats, Texts
+from rulomics.arrays import Texts
+from rulomics.atomic import replacing
 from rulomics.data.dataset import Dataset
-from rulomics.data.scale import TRANSFORMS, detect_transform
+from rulomics.data.scale import TRANSFORMS
 from rulomics.errors import InputError
-from rulomics.rules.conditions import NO_GENE, Conditions
-from rulomics.rules.model import VOTING, RuleModel, membership
-from rulomics.rules.text import Rule, display_names, named_rules, rules_text
+from rulomics.rules import model_file
+from rulomics.rules.conditions import NO_GENE
+from rulomics.rules.model import RuleModel
+from rulomics.rules.model_file import Record, require
+from rulomics.rules.reference import GeneStatistics, Profile, SampleStatistics
+from rulomics.rules.text import Rule, display_names, named_rules, rules_text, voting_text
 from rulomics.words import joined
 
 FORMAT = "rulomics model"
-FORMAT_VERSION = 1
-_PLAIN_FIELDS = ("method", "dataset", "kind", "transform", "class_names", "case", "versions")
+FORMAT_VERSION = 2
+_TEXT_FIELDS = ("method", "dataset", "kind", "transform", "case")
+_PLAIN_FIELDS = (*_TEXT_FIELDS, "class_names", "reference_genes", "no_call_below", "versions")
 _REMEDY = "Give the model.json that a run wrote to results/<dataset>/<method>/."
 _LIBRARIES = ("numpy", "scipy", "scikit-learn")
-# What a condition means where its record leaves a key out.
-_UNSAID = {"gene": None, "minus": NO_GENE, "low": -np.inf, "high": np.inf, "strict": False, "unit": 1.0}
-
-Record = dict[str, Any]
-
-
-@dataclass(frozen=True, eq=False)
-class GeneStatistics:
-    """Of each of the model's genes, over the training samples."""
-
-    mean: Floats
-    deviation: Floats
-    minimum: Floats
-    maximum: Floats
-
-    @classmethod
-    def of(cls, values: Floats) -> "GeneStatistics":
-        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a gene without values
-            return cls(
-                *(measure(values, axis=0) for measure in (np.nanmean, np.nanstd, np.nanmin, np.nanmax))
-            )
 
 
 @dataclass(frozen=True)
-class SampleStatistics:
-    """Of the training samples, each over all its genes. A list holds the least, median and greatest."""
+class Recalibration:
+    """The record of one move to another lab or assay."""
 
-    genes: int
-    logged: bool  #: False if the model was made to learn from intensities or beta values as they were
-    mean: list[float]
-    deviation: list[float]
-    minimum: list[float]
-    maximum: list[float]
-
-    @classmethod
-    def of(cls, values: Floats, kind: str, transform: str) -> "SampleStatistics":
-        known = (sample[~np.isnan(sample)] for sample in values)
-        measured = [
-            (sample.mean(), sample.std(), sample.min(), sample.max()) for sample in known if len(sample)
-        ] or [(0, 0, 0, 0)]
-        logged = transform != "none" or _are_logs(values, kind)
-        return cls(values.shape[1], logged, *np.quantile(measured, [0, 0.5, 1], axis=0).T.tolist())
+    dataset: str
+    samples: dict[str, int]  #: how many of each class
+    right: dict[str, int]  #: how many of those were called rightly, each by cuts from the others
+    dropped: list[str]  #: genes whose rules were removed, as the data set lacked them
+    scale: float  #: how widely its values are spread, against the earlier ones
+    sources: dict[str, str]  #: the SHA-256 of the files that were read
 
     def __post_init__(self) -> None:
-        if np.array([self.mean, self.deviation, self.minimum, self.maximum], float).shape != (4, 3):
-            raise ValueError("each statistic of its training samples needs three numbers")
+        require(self.samples and 0 <= self.balanced_accuracy <= 1, "a recalibration has impossible counts")
 
-    def is_whole(self, count: int) -> bool:
-        """Whether a new sample with `count` values is measured widely enough to compare with these."""
-        return count >= min(1000, 0.9 * self.genes)
+    @property
+    def balanced_accuracy(self) -> float:
+        return sum(self.right[name] / count for name, count in self.samples.items()) / len(self.samples)
 
-
-def _are_logs(values: Floats, kind: str) -> bool:
-    try:
-        return detect_transform(values, kind, array=True) == "none"
-    except InputError:  # methylation that is on no known scale
-        return False
+    def __str__(self) -> str:
+        counts = joined(f"{self.right[name]} of {count} {name}" for name, count in self.samples.items())
+        return (
+            f"Recalibrated on {self.dataset}. Cross-validated balanced accuracy there: "
+            f"{self.balanced_accuracy:.1%} ({counts})."
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class FrozenModel:
-    """Rules with the names of their genes and classes, and the scale on which they were learnt."""
+    """Rules with the names of their genes and classes, and what their training samples were like.
+
+    `load_model` opens one. It prints its rules, and has `predict`, `recalibrate`, `export` and `save`.
+    """
 
     model: RuleModel
     method: str
@@ -99,30 +74,36 @@ class FrozenModel:
     case: str
     kind: str
     transform: str  #: what was done to the training file's values
+    reference_genes: list[str]  #: those whose mean was subtracted in each sample
     gene_statistics: GeneStatistics
     sample_statistics: SampleStatistics
+    profile: Profile | None
     versions: dict[str, str]
+    no_call_below: float | None = None  #: the least score that a called class must have
+    recalibrations: list[Recalibration] = field(default_factory=list)
 
     @classmethod
     def of(cls, estimator: Any, data: Dataset, method: str) -> "FrozenModel":
         """Freeze a `RuleClassifier` that was fitted on `data`."""
-        values, genes = data.values, [str(gene) for gene in data.genes[estimator.columns_]]
-        classes = [str(name) for name in estimator.classes_]
-        kind, transform = data.kind, data.transform
+        columns, classes = estimator.columns_, [str(name) for name in estimator.classes_]
+        threshold = estimator.model_.parameters.get("threshold")
+        case = classes[threshold["label"]] if threshold else str(data.case)
         return cls(
             model=estimator.model_,
             method=method,
             dataset=data.name,
-            genes=np.array(genes, dtype=object),
-            symbols=data.symbols[estimator.columns_],
+            genes=np.array([str(gene) for gene in data.genes[columns]], dtype=object),
+            symbols=data.symbols[columns],
             class_names=classes,
-            case=data.case if data.case in classes else classes[-1],
-            kind=kind,
-            transform=transform,
-            gene_statistics=GeneStatistics.of(values[:, estimator.columns_]),
-            sample_statistics=SampleStatistics.of(values, kind, transform),
+            case=case if case in classes else classes[-1],
+            kind=data.kind,
+            gene_statistics=GeneStatistics.of(data.values[:, columns], data.labels),
             versions={"rulomics": __version__} | {name: version(name) for name in _LIBRARIES},
+            **described(data),
         )
+
+    def __post_init__(self) -> None:
+        check_zone(self.no_call_below)
 
     @property
     def is_relative(self) -> bool:
@@ -137,45 +118,101 @@ class FrozenModel:
     def rules(self) -> list[Rule]:
         return named_rules(self.model, self.gene_names, self.class_names)
 
+    @property
+    def voting(self) -> str:
+        """How the rules become a score and a call, in words."""
+        return voting_text(self.model, self.class_names, self.no_call_below)
+
     def __str__(self) -> str:
-        return rules_text(f"{self.method} for {joined(self.class_names)}", self.rules)
+        title = f"{self.method} for {joined(self.class_names)}"
+        return "\n".join([rules_text(title, self.rules, self.voting), *map(str, self.recalibrations)])
 
     __repr__ = __str__
 
-    def predict(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Classify new samples.
+    # The modules behind the next three methods build on this one, so they are imported late.
+
+    def predict(
+        self,
+        frame: pd.DataFrame,
+        *,
+        transform: str | None = None,
+        drop: Collection[str] = (),
+        no_call_below: float | None = None,
+        allow_unlike: bool = False,
+    ) -> pd.DataFrame:
+        """Classify new samples, each on its own.
 
         Parameters
         ----------
         frame : DataFrame
             Samples × genes, whose columns are ids or symbols.
+        transform : str, optional
+            What to do to the values, as in a data set's YAML: "ct" for Ct values, "none" for logs.
+            Without it, each sample's scale is worked out.
+        drop : list of str
+            Genes that these samples do not truly measure. Their rules abstain.
+        no_call_below : float, optional
+            Give no call where the called class's score is lower. By default, the model's own limit.
+        allow_unlike : bool
+            Call even the samples that are unlike the training samples.
 
         Returns
         -------
         DataFrame
             The table of `rulomics predict`. The command's warnings are Python warnings here.
         """
-        from rulomics.rules.predict import predict_frame  # which builds on this module
+        from rulomics.rules.calls import Options
+        from rulomics.rules.predict import predict_frame
 
-        return predict_frame(self, frame)
+        return predict_frame(self, frame, Options(transform, drop, no_call_below, allow_unlike))
+
+    def recalibrate(self, known: Dataset, *, drop: Collection[str] = ()) -> "FrozenModel":
+        """Move the cuts to another lab or assay, keeping the genes.
+
+        Parameters
+        ----------
+        known : Dataset
+            Samples from there, two or more of each of the model's classes. It needs only the model's genes.
+        drop : list of str
+            Genes that the assay does not truly measure. Their rules are removed.
+
+        Returns
+        -------
+        FrozenModel
+            A new model. The last of its `recalibrations` has the cross-validated accuracy.
+        """
+        from rulomics.rules.recalibration import recalibrate
+
+        moved, held_out = recalibrate(self, known, drop)
+        held_out.warn()
+        return moved
+
+    def export(self, path: str | Path) -> None:
+        """Write a workbook (.xlsx) whose formulas turn typed values, logs or Ct, into the panel's call."""
+        from rulomics.rules.workbook import write_workbook
+
+        write_workbook(self, Path(path))
 
     def save(self, path: str | Path) -> None:
         """Write `model.json`, which `load_model` and `rulomics predict` read."""
-        Path(path).write_text(self.to_json(), encoding="utf-8")
+        with replacing(path) as draft:
+            draft.write_text(self.to_json(), encoding="utf-8")
 
     def to_json(self) -> str:
         """The text of `model.json`."""
         genes: Record = {"id": self.genes, "symbol": self.symbols}
-        genes |= {name: _numbers(column) for name, column in asdict(self.gene_statistics).items()}
+        genes |= {name: model_file.numbers(column) for name, column in asdict(self.gene_statistics).items()}
         document = {
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
             **{name: getattr(self, name) for name in _PLAIN_FIELDS},
             "samples": asdict(self.sample_statistics),
             "genes": [dict(zip(genes, gene, strict=True)) for gene in zip(*genes.values(), strict=True)],
-            **_model_records(self.model, self.rules),
+            **model_file.model_records(self.model, self.rules),
+            "recalibrations": list(map(asdict, self.recalibrations)),
+            "reference": model_file.profile_record(self.profile),
         }
-        return _json_text(document)
+        return model_file.json_text(document)
 
     @classmethod
     def load(cls, path: str | Path) -> "FrozenModel":
@@ -190,8 +227,8 @@ class FrozenModel:
         """The inverse of `to_json`. Errors call the text by `name`."""
         document = _parse(text, name)
         try:
-            return cls._from_document(document)
-        except (LookupError, TypeError, ValueError) as error:
+            return cls._from_document(_upgraded(document))
+        except (LookupError, TypeError, ValueError, ArithmeticError, AttributeError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise InputError(f"{name} is damaged: {cause}. Restore it, or fit the model again.") from error
 
@@ -200,20 +237,37 @@ class FrozenModel:
         genes = document["genes"]
         statistics = [[gene[item.name] for gene in genes] for item in fields(GeneStatistics)]
         frozen = cls(
-            model=_model_from_records(document, len(genes), document["class_names"]),
+            model=model_file.model_from_records(document, len(genes), document["class_names"]),
             genes=np.array([str(gene["id"]) for gene in genes], dtype=object),
             symbols=np.array([str(gene["symbol"]) for gene in genes], dtype=object),
             gene_statistics=GeneStatistics(*np.array(statistics, dtype=np.float64)),
             sample_statistics=SampleStatistics(**document["samples"]),
+            profile=model_file.profile_from_record(document["reference"]),
+            recalibrations=[Recalibration(**record) for record in document["recalibrations"]],
             **{name: document[name] for name in _PLAIN_FIELDS},
         )
-        if frozen.case not in frozen.class_names:
-            raise ValueError(f"its case, {frozen.case!r}, is not one of its classes")
-        if frozen.transform not in TRANSFORMS:
-            raise ValueError(f"its transform, {frozen.transform!r}, is unknown")
-        if not np.isfinite(frozen.model.scores(frozen.gene_statistics.mean[None])).all():
-            raise ValueError("it gives the average training sample no score")
+        texts = [*(document[name] for name in _TEXT_FIELDS), *frozen.class_names, *frozen.reference_genes]
+        require(all(isinstance(text, str) for text in texts), "a name in it is not text")
+        require(frozen.case in frozen.class_names, f"its case, {frozen.case!r}, is not one of its classes")
+        require(frozen.transform in TRANSFORMS, f"its transform, {frozen.transform!r}, is unknown")
+        scores = frozen.model.scores(frozen.gene_statistics.mean[None])
+        require(np.isfinite(scores).all(), "it gives the average training sample no score")
         return frozen
+
+
+def described(data: Dataset) -> dict[str, Any]:
+    """The fields of a `FrozenModel` that say what its samples are like as a whole."""
+    return {
+        "transform": data.transform,
+        "reference_genes": list(data.reference_genes),
+        "sample_statistics": SampleStatistics.of(data.values, data.kind, data.transform),
+        "profile": Profile.of(data),
+    }
+
+
+def check_zone(no_call_below: float | None) -> None:
+    if no_call_below is not None and not 0 < no_call_below < 1:
+        raise InputError(f"no_call_below is {no_call_below!r}; it must lie between 0 and 1, such as 0.8.")
 
 
 def load_model(path: str | Path) -> FrozenModel:
@@ -227,7 +281,7 @@ def load_model(path: str | Path) -> FrozenModel:
     Returns
     -------
     FrozenModel
-        It prints its rules, and has `predict` and `save`.
+        It prints its rules, and has `predict`, `recalibrate`, `export` and `save`.
     """
     return FrozenModel.load(path)
 
@@ -235,97 +289,22 @@ def load_model(path: str | Path) -> FrozenModel:
 def _parse(text: str | bytes, name: str) -> Record:
     try:
         document = json.loads(text)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is not complete JSON: {error}. {_REMEDY}") from error
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f"{name} is not a rulomics model. {_REMEDY}")
-    if document.get("format_version") != FORMAT_VERSION:
+    if document.get("format_version") not in (1, FORMAT_VERSION):
         raise InputError(
             f"{name} has format_version {document.get('format_version')!r}, and rulomics {__version__} "
-            f"reads {FORMAT_VERSION}. Upgrade rulomics."
+            f"reads up to {FORMAT_VERSION}. Upgrade rulomics."
         )
     return document
 
 
-def _numbers(values: Floats) -> list[float | None]:
-    """JSON has no NaN, so a missing number is null."""
-    return [None if np.isnan(value) else value for value in values.tolist()]
-
-
-def _json_text(document: Record) -> str:
-    """Strict JSON with a line for each key, and for each record of a list."""
-
-    def line(value: Any) -> str:
-        return json.dumps(value, ensure_ascii=False, allow_nan=False)
-
-    def lines(value: Any) -> str:
-        if isinstance(value, list) and value and isinstance(value[0], dict):
-            return "[\n" + ",\n".join(f"    {line(record)}" for record in value) + "\n  ]"
-        return line(value)
-
-    return "{\n" + ",\n".join(f"  {line(key)}: {lines(value)}" for key, value in document.items()) + "\n}\n"
-
-
-def _model_records(model: RuleModel, rules: Sequence[Rule]) -> Record:
-    """The keys of `model.json` that hold `model`, whose rules in words are `rules`."""
-    columns = [getattr(model.conditions, key).tolist() for key in _UNSAID]
-    return {
-        "voting": model.voting,
-        "parameters": model.parameters,
-        "priors": model.priors.tolist(),
-        "rules": [
-            {"text": str(rule), "class": rule.label, "weight": rule.weight}
-            | ({} if model.short is None else {"short": _row(model.short, at)})
-            | {"conditions": _row(model.members, at)}
-            for at, rule in enumerate(rules)
-        ],
-        "conditions": [
-            {key: value for key, value in zip(_UNSAID, row, strict=True) if value != _UNSAID[key]}
-            for row in zip(*columns, strict=True)
-        ],
-    }
-
-
-def _model_from_records(document: Mapping[str, Any], genes: int, classes: list[str]) -> RuleModel:
-    """The inverse of `_model_records`. Records that contradict each other raise `ValueError`."""
-    rules = document["rules"]
-    conditions = _conditions(document["conditions"], genes)
-    model = RuleModel(
-        conditions=conditions,
-        members=_members(rules, "conditions", len(conditions)),
-        labels=np.array([classes.index(rule["class"]) for rule in rules], dtype=np.intp),
-        weights=np.array([float(rule["weight"]) for rule in rules]),
-        priors=np.array([float(prior) for prior in document["priors"]]),
-        voting=document["voting"],
-        parameters=dict(document["parameters"]),
-        short=_members(rules, "short", len(conditions)) if rules and "short" in rules[0] else None,
-    )
-    _require(model.voting in VOTING, f"its voting, {model.voting!r}, is unknown")
-    _require(len(model.priors) == len(classes), "it needs one prior for each class")
-    return model
-
-
-def _row(members: csr_array, rule: int) -> list[int]:
-    return members.indices[members.indptr[rule] : members.indptr[rule + 1]].tolist()
-
-
-def _conditions(records: list[Record], genes: int) -> Conditions:
-    columns: Record = {key: [(_UNSAID | record)[key] for record in records] for key in _UNSAID}
-    table = Conditions.of(**columns)
-    known = (table.gene >= 0) & (table.gene < genes) & (table.minus >= NO_GENE) & (table.minus < genes)
-    _require(known.all(), "a condition names a gene that is not listed")
-    _require(((table.low <= table.high) & (table.unit > 0)).all(), "a condition has impossible bounds")
-    return table
-
-
-def _members(rules: list[Record], key: str, conditions: int) -> csr_array:
-    members = membership([rule[key] for rule in rules], conditions)
-    known = (members.indices >= 0) & (members.indices < conditions)
-    _require(known.all(), "a rule names a condition that is not listed")
-    _require(np.diff(members.indptr).all(), "a rule has no conditions")
-    return members
-
-
-def _require(holds: bool | np.bool_, otherwise: str) -> None:
-    if not holds:
-        raise ValueError(otherwise)
+def _upgraded(document: Record) -> Record:
+    """Version 1 has no profile, and the genes' means must do for their centres."""
+    if document["format_version"] == FORMAT_VERSION:
+        return document
+    genes = [gene | {"centre": gene["mean"]} for gene in document["genes"]]
+    added = {"reference_genes": [], "no_call_below": None, "recalibrations": [], "reference": None}
+    return document | added | {"genes": genes}

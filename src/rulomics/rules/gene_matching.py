@@ -1,123 +1,158 @@
-"""Finding a model's genes among those of another file: by id, then by symbol."""
+"""Finding a model's genes among those of another file: by id, then by which gene an id stands for."""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from rulomics.arrays import Bools, Floats, Ints
-from rulomics.formats.symbol_maps import symbol_keys
+from rulomics.arrays import Bools, Floats, Ints, Texts
+from rulomics.identity import current_symbols, symbol_keys
 from rulomics.names import gene_key
 from rulomics.rules.conditions import NO_GENE
 from rulomics.rules.frozen import FrozenModel
 from rulomics.words import listed
 
-_ROW_NUMBER = re.compile(r"([a-z]{0,7}[_. -]?)\d{1,6}")  # 17, g17, gene_17: each file counts its own
+Names = Sequence[str] | Texts
+
+_ROW_NUMBER = re.compile(r"([a-z]{0,7}[_. -]?)(\d{1,6})")  # 17, g17, gene_17: each file counts its own
 
 
 @dataclass(frozen=True, eq=False)
 class Matches:
-    """Which of a file's columns measure each of the model's genes."""
+    """Which of a file's columns measure each of some genes."""
 
-    columns: Ints  #: the model's genes × probes; a gene with fewer probes repeats them
-    found: Bools
-    warnings: list[str]
+    columns: list[list[int]]
+    by_id: Bools
+    warnings: list[str] = field(default_factory=list)
 
-    @classmethod
-    def of(cls, columns: list[list[int]], warnings: list[str]) -> "Matches":
-        width = max(map(len, columns), default=0) or 1
-        table = np.array([np.resize(probes, width) for probes in columns], dtype=np.intp).reshape(-1, width)
-        return cls(table, np.array(list(map(bool, columns)), dtype=bool), warnings)
+    @cached_property
+    def found(self) -> Bools:
+        return np.array(list(map(bool, self.columns)), dtype=bool)
+
+    @cached_property
+    def _flat(self) -> tuple[Ints, Ints]:
+        """All the columns in a row, and where each gene's start. An absent gene reads the first column."""
+        probes = [found or [0] for found in self.columns]
+        starts = np.cumsum([0, *map(len, probes)])[:-1]
+        return np.array([at for found in probes for at in found], dtype=np.intp), starts
 
     def read(self, sample: Floats) -> Floats:
-        """The model's genes in one sample. Of several probes the highest counts, as a dead one reads low."""
-        return np.where(self.found, np.fmax.reduce(sample[self.columns], axis=1), np.nan)
+        """The genes' values in one sample. Of several probes the highest counts, as a dead one reads low."""
+        columns, starts = self._flat
+        return np.where(self.found, np.fmax.reduceat(sample[columns], starts), np.nan)
 
 
-def match_genes(frozen: FrozenModel, genes: Sequence[str], symbols: Sequence[str]) -> Matches:
-    """`symbols` has one text for each of the file's `genes`. Spelling counts as in `gene_key`."""
-    unnamed = [""] * len(frozen.genes) if _are_row_numbers(frozen.genes.tolist()) else frozen.genes
-    own = [symbol_keys(symbol or gene) for symbol, gene in zip(frozen.symbols, unnamed, strict=True)]
-    by_id, warnings = _match_ids(frozen, genes, symbols)
-    by_symbol = _index_symbols(genes, symbols, set().union(*own)) if not all(by_id) else {}
-    columns = [found or _best_probes(parts, by_symbol) for found, parts in zip(by_id, own, strict=True)]
+@dataclass(frozen=True, eq=False)
+class FileGenes:
+    """The ids and symbols of a file's columns. Spelling counts as in `gene_key`."""
 
-    table = frozen.model.conditions
-    for gene, minus in zip(table.gene.tolist(), table.minus.tolist(), strict=True):
-        if minus != NO_GENE and columns[gene] == columns[minus]:  # two probes of a gene, now one value
-            columns[gene if by_id[minus] else minus] = []
+    genes: Names
+    symbols: Names
 
-    names, total = frozen.gene_names, len(columns)
-    if moved := [name for name, old, new in zip(names, by_id, columns, strict=True) if new and not old]:
-        warnings.append(
-            f"{len(moved)} of the model's {total} genes were matched by symbol, not by id: "
-            f"{listed(moved, 40)}. Another platform's probes can read higher or lower, so check the model "
-            "on samples of known class."
-        )
-    if twice := sorted({gene.partition("#")[0] for gene in frozen.genes} & _repeated_ids(genes)):
-        warnings.append(
-            f"Several rows have the id {listed(twice, 40)}. They were taken in the file's order, which must "
-            "be that of the training file."
-        )
-    if absent := [_with_id(frozen, at) for at, found in enumerate(columns) if not found]:
-        warnings.append(f"{len(absent)} of the model's {total} genes are missing: {listed(absent, 40)}.")
-    return Matches.of(columns, warnings)
+    def match_model(self, frozen: FrozenModel) -> Matches:
+        """The columns of the model's genes, with what the user should know of how they were found."""
+        matches = self.match(frozen.genes, frozen.symbols, frozen.sample_statistics.genes)
+        columns, by_id, warnings = matches.columns, matches.by_id, matches.warnings
+        table = frozen.model.conditions
+        for gene, minus in zip(table.gene.tolist(), table.minus.tolist(), strict=True):
+            if minus != NO_GENE and columns[gene] == columns[minus]:  # two probes of a gene, now one value
+                columns[gene if by_id[minus] else minus] = []
+
+        names, total = frozen.gene_names, len(columns)
+        moved = [name for name, same, found in zip(names, by_id, columns, strict=True) if found and not same]
+        if moved and not frozen.recalibrations:
+            warnings.append(
+                f"{len(moved)} of the model's {total} genes were matched by symbol, not by id: "
+                f"{listed(moved, 40)}. Another platform's probes can read higher or lower, so check the "
+                "model on samples of known class."
+            )
+        if absent := [_with_id(frozen, at) for at, found in enumerate(columns) if not found]:
+            warnings.append(f"{len(absent)} of the model's {total} genes are missing: {listed(absent, 40)}.")
+        return Matches(columns, by_id, warnings)
+
+    def match(self, ids: Texts, symbols: Texts, trained_on: int) -> Matches:
+        """The columns of some of the `trained_on` genes that a model learnt from."""
+        are_positions = _are_row_numbers(ids, trained_on)
+        names = [symbol or ("" if are_positions else gene) for gene, symbol in zip(ids, symbols, strict=True)]
+        columns = [self._with_id(gene) for gene in ids]
+        stated = [self.symbols[found[0]] if found else "" for found in columns]
+        pairs = zip(symbols, stated, columns, strict=True)
+        if all(found and (own == other or not own or not other) for own, other, found in pairs):
+            keys = [symbol_keys(name) for name in names]
+        else:  # a saved model may hold old names, or ids alone
+            current = current_symbols(names)
+            keys = [symbol_keys(name) | symbol_keys(now) for name, now in zip(names, current, strict=True)]
+
+        agree = {
+            at: bool(keys[at] & symbol_keys(other))
+            for at, other in enumerate(stated)
+            if other and symbols[at]
+        }
+        are_others = 2 * sum(agree.values()) < len(agree)
+        warnings, wrong = [], []
+        for at, gene in enumerate(ids):
+            # A probe keeps its id when its annotation changes, but a number names a gene only by agreement.
+            is_number = are_positions or gene.isdecimal() or self._is_repeated(gene)
+            if columns[at] and not agree.get(at, not are_others) and (is_number or are_others):
+                columns[at] = []
+                wrong.append(gene)
+        if wrong:
+            warnings.append(f"The ids {listed(wrong, 3)} have other symbols here, so they were not matched.")
+        unconfirmed = [gene for at, gene in enumerate(ids) if columns[at] and at not in agree]
+        if twice := sorted({gene.partition("#")[0] for gene in unconfirmed if self._is_repeated(gene)}):
+            warnings.append(
+                f"Several rows have the id {listed(twice, 40)}. They were taken in the file's order, which "
+                "must be that of the training file."
+            )
+        is_same_size = len(self.genes) <= len(ids) or abs(len(self.genes) - trained_on) <= 0.1 * trained_on
+        if are_positions and unconfirmed and not agree and not is_same_size:
+            warnings.append(
+                f"Ids such as {ids[0]!r} may be row numbers, and there are {len(self.genes):,} genes here "
+                f"against {trained_on:,} in training. The predictions hold only if the ids mean the same genes."
+            )
+        by_id = np.array(list(map(bool, columns)), dtype=bool)
+        columns = [found or self._with_symbol(own) for found, own in zip(columns, keys, strict=True)]
+        return Matches(columns, by_id, warnings)
+
+    def _with_id(self, gene: str) -> list[int]:
+        at = self._by_id[gene] if gene in self._by_id else self._by_spelling.get(gene_key(gene))
+        return [] if at is None else [at]
+
+    def _with_symbol(self, own: frozenset[str]) -> list[int]:
+        """Probes that measure nothing but the gene; failing those, probes that it shares with other genes."""
+        probes = dict(sorted(probe for key in own for probe in self._by_symbol.get(key, [])))
+        return [at for at, keys in probes.items() if keys <= own] or list(probes)
+
+    def _is_repeated(self, gene: str) -> bool:
+        """Whether reading has numbered the rows of this id, here or in training."""
+        return "#" in gene or f"{gene}#2" in self._by_id
+
+    @cached_property
+    def _by_id(self) -> dict[str, int]:
+        return {gene: at for at, gene in enumerate(self.genes)}
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, int]:
+        return {gene_key(gene): at for at, gene in enumerate(self.genes)}
+
+    @cached_property
+    def _by_symbol(self) -> dict[str, list[tuple[int, frozenset[str]]]]:
+        """Each symbol's columns, with all their symbols. An id stands in for an unknown symbol."""
+        index = defaultdict(list)
+        for at, (gene, symbol) in enumerate(zip(self.genes, self.symbols, strict=True)):
+            for key in (keys := symbol_keys(symbol or gene)):
+                index[key].append((at, keys))
+        return index
 
 
-def _match_ids(
-    frozen: FrozenModel, genes: Sequence[str], symbols: Sequence[str]
-) -> tuple[list[list[int]], list[str]]:
-    """Ids that are mere row numbers count only if the symbols do not speak against them."""
-    exact = {gene: at for at, gene in enumerate(genes)}
-    if any(gene not in exact for gene in frozen.genes):
-        keys = {gene_key(gene): at for gene, at in exact.items()}
-        exact = {gene: keys[gene_key(gene)] for gene in frozen.genes if gene_key(gene) in keys} | exact
-    columns = [[exact[gene]] if gene in exact else [] for gene in frozen.genes]
-    if not any(columns) or not _are_row_numbers(frozen.genes.tolist()):
-        return columns, []
-
-    both = [(own, symbols[found[0]]) for own, found in zip(frozen.symbols, columns, strict=True) if found]
-    agree = [bool(symbol_keys(own) & symbol_keys(other)) for own, other in both if own and other]
-    if 2 * sum(agree) < len(agree):
-        return [[] for _ in columns], [
-            f"Ids such as {frozen.genes[0]!r} have other symbols here, so they were not matched."
-        ]
-    trained_on = frozen.sample_statistics.genes
-    if agree or len(genes) <= len(columns) or abs(len(genes) - trained_on) <= 0.1 * trained_on:
-        return columns, []
-    return columns, [
-        f"Ids such as {frozen.genes[0]!r} may be row numbers, and there are {len(genes):,} genes here "
-        f"against {trained_on:,} in training. The predictions hold only if the ids mean the same genes."
-    ]
-
-
-def _repeated_ids(genes: Sequence[str]) -> set[str]:
-    """Those that reading has numbered."""
-    return {gene.removesuffix("#2") for gene in genes if gene.endswith("#2")}
-
-
-def _are_row_numbers(genes: list[str]) -> bool:
-    found = [_ROW_NUMBER.fullmatch(gene.casefold()) for gene in genes]
-    return all(found) and len({match[1] for match in found if match}) == 1
-
-
-def _index_symbols(
-    genes: Sequence[str], symbols: Sequence[str], wanted: set[str]
-) -> dict[frozenset[str], list[int]]:
-    """The columns that have any `wanted` symbol, by their symbols. An id stands in for an unknown symbol."""
-    index = defaultdict(list)
-    for at, (gene, symbol) in enumerate(zip(genes, symbols, strict=True)):
-        if (parts := symbol_keys(symbol or gene)) & wanted:
-            index[parts].append(at)
-    return index
-
-
-def _best_probes(own: frozenset[str], index: dict[frozenset[str], list[int]]) -> list[int]:
-    """Probes that measure nothing but the gene; failing those, probes that it shares with other genes."""
-    pure = [at for parts, columns in index.items() if parts <= own for at in columns]
-    return pure or [at for parts, columns in index.items() if parts & own for at in columns]
+def _are_row_numbers(genes: Texts, rows: int) -> bool:
+    """Empty rows may have been dropped, so the numbers can run somewhat past `rows`."""
+    found = [match for gene in genes if (match := _ROW_NUMBER.fullmatch(gene.casefold()))]
+    is_numbered = len(found) == len(genes) and len({match[1] for match in found}) == 1
+    return is_numbered and max(int(match[2]) for match in found) <= 3 * rows
 
 
 def _with_id(frozen: FrozenModel, at: int) -> str:

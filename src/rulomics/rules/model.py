@@ -122,16 +122,21 @@ def _graded_scores(model: RuleModel, values: Floats) -> Floats:
     return softmax(totals + 1e-12 * model.priors, axis=1)  # a tie goes to the larger class
 
 
-def votes(model: RuleModel, values: Values) -> Floats:
-    """Samples × classes: the sum of each rule's weight times its margin, which is limited to ±1.
+def rule_votes(model: RuleModel, values: Values) -> Floats:
+    """Samples × rules: each rule's weight times its margin, which is limited to ±1.
 
     A rule has one condition. Exactly on its cut it just fails, and with a value missing it abstains.
     """
     margins = model.conditions.margins(values)[:, model.members.indices].clip(-1, 1).round(_DIGITS)
     margins[margins == 0] = -(10.0**-_DIGITS)
     margins[np.isnan(margins)] = 0
+    return margins * model.weights
+
+
+def votes(model: RuleModel, values: Values) -> Floats:
+    """Samples × classes: the sum of the votes of each class's rules."""
     totals = np.zeros((len(values), len(model.priors)))
-    for label, vote in zip(model.labels, (margins * model.weights).T, strict=True):
+    for label, vote in zip(model.labels, rule_votes(model, values).T, strict=True):
         totals[:, label] += vote
     return totals
 

@@ -1,15 +1,17 @@
 """Putting one new sample on a model's scale. No other sample has a say, so batches do not matter."""
 
 from collections.abc import Callable
+from enum import Enum, auto
 from itertools import product
 from math import e, log
 
 import numpy as np
 
 from rulomics.arrays import Floats
-from rulomics.data.scale import TRANSFORMS, detect_transform, skewness
+from rulomics.data.scale import LOGGED_COUNTS, TRANSFORMS, detect_transform, skewness
 from rulomics.errors import InputError
 from rulomics.rules.frozen import FrozenModel
+from rulomics.rules.sample_checks import OffScale, are_like_ct
 
 Reader = Callable[[Floats], Floats]  #: from a whole sample to the model's genes
 
@@ -19,29 +21,51 @@ _CLEAR = 2.0  # log odds below this leave it open whether values are logged
 _TOLERANCE = 1.15  # the factor within which each of a sample's statistics must fit another base
 
 
-def to_model_scale(frozen: FrozenModel, sample: Floats, read: Reader) -> tuple[Floats, list[str]]:
+class Scale(Enum):
+    """What is known of new values."""
+
+    DECLARED = auto()  #: the user's transform has been applied, and is final
+    LOGS = auto()  #: reading found them to be logs, of some base
+    CT = auto()  #: they were read as Ct values, because the model learnt from such
+    UNKNOWN = auto()
+
+
+def to_model_scale(
+    frozen: FrozenModel, sample: Floats, read: Reader, scale: Scale
+) -> tuple[Floats, list[str]]:
     """The whole sample on the model's scale, and remarks on what was assumed.
 
-    Raises `InputError` if the sample cannot be put on that scale.
+    Raises `OffScale` if the scale is in doubt.
     """
     known = sample[~np.isnan(sample)]
-    if not frozen.sample_statistics.logged or np.isnan(read(sample)).all():
+    if scale is Scale.DECLARED or not frozen.sample_statistics.logged or np.isnan(read(sample)).all():
+        return sample, []
+    if scale is Scale.CT:
+        if not are_like_ct(-read(sample)):
+            raise OffScale(
+                "the model learnt from Ct values, which these do not look like; name their `transform`"
+            )
         return sample, []
     if frozen.kind == "methylation":
-        return TRANSFORMS[detect_transform(sample[None], frozen.kind)].function(sample), []
+        return sample if scale is Scale.LOGS else _m_values(sample), []
 
-    evidence = _evidence_of_linear(frozen, known, read(sample))
-    is_whole = frozen.sample_statistics.is_whole(len(known))
-    if evidence <= 0:
-        sample, remarks = _rebased(frozen, sample, list(_BASES)) if is_whole else (sample, [])
-    elif is_whole:
-        logs = TRANSFORMS[_log_transform(frozen, known)].function(sample)
-        sample, remarks = _rebased(frozen, logs, ["log2"])
-    else:
-        sample, remarks = _log_few(frozen, sample, read, _log_transform(frozen, known))
+    evidence = -np.inf if scale is Scale.LOGS else _evidence_of_linear(frozen, known, read(sample))
     if abs(evidence) < _CLEAR:
-        remarks.append(f"values were taken to be {'un' * (evidence > 0)}logged, but could be either")
-    return sample, remarks
+        raise OffScale("the values may be logs or not; set `transform` to none if they are, or else to log2")
+    if not frozen.sample_statistics.is_whole(len(known)):
+        return (sample, []) if evidence < 0 else _log_few(frozen, sample, read, _log_transform(frozen, known))
+    if evidence > 0:
+        return _rebased(frozen, TRANSFORMS[_log_transform(frozen, known)].function(sample), ["log2"])
+    if frozen.transform == "log_cpm" and (found := detect_transform(known[None])) in LOGGED_COUNTS:
+        return TRANSFORMS[found].function(sample), []
+    return _rebased(frozen, sample, list(_BASES))
+
+
+def _m_values(sample: Floats) -> Floats:
+    try:
+        return TRANSFORMS[detect_transform(sample[None], "methylation")].function(sample)
+    except InputError:
+        raise OffScale("the values are not beta values, percentages or M values") from None
 
 
 def _evidence_of_linear(frozen: FrozenModel, known: Floats, genes: Floats) -> float:
@@ -53,7 +77,7 @@ def _evidence_of_linear(frozen: FrozenModel, known: Floats, genes: Floats) -> fl
     low, high = np.quantile(known, [0.0005, 0.9995])
     if high - low > 50 or high > 100:
         return np.inf
-    if low < 0 or (len(known) >= _MANY and skewness(known) <= 1):
+    if low < 0 or (len(known) >= _MANY and _are_spread_as_logs(known, high)):
         return -np.inf
     if len(known) >= _MANY and detect_transform(known[None], array=True) == "log2":  # ratios around 1
         return np.inf
@@ -62,6 +86,11 @@ def _evidence_of_linear(frozen: FrozenModel, known: Floats, genes: Floats) -> fl
     logs = np.log2(np.where(usable, lifted, np.nan))
     jacobian = np.log(lifted[usable] * log(2)).sum()
     return float(_misfit(frozen, np.where(usable, genes, np.nan)) - _misfit(frozen, logs) - jacobian)
+
+
+def _are_spread_as_logs(known: Floats, high: float) -> bool:
+    """Of many values under 100. Logs of counts are skewed only by their zeros."""
+    return not known.any() or skewness(known[known > 0]) <= (2 if high > 8 else 1)
 
 
 def _misfit(frozen: FrozenModel, genes: Floats) -> float:
@@ -83,19 +112,19 @@ def _log_transform(frozen: FrozenModel, known: Floats) -> str:
     if known.min() > 0:
         return "log2"
     found = detect_transform(known[None])
-    return "log2_plus_one" if found == "none" else found
+    return "log2_plus_one" if found == "none" or found in LOGGED_COUNTS else found
 
 
 def _log_few(frozen: FrozenModel, sample: Floats, read: Reader, transform: str) -> tuple[Floats, list[str]]:
     """Two transforms take something from the whole sample, which a few genes cannot give."""
     if transform == "log_cpm":
-        raise InputError("too few genes to give a library size; supply all counts, or log2(CPM + 1)")
+        raise OffScale("there are too few genes to give a library size; supply all counts, or log2(CPM + 1)")
     if transform != "log2_floor":
         return TRANSFORMS[transform].function(sample), []
     logs = np.log2(np.maximum(sample, np.finfo(float).tiny))
     genes, statistics = read(logs), frozen.gene_statistics
     if not (read(sample) > 0).any():
-        raise InputError("none of the model's genes is above zero")
+        raise OffScale("none of the model's genes is above zero")
     # The strongest genes are clear of the noise, so they show the sample's intensity.
     expected = statistics.mean + statistics.deviation
     shift = np.nanmean(np.sort(genes[genes > -100])[-3:] - np.sort(expected[genes > -100])[-3:])

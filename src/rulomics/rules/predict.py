@@ -1,40 +1,54 @@
-"""Applying a saved model to new samples."""
+"""Applying a saved model to new samples, each on its own."""
 
 import re
 import warnings
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from glob import glob
 from itertools import compress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rulomics.arrays import Bools, Floats
-from rulomics.config import CONFIG, Spec, load_spec
+from rulomics.config import CONFIG, load_spec, local_files
+from rulomics.data.build import name_genes
 from rulomics.data.dataset import Dataset
+from rulomics.data.scale import choose_scale, relative_to
 from rulomics.data.validate import as_unlabelled
 from rulomics.errors import InputError
+from rulomics.identity import find_genes
 from rulomics.names import folded
 from rulomics.reading.read import read_cohort, read_matrix
+from rulomics.rules import sample_checks as checks
+from rulomics.rules.calls import Caller, Options, Row
 from rulomics.rules.frozen import FrozenModel
-from rulomics.rules.gene_matching import Matches, match_genes
-from rulomics.rules.new_scale import to_model_scale
-from rulomics.rules.sample_checks import can_vote, doubts
+from rulomics.rules.gene_matching import FileGenes, Matches
+from rulomics.rules.new_scale import Scale
+from rulomics.rules.sample_checks import OffScale
 from rulomics.words import listed
 
-_RULES_NAMED = 20
 _CODE = re.compile(r"\d+|yes|no|true|false|pos(itive)?|neg(ative)?", re.IGNORECASE)
+_TOO_MANY_TO_TIE = 4  # samples whose measurements of a gene would not all be equal by chance
 
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """`table` has a row per sample; one that the model cannot judge has no class and no score."""
+    """`table` has a row per sample; `predicted` is blank where there is no call, and `qc` says why."""
 
     frozen: FrozenModel
-    table: pd.DataFrame  #: sample, predicted, score (the case's), rules; with more classes, a score for each
+    table: pd.DataFrame  #: sample, predicted, score (the case's), rules, qc; with more classes, their scores
     warnings: list[str]
     truth: list[str]  #: each sample's class, if the source gives one that the model knows; else blank
+    notes: list[str] = field(default_factory=list)  #: what reading decided or dropped; what a score is worth
+
+    def warn(self) -> None:
+        """Issue the warnings as Python's, from the line that called a method of the model."""
+        for warning in self.warnings:
+            warnings.warn(warning, stacklevel=4)
 
 
 def predict_source(
@@ -44,122 +58,204 @@ def predict_source(
     mirror: str | Path | None = None,
     cache: str | Path | None = None,
     platform: str | None = None,
+    **choices: Any,
 ) -> Prediction:
-    """Classify the samples of a matrix file, a GEO accession or a data set's YAML."""
-    frozen = FrozenModel.load(model_path)
+    """Classify the samples of a matrix file, a GEO accession or a data set's YAML.
+
+    `choices` are the keywords of `FrozenModel.predict`.
+    """
+    frozen, options, name = FrozenModel.load(model_path), Options(**choices), str(source)
+    spec = load_spec(source) if is_dataset(source) else {}
+    transform, scale = _transform_for(frozen, options.transform or spec.get("transform"))
     genes = {*frozen.genes, *frozen.symbols} - {""}
-    if _is_dataset(source):
-        spec: Spec = load_spec(source) | {"mirror": mirror, "cache": cache}
-        matrix, classes = read_cohort(spec, genes)
-    else:
-        spec, matrix = {}, read_matrix(source, mirror=mirror, cache=cache, platform=platform, genes=genes)
-        classes = _find_classes(frozen, matrix)
-    if "kind" in spec or "type" in matrix.about:
-        _check_kind(frozen, spec.get("kind", matrix.kind), str(source))
-    prediction = _predict(frozen, matrix, classes, str(source))
-    return replace(prediction, warnings=matrix.warnings + prediction.warnings)
+    where: dict[str, Any] = {"mirror": mirror, "cache": cache}
+
+    def read(offline: bool) -> tuple[Dataset, list[str]]:
+        if spec:
+            return read_cohort(spec | where | {"transform": transform, "offline": offline}, genes)
+        # Reading needs to know only of Ct values, for `Undetermined`. Other transforms need the model's kind.
+        as_ct = {"transform": "ct"} if transform == "ct" else {}
+        matrix = read_matrix(source, platform=platform, genes=genes, offline=offline, **where, **as_ct)
+        if transform not in ("auto", "ct"):
+            matrix = choose_scale(replace(matrix, kind=frozen.kind), transform)
+        return matrix, _find_classes(frozen, matrix)
+
+    is_local = "matrix" in spec if spec else Path(source).exists()
+    data, classes = read(offline=is_local and "geo" not in spec)
+    has_annotation = platform or "platform" in spec or "platform" in data.about
+    if is_local and has_annotation and not _ids_suffice(frozen, data):
+        data, classes = read(offline=False)
+    if "kind" in spec or "type" in data.about:
+        check_kind(frozen, spec.get("kind", data.kind), name)
+    found = _predict(frozen, data, classes, name, scale, options)
+    return replace(found, warnings=data.warnings + found.warnings, notes=data.notes + found.notes)
 
 
 def predict_dataset(frozen: FrozenModel, data: Dataset) -> Prediction:
     """Classify the samples of a labelled data set. Its labels have no part in the predictions."""
-    _check_kind(frozen, data.kind, data.name)
-    return _predict(frozen, data, data.classes.tolist(), data.name)
+    check_kind(frozen, data.kind, data.name)
+    is_final = data.transform != "none" or data.settings.get("transform") == "none"
+    scale = Scale.DECLARED if is_final else Scale.LOGS
+    return _predict(frozen, data, data.classes.tolist(), data.name, scale, Options())
 
 
-def predict_frame(frozen: FrozenModel, frame: pd.DataFrame) -> pd.DataFrame:
+def predict_frame(frozen: FrozenModel, frame: pd.DataFrame, options: Options) -> pd.DataFrame:
     """`FrozenModel.predict`."""
-    matrix = as_unlabelled(frame.rename(columns=str))
-    prediction = _predict(frozen, matrix, [""] * len(frame), "The frame")
-    for warning in prediction.warnings:
-        warnings.warn(warning, stacklevel=3)
-    return prediction.table
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError("`predict` needs a DataFrame of samples × genes, whose columns are ids or symbols.")
+    data = name_genes(as_unlabelled(frame.rename(columns=str)))
+    transform, scale = _transform_for(frozen, options.transform)
+    if data.transform != "none":  # a data set's own `X`, which reading has transformed
+        scale = Scale.DECLARED
+    elif transform != "auto":
+        data = choose_scale(replace(data.take(), name="The frame", kind=frozen.kind), transform)
+    found = _predict(frozen, data, [""] * len(frame), "The frame", scale, options)
+    replace(found, warnings=data.warnings + found.warnings).warn()
+    return found.table
 
 
-def _is_dataset(source: str | Path) -> bool:
-    """A YAML file, or the name of a shipped one."""
+def is_dataset(source: str | Path) -> bool:
+    """Whether `source` is a YAML file, or the name of a shipped one."""
     shipped = not Path(source).is_file() and (CONFIG / "datasets" / f"{source}.yaml").is_file()
     return shipped or Path(source).suffix.lower() in (".yaml", ".yml")
 
 
-def _check_kind(frozen: FrozenModel, kind: str, name: str) -> None:
+def source_files(source: str | Path) -> list[Path]:
+    """The local files behind a source of samples, which no output may replace."""
+    spec = load_spec(source) if is_dataset(source) else {"matrix": source}
+    named = [Path(spec.get("file", source)), *local_files(spec)]
+    patterns = (path / "**" / "*" if path.is_dir() else path for path in named)
+    return named + [Path(file) for path in patterns for file in glob(str(path), recursive=True)]  # noqa: PTH207
+
+
+def check_kind(frozen: FrozenModel, kind: str, name: str) -> None:
     if kind != frozen.kind:
         raise InputError(f"{name} holds {kind} values, but the model learnt from {frozen.kind}.")
 
 
-def _predict(frozen: FrozenModel, data: Dataset, classes: list[str], name: str) -> Prediction:
-    matches = match_genes(frozen, list(data.genes), list(data.symbols))
-    if not can_vote(frozen, matches.found):
+def kept_genes(frozen: FrozenModel, drop: Collection[str]) -> Bools:
+    """Which of the model's genes the user has not named in `drop`."""
+    kept, names = np.ones(len(frozen.genes), dtype=bool), [drop] if isinstance(drop, str) else list(drop)
+    found = find_genes(names, frozen.genes, frozen.symbols, shared=True) if names else []
+    for name, columns in zip(names, found, strict=True):
+        if not columns:
+            raise InputError(
+                f"The model has no gene {name!r} to drop. It has {listed(frozen.gene_names, 40)}."
+            )
+        kept[columns] = False
+    return kept
+
+
+def check_genes(frozen: FrozenModel, matches: Matches, kept: Bools, said: list[str], name: str) -> None:
+    """`said` are reading's warnings, which may tell why genes are missing."""
+    if not checks.can_vote(frozen, kept, kept):
         raise InputError(
-            f"{name} has too few of the model's genes. {' '.join(matches.warnings)} If its ids are another "
-            "platform's, give it symbols: a `symbol` column, or `--platform`. If that platform lacks these "
-            "genes, train again with `also_on`."
+            "Without the dropped genes, the model has too few rules. Train it again without them."
         )
-    genes, judged, remarks = _prepare(frozen, data.values, list(data.samples), matches)
-    if not judged.any():
+    if not checks.can_vote(frozen, matches.found & kept, kept):
+        raise InputError(
+            f"{name} has too few of the model's genes. {' '.join(matches.warnings + said)} If its ids are "
+            "another platform's, give it symbols: a `symbol` column, or `--platform`. If that platform lacks "
+            "these genes, train again with `genes.only` or `also_on`."
+        )
+
+
+def predictions_table(frozen: FrozenModel, samples: Collection[str], rows: list[Row]) -> pd.DataFrame:
+    names = frozen.class_names
+    scores = np.array([row.scores for row in rows]).reshape(len(rows), len(names))
+    columns = {
+        "sample": list(samples),
+        "predicted": ["" if row.called is None else names[row.called] for row in rows],
+        "score": scores[:, names.index(frozen.case)],
+        "rules": [row.rules for row in rows],
+    }
+    if len(names) > 2:
+        columns |= {f"score_{name}": scores[:, at] for at, name in enumerate(names)}
+    return pd.DataFrame(columns | {"qc": [row.qc for row in rows]})
+
+
+def _transform_for(frozen: FrozenModel, declared: str | None) -> tuple[str, Scale]:
+    """What reading is to apply, and what is then known of the scale."""
+    if declared and declared != "auto":
+        return declared, Scale.DECLARED
+    return ("ct", Scale.CT) if frozen.transform == "ct" else ("auto", Scale.UNKNOWN)
+
+
+def _ids_suffice(frozen: FrozenModel, data: Dataset) -> bool:
+    matches = FileGenes(data.genes, data.symbols).match_model(frozen)
+    return bool(matches.found.all())
+
+
+def _predict(
+    frozen: FrozenModel, data: Dataset, classes: list[str], name: str, scale: Scale, options: Options
+) -> Prediction:
+    is_other_assay = (data.transform == "ct") != (frozen.transform == "ct")
+    kept = kept_genes(frozen, options.drop)
+    caller = Caller(frozen, FileGenes(data.genes, data.symbols), kept, scale, options, is_other_assay)
+    check_genes(frozen, caller.matches, kept, data.warnings, name)
+    rows = list(map(caller.row, _referenced(frozen, data, name)))
+    remarks = _remarks(rows, list(data.samples))
+    if all(isinstance(row.refusal, OffScale) for row in rows):
         raise InputError(f"{name} cannot be classified. {' '.join(remarks)}")
-    no_rules = [] if len(frozen.model) else ["The model has no rules, so all samples get the same class."]
-    truth = _known_classes(frozen, classes)
+    if constant := constant_genes(frozen, np.array(list(map(caller.read, data.values)))):
+        remarks.append(
+            f"All samples have the same value for {listed(constant, 40)}. If that is because a gene was not "
+            f"quantified, take its rule out with `--drop {constant[0].split()[0]}`."
+        )
+    truth = known_classes(frozen, classes)
     if unknown := sorted({label for label, known in zip(classes, truth, strict=True) if label and not known}):
         remarks.append(
             f"The model knows {listed(frozen.class_names)}, so samples of {listed(unknown)} are not scored. "
             "`classes` in a YAML file can rename them."
         )
-    table = _table(frozen, list(data.samples), genes, judged)
-    return Prediction(frozen, table, no_rules + matches.warnings + remarks, truth)
+    table = predictions_table(frozen, data.samples, rows)
+    return Prediction(frozen, table, caller.matches.warnings + remarks, truth, _worth(frozen))
 
 
-def _prepare(
-    frozen: FrozenModel, values: Floats, samples: list[str], matches: Matches
-) -> tuple[Floats, Bools, list[str]]:
-    """Samples × the model's genes on its scale, which samples it can judge, and what to say of them."""
-    genes = np.full((len(samples), len(frozen.genes)), np.nan)
-    judged = np.ones(len(samples), dtype=bool)
+def _referenced(frozen: FrozenModel, data: Dataset, name: str) -> Floats:
+    """The values, less the model's reference genes. A panel does without, as they cancel in its rules."""
+    if frozen.is_relative or not frozen.reference_genes or data.reference_genes:
+        return data.values
+    return relative_to(replace(data.take(), name=name), frozen.reference_genes).values
+
+
+def constant_genes(frozen: FrozenModel, genes: Floats) -> list[str]:
+    """The names of the model's genes that have one value in all samples, if those are many."""
+    is_constant = (genes == genes[0]).all(axis=0) & (
+        len(np.unique(np.nan_to_num(genes), axis=0)) >= _TOO_MANY_TO_TIE
+    )
+    return list(compress(frozen.gene_names, is_constant))
+
+
+def _remarks(rows: list[Row], samples: list[str]) -> list[str]:
+    """A sentence for each reason in `qc`, with the samples that it concerns."""
     concerned = defaultdict(list)
-    for at, sample in enumerate(values if len(frozen.model) else []):
-        try:
-            genes[at], remarks = _prepare_one(frozen, sample, matches)
-        except InputError as error:
-            judged[at], remarks = False, [f"no prediction, as {error}"]
-        for remark in remarks:
-            concerned[remark].append(samples[at])
-    sentences = [
+    for row, sample in zip(rows, samples, strict=True):
+        for remark in [f"no call, as {row.refusal}"] if row.refusal else row.doubts:
+            concerned[remark].append(sample)
+    return [
         f"In {len(names)} of {len(samples)} samples ({listed(names, 5)}): {remark}."
         for remark, names in concerned.items()
     ]
-    if (gaps := np.isnan(genes[judged]).any(axis=0) & matches.found).any():
-        sentences.append(f"Some samples have no value for {listed(compress(frozen.gene_names, gaps), 40)}.")
-    return genes, judged, sentences
 
 
-def _prepare_one(frozen: FrozenModel, sample: Floats, matches: Matches) -> tuple[Floats, list[str]]:
-    sample, remarks = to_model_scale(frozen, sample, matches.read)
-    genes = matches.read(sample)
-    if not can_vote(frozen, ~np.isnan(genes)):
-        raise InputError("too many of the model's genes have no value")
-    return genes, [*remarks, *doubts(frozen, sample, genes)]
-
-
-def _table(frozen: FrozenModel, samples: list[str], genes: Floats, judged: Bools) -> pd.DataFrame:
-    # One by one, since the vote of StatBicRM's paper consults the rest of the batch.
-    scores = np.concatenate([frozen.model.scores(sample[None]) for sample in genes])
-    scores[~judged] = np.nan
-    names = frozen.class_names
-    texts = [str(rule) for rule in frozen.rules]
-    columns = {
-        "sample": samples,
-        "predicted": np.where(judged, np.array(names, dtype=object)[scores.argmax(axis=1)], ""),
-        "score": scores[:, names.index(frozen.case)],
-        "rules": np.where(judged, [_name_fired(texts, fired) for fired in frozen.model.fired(genes)], ""),
-    }
-    if len(names) > 2:
-        columns |= {f"score_{name}": scores[:, at] for at, name in enumerate(names)}
-    return pd.DataFrame(columns)
-
-
-def _name_fired(texts: list[str], fired: Bools) -> str:
-    named = list(compress(texts, fired))
-    more = [f"and {len(named) - _RULES_NAMED:,} more"] if len(named) > _RULES_NAMED else []
-    return "; ".join(named[:_RULES_NAMED] + more) or "no rule fired"
+def _worth(frozen: FrozenModel) -> list[str]:
+    """What the scores can be taken for, and what could not be checked."""
+    if frozen.model.voting != "soft":
+        notes = ["This model's scores rank the samples, but are not probabilities."]
+    elif frozen.recalibrations:
+        notes = [f"{frozen.recalibrations[-1]} The scores are as sure as in training, which may be too sure."]
+    elif frozen.model.parameters.get("calibration") == "cohorts":
+        notes = [
+            "Scores are probabilities for equally common classes, calibrated on cohorts left out in turn."
+        ]
+    else:
+        notes = [
+            "Scores are probabilities for equally common classes in the training cohort. In another lab they "
+            "are too sure, and the cut may be off: check on samples of known class, or `rulomics recalibrate`."
+        ]
+    unchecked = "The model has no reference profile, so a sample of another tissue can get a call."
+    return notes + [unchecked] * (frozen.profile is None)
 
 
 def _find_classes(frozen: FrozenModel, matrix: Dataset) -> list[str]:
@@ -167,12 +263,12 @@ def _find_classes(frozen: FrozenModel, matrix: Dataset) -> list[str]:
     are_codes = all(_CODE.fullmatch(name) for name in frozen.class_names)
     for name, cells in matrix.fields.items():
         is_classes = not are_codes or name == matrix.roles.class_from or folded(name) in ("class", "label")
-        if is_classes and 2 * _known_classes(frozen, cells).count("") < len(cells):
+        if is_classes and 2 * known_classes(frozen, cells).count("") < len(cells):
             return cells
     return [""] * len(matrix.samples)
 
 
-def _known_classes(frozen: FrozenModel, texts: list[str]) -> list[str]:
+def known_classes(frozen: FrozenModel, texts: list[str]) -> list[str]:
     """Each text as the model spells it, or blank."""
     spelling = {folded(name): name for name in frozen.class_names}
     return [text if text in frozen.class_names else spelling.get(folded(text), "") for text in texts]

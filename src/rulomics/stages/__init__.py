@@ -9,6 +9,7 @@ from rulomics.stages import (
     gene_networks,
     gene_statistics,
     gene_terms,
+    operating_point,
     reporting,
     rule_models,
 )
@@ -16,7 +17,7 @@ from rulomics.stages.stage import Stage
 
 STAGES = [
     stage
-    for module in (gene_statistics, classifiers, rule_models, accuracy, gene_networks, gene_terms, reporting)
+    for module in (gene_statistics, classifiers, rule_models, accuracy, gene_networks, gene_terms, operating_point, reporting)
     for stage in vars(module).values()
     if isinstance(stage, Stage)
 ]

@@ -9,6 +9,7 @@ from rulomics.stages.accuracy import SUMMARIES
 from rulomics.stages.gene_networks import NETWORK
 from rulomics.stages.gene_statistics import GENES, METHYLATION, UNIFIED
 from rulomics.stages.gene_terms import ENRICHMENT
+from rulomics.stages.operating_point import OPERATING
 from rulomics.stages.rule_models import FITTED, VALIDATION
 from rulomics.stages.stage import Made, stage, within
 from rulomics.stages.study import Study
@@ -49,7 +50,12 @@ def shown_files(study: Study, topic: str) -> list[str]:
     files = [*_accuracy_files(study), *study.usable_genes()] if study["classifiers"] else []
     if study["learners"]:
         files += [file for learner in study["learners"] for file in within(learner, *FITTED)]
-        files += ["verdict.json", "biomarkers.tsv", *(VALIDATION if study.get("validate_on") else [])]
+        files += [
+            "verdict.json",
+            "biomarkers.tsv",
+            *OPERATING,
+            *(VALIDATION if study.get("validate_on") else []),
+        ]
     return files + ["dqb/loocv.tsv"] * study["loocv"]["enabled"]
 
 
