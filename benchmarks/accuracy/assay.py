@@ -16,6 +16,7 @@ from sklearn.metrics import balanced_accuracy_score, roc_auc_score, roc_curve
 from benchmarks.accuracy.datasets import real_dataset
 from benchmarks.harness import MIRROR
 from rulomics import Dataset, InputError, RulePanel, read_dataset
+from rulomics.data.cohorts import join_cohorts
 from rulomics.evaluate.cross_validation import Evaluation
 from rulomics.evaluate.folds import make_folds
 from rulomics.rules.frozen import FrozenModel
@@ -192,7 +193,9 @@ def qpcr() -> None:
     new = cohort("single/GSE74092", transform="ct")
     new = new.with_labels(classes=np.where(new.classes == "active", "active", "latent").astype(object))
     names = [name for name in cohort_names(two_colour=False) if task(name) == "tb_active_latent"]
-    frozen = JOINED(names, list(new.symbols))
+    frozen = panel_of(
+        join_cohorts(list(map(cohort, names)), "tuberculosis", case="active"), list(new.symbols)
+    )
     print(frozen)
     for what, data in (("all 281 genes", new), ("the panel's genes", only_genes_of(frozen, new))):
         print(f"Called before recalibration, from {what}: {called(frozen, data):.1%}")
@@ -215,9 +218,7 @@ def sensitivity() -> None:
     error = np.sqrt(0.95 * 0.05 / table["cases"])
     print(table.round(3), table.mean().round(3), sep="\n")
     print(f"Over all cases: {np.average(table['sensitivity'], weights=table['cases']):.1%}")
-    print(
-        f"Short by over two standard errors: {np.sum(table['sensitivity'] < 0.95 - 2 * error)} of {len(table)}"
-    )
+    print(f"Short by over two errors: {np.sum(table['sensitivity'] < 0.95 - 2 * error)} of {len(table)}")
 
 
 PARTS = (no_calls, held_out, worth, recalibration, qpcr, sensitivity)

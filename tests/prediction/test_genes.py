@@ -10,7 +10,10 @@ from support import made_up
 
 from rulomics import InputError
 from rulomics.names import numbered
+from rulomics.rules.conditions import Conditions
 from rulomics.rules.gene_matching import FileGenes
+from rulomics.rules.model import RuleModel, membership
+from rulomics.rules.text import grounds, named_rules
 
 
 def match_genes(frozen, genes, symbols):
@@ -152,10 +155,11 @@ def test_the_printed_panel_is_the_whole_model(cohort, freeze):
         assert (len(signed), sum(signed)) == (5, pytest.approx(total, abs=0.03))
 
 
-@pytest.mark.parametrize("method", ["statbicrm", "dqb"])
-def test_a_call_always_names_a_rule_of_its_class(method, cohort, freeze):
-    frozen, new = freeze(cohort(), method), cohort(1).X.copy()
-    new.iloc[:, :20] -= np.linspace(0, 5, 40)[:, None]
-    table = frozen.predict(new, allow_unlike=True)
-    assert all(f"→ {row.predicted}" in row.rules for row in table.itertuples())
-    assert table["rules"].str.startswith("nearest: ").any()
+def test_a_call_without_a_rule_that_holds_names_its_nearest():
+    conditions = Conditions.of([0, 1, 2], low=[5, 2, 0])
+    model = RuleModel(
+        conditions, membership([[0], [1], [2]], 3), np.array([0, 0, 1]), np.ones(3), np.ones(2), "graded"
+    )
+    rules = named_rules(model, ["X", "Y", "Z"], ["A", "B"])
+    assert grounds(model, rules, np.ones(3), called=0) == "nearest: Y ≥ 2 → A; Z ≥ 0 → B"
+    assert grounds(model, rules, np.ones(3), called=1) == "Z ≥ 0 → B"

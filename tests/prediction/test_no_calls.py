@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 from support import changed
 
 from rulomics import InputError
-from rulomics.rules.reference import Profile
+from rulomics.rules.reference import Excerpt, Profile
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -24,7 +24,7 @@ def other_tissue(table):
 
 
 def test_the_distance_is_the_weighted_difference_of_ranks(cohort):
-    profile = Profile.of(cohort())
+    profile = Profile.of(Excerpt.of(cohort()))
     values = cohort(1).X.iloc[0][profile.genes].to_numpy().round() + 10  # with ties
     differences = np.abs(rankdata(values) - rankdata(profile.level)) / len(values)
     found = profile.likeness(values, np.ones(len(values), dtype=bool))
@@ -51,7 +51,7 @@ def test_another_platform_may_differ_more_than_the_same_probes(cohort, freeze):
     moved = (moved - 8) * new.values.std() / moved.to_numpy().std() + 8
     assert (frozen.predict(moved)["predicted"] == "").all()
     table = frozen.predict(moved.set_axis(new.symbols, axis=1))
-    assert (table["predicted"] != "").all() and table["qc"].str.contains("as from another lab").all()
+    assert (table["predicted"] != "").all() and table["qc"].str.contains("from another lab").all()
 
 
 def test_centred_training_genes_give_no_profile_and_refuse_nothing(cohort, freeze):

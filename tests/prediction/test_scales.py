@@ -156,4 +156,4 @@ def test_genes_outside_their_training_range_are_flagged_or_refused(cohort, freez
     new[frozen.genes] += np.resize([16, -16], 10)
     narrow = replace(frozen.gene_statistics, minimum=frozen.gene_statistics.maximum - 3)
     with pytest.raises(InputError, match="far outside"):
-        predict(replace(frozen, gene_statistics=narrow), new, allow_unlike=True)
+        replace(frozen, gene_statistics=narrow).predict(new, transform="none", allow_unlike=True)

@@ -40,7 +40,7 @@ def operating_points(
 
 
 def _bayes(own: Any, other: Any, prevalence: float) -> Any:
-    """The chance that a call of a class is right, from the shares of it and of the rest that are called rightly."""
+    """The chance that a call of a class is right, from how often it and the rest are called rightly."""
     with np.errstate(invalid="ignore", divide="ignore"):
         return own * prevalence / (own * prevalence + (1 - other) * (1 - prevalence))
 
@@ -71,12 +71,11 @@ def calibration_table(predictions: pd.DataFrame, classes: list[str], case: str) 
     weights = np.broadcast_to(_class_weights(predictions)[:, None], scores.shape)
     bands = np.digitize(scores, BANDS[1:-1])
     repeats = len(predictions) / predictions["sample"].nunique()
-    rows = [
-        (BANDS[at], BANDS[at + 1], inside.sum() / repeats)
-        + tuple(np.average(part[inside], weights=weights[inside]) for part in (scores, observed))
-        for at in np.unique(bands)
-        for inside in [bands == at]
-    ]
+    rows = []
+    for at in np.unique(bands):
+        inside = bands == at
+        means = [np.average(part[inside], weights=weights[inside]) for part in (scores, observed)]
+        rows.append((BANDS[at], BANDS[at + 1], inside.sum() / repeats, *means))
     return pd.DataFrame(rows, columns=["low", "high", "samples", "score", "observed"])
 
 

@@ -120,7 +120,7 @@ class Caller:
         return genes, doubts + ["the cuts were set on another assay"] * self.is_other_assay
 
     def _zero_doubts(self, genes: Floats, called: int) -> list[str]:
-        """A call must hold whether an unexpected zero is real or stands for a gene that was not quantified."""
+        """A call must hold whether an unexpected zero is real, or a gene that was not quantified."""
         model, zeros = self.frozen.model, checks.unexpected_zeros(self.frozen, genes)
         if not zeros.any():
             return []

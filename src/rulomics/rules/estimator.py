@@ -18,6 +18,7 @@ from rulomics.data.validate import as_dataset
 from rulomics.errors import InputError
 from rulomics.rules.frozen import FrozenModel
 from rulomics.rules.model import RuleModel
+from rulomics.rules.reference import Excerpt, Profile
 from rulomics.rules.text import Rule, display_names, named_rules, rules_text, voting_text
 from rulomics.samples import Samples, Values
 
@@ -87,7 +88,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
 
         values = Samples.of(data.values, data) if self.reads_in_place else data.values
         self._fit(values, data.labels, data.patients, data.cohorts, columns)
-        self._frozen = FrozenModel.of(self, data, type(self).__name__.lower().removeprefix("rule"))
+        method = type(self).__name__.lower().removeprefix("rule")
+        self._frozen, self._excerpt = FrozenModel.of(self, data, method, with_profile=False), Excerpt.of(data)
         return self
 
     def _fit(
@@ -111,7 +113,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         """Write `model.json`, which `load_model` and `rulomics predict` read."""
         check_is_fitted(self)
         assert self._frozen is not None, "a fold's model is not saved"
-        self._frozen.save(path)
+        replace(self._frozen, profile=Profile.of(self._excerpt)).save(path)
 
     @property
     def feature_names_in_(self) -> np.ndarray:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field, fields
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from rulomics import __version__
-from rulomics.arrays import Texts
+from rulomics.arrays import Floats, Ints, Texts
 from rulomics.atomic import replacing
 from rulomics.data.dataset import Dataset
 from rulomics.data.scale import TRANSFORMS
@@ -20,7 +21,7 @@ from rulomics.rules import model_file
 from rulomics.rules.conditions import NO_GENE
 from rulomics.rules.model import RuleModel
 from rulomics.rules.model_file import Record, require
-from rulomics.rules.reference import GeneStatistics, Profile, SampleStatistics
+from rulomics.rules.reference import Anchors, Excerpt, GeneStatistics, Profile, SampleStatistics
 from rulomics.rules.text import Rule, display_names, named_rules, rules_text, voting_text
 from rulomics.words import joined
 
@@ -28,6 +29,8 @@ FORMAT = "rulomics model"
 FORMAT_VERSION = 2
 _TEXT_FIELDS = ("method", "dataset", "kind", "transform", "case")
 _PLAIN_FIELDS = (*_TEXT_FIELDS, "class_names", "reference_genes", "no_call_below", "versions")
+_ADDED_IN_2: Record = {"reference_genes": [], "no_call_below": None, "recalibrations": [], "reference": None}
+_SPREAD_IN_1 = 1.3  # the usual `Anchors.spread` of a panel's rule, in that version's units
 _REMEDY = "Give the model.json that a run wrote to results/<dataset>/<method>/."
 _LIBRARIES = ("numpy", "scipy", "scikit-learn")
 
@@ -76,6 +79,7 @@ class FrozenModel:
     transform: str  #: what was done to the training file's values
     reference_genes: list[str]  #: those whose mean was subtracted in each sample
     gene_statistics: GeneStatistics
+    anchors: Anchors
     sample_statistics: SampleStatistics
     profile: Profile | None
     versions: dict[str, str]
@@ -83,7 +87,7 @@ class FrozenModel:
     recalibrations: list[Recalibration] = field(default_factory=list)
 
     @classmethod
-    def of(cls, estimator: Any, data: Dataset, method: str) -> "FrozenModel":
+    def of(cls, estimator: Any, data: Dataset, method: str, *, with_profile: bool = True) -> "FrozenModel":
         """Freeze a `RuleClassifier` that was fitted on `data`."""
         columns, classes = estimator.columns_, [str(name) for name in estimator.classes_]
         threshold = estimator.model_.parameters.get("threshold")
@@ -97,9 +101,9 @@ class FrozenModel:
             class_names=classes,
             case=case if case in classes else classes[-1],
             kind=data.kind,
-            gene_statistics=GeneStatistics.of(data.values[:, columns], data.labels),
-            versions={"rulomics": __version__} | {name: version(name) for name in _LIBRARIES},
-            **described(data),
+            profile=Profile.of(Excerpt.of(data)) if with_profile else None,
+            versions=_versions(),
+            **described(estimator.model_, data.values[:, columns], data.labels, data),
         )
 
     def __post_init__(self) -> None:
@@ -209,6 +213,7 @@ class FrozenModel:
             "samples": asdict(self.sample_statistics),
             "genes": [dict(zip(genes, gene, strict=True)) for gene in zip(*genes.values(), strict=True)],
             **model_file.model_records(self.model, self.rules),
+            "anchors": {name: model_file.numbers(column) for name, column in asdict(self.anchors).items()},
             "recalibrations": list(map(asdict, self.recalibrations)),
             "reference": model_file.profile_record(self.profile),
         }
@@ -227,7 +232,7 @@ class FrozenModel:
         """The inverse of `to_json`. Errors call the text by `name`."""
         document = _parse(text, name)
         try:
-            return cls._from_document(_upgraded(document))
+            return cls._from_document(document)
         except (LookupError, TypeError, ValueError, ArithmeticError, AttributeError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise InputError(f"{name} is damaged: {cause}. Restore it, or fit the model again.") from error
@@ -235,12 +240,23 @@ class FrozenModel:
     @classmethod
     def _from_document(cls, document: Record) -> "FrozenModel":
         genes = document["genes"]
-        statistics = [[gene[item.name] for gene in genes] for item in fields(GeneStatistics)]
+        columns = [[gene[item.name] for gene in genes] for item in fields(GeneStatistics)]
+        statistics = GeneStatistics(*np.array(columns, dtype=np.float64))
+        model = model_file.model_from_records(document, len(genes), document["class_names"])
+        if document["format_version"] == 1:
+            anchors = _estimated_anchors(model, statistics)
+            document = document | _ADDED_IN_2
+        else:
+            anchors = Anchors(
+                *np.array([document["anchors"][key] for key in ("centre", "spread")], np.float64)
+            )
+        require(anchors.centre.shape == (len(model.conditions),), "it needs an anchor for each condition")
         frozen = cls(
-            model=model_file.model_from_records(document, len(genes), document["class_names"]),
+            model=model,
+            anchors=anchors,
             genes=np.array([str(gene["id"]) for gene in genes], dtype=object),
             symbols=np.array([str(gene["symbol"]) for gene in genes], dtype=object),
-            gene_statistics=GeneStatistics(*np.array(statistics, dtype=np.float64)),
+            gene_statistics=statistics,
             sample_statistics=SampleStatistics(**document["samples"]),
             profile=model_file.profile_from_record(document["reference"]),
             recalibrations=[Recalibration(**record) for record in document["recalibrations"]],
@@ -255,14 +271,20 @@ class FrozenModel:
         return frozen
 
 
-def described(data: Dataset) -> dict[str, Any]:
-    """The fields of a `FrozenModel` that say what its samples are like as a whole."""
+def described(model: RuleModel, genes: Floats, labels: Ints, data: Dataset) -> dict[str, Any]:
+    """The fields of a `FrozenModel` that describe `data`, whose values of the model's genes are `genes`."""
     return {
         "transform": data.transform,
         "reference_genes": list(data.reference_genes),
+        "gene_statistics": GeneStatistics.of(genes),
+        "anchors": Anchors.of(model.conditions.quantities(genes), labels, data.cohorts),
         "sample_statistics": SampleStatistics.of(data.values, data.kind, data.transform),
-        "profile": Profile.of(data),
     }
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {"rulomics": __version__} | {name: version(name) for name in _LIBRARIES}
 
 
 def check_zone(no_call_below: float | None) -> None:
@@ -301,10 +323,8 @@ def _parse(text: str | bytes, name: str) -> Record:
     return document
 
 
-def _upgraded(document: Record) -> Record:
-    """Version 1 has no profile, and the genes' means must do for their centres."""
-    if document["format_version"] == FORMAT_VERSION:
-        return document
-    genes = [gene | {"centre": gene["mean"]} for gene in document["genes"]]
-    added = {"reference_genes": [], "no_call_below": None, "recalibrations": [], "reference": None}
-    return document | added | {"genes": genes}
+def _estimated_anchors(model: RuleModel, statistics: GeneStatistics) -> Anchors:
+    """For version 1, which has none. Its panels of two classes cut midway between them."""
+    table, is_panel = model.conditions, model.voting == "soft"
+    centre = table.low if is_panel and len(model.priors) == 2 else table.quantities(statistics.mean[None])[0]
+    return Anchors(centre, _SPREAD_IN_1 * table.unit if is_panel else statistics.deviation[table.gene])

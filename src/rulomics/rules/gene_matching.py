@@ -111,7 +111,7 @@ class FileGenes:
         if are_positions and unconfirmed and not agree and not is_same_size:
             warnings.append(
                 f"Ids such as {ids[0]!r} may be row numbers, and there are {len(self.genes):,} genes here "
-                f"against {trained_on:,} in training. The predictions hold only if the ids mean the same genes."
+                f"against {trained_on:,} in training. The calls hold only if the ids mean the same genes."
             )
         by_id = np.array(list(map(bool, columns)), dtype=bool)
         columns = [found or self._with_symbol(own) for found, own in zip(columns, keys, strict=True)]

@@ -5,7 +5,6 @@ import warnings
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from glob import glob
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -22,6 +21,7 @@ from rulomics.data.validate import as_unlabelled
 from rulomics.errors import InputError
 from rulomics.identity import find_genes
 from rulomics.names import folded
+from rulomics.reading.geo import is_accession
 from rulomics.reading.read import read_cohort, read_matrix
 from rulomics.rules import sample_checks as checks
 from rulomics.rules.calls import Caller, Options, Row
@@ -80,7 +80,7 @@ def predict_source(
             matrix = choose_scale(replace(matrix, kind=frozen.kind), transform)
         return matrix, _find_classes(frozen, matrix)
 
-    is_local = "matrix" in spec if spec else Path(source).exists()
+    is_local = "matrix" in spec if spec else Path(source).exists() or not is_accession(name)
     data, classes = read(offline=is_local and "geo" not in spec)
     has_annotation = platform or "platform" in spec or "platform" in data.about
     if is_local and has_annotation and not _ids_suffice(frozen, data):
@@ -122,10 +122,8 @@ def is_dataset(source: str | Path) -> bool:
 
 def source_files(source: str | Path) -> list[Path]:
     """The local files behind a source of samples, which no output may replace."""
-    spec = load_spec(source) if is_dataset(source) else {"matrix": source}
-    named = [Path(spec.get("file", source)), *local_files(spec)]
-    patterns = (path / "**" / "*" if path.is_dir() else path for path in named)
-    return named + [Path(file) for path in patterns for file in glob(str(path), recursive=True)]  # noqa: PTH207
+    spec = load_spec(source) if is_dataset(source) else {"file": source, "matrix": source}
+    return [Path(spec["file"]), *local_files(spec)]
 
 
 def check_kind(frozen: FrozenModel, kind: str, name: str) -> None:
@@ -252,7 +250,7 @@ def _worth(frozen: FrozenModel) -> list[str]:
     else:
         notes = [
             "Scores are probabilities for equally common classes in the training cohort. In another lab they "
-            "are too sure, and the cut may be off: check on samples of known class, or `rulomics recalibrate`."
+            "are too sure, and the cut may be off: check it on known samples, or `rulomics recalibrate`."
         ]
     unchecked = "The model has no reference profile, so a sample of another tissue can get a call."
     return notes + [unchecked] * (frozen.profile is None)

@@ -26,11 +26,10 @@ from rulomics.rules.predict import (
     known_classes,
     predictions_table,
 )
-from rulomics.rules.reference import GeneStatistics, class_means
+from rulomics.rules.reference import Anchors, Excerpt, Profile, class_means
 from rulomics.rules.sample_checks import rule_weights
 from rulomics.words import listed
 
-_SPREAD = 1.3  # a typical rule's root mean square distance from its cut, in units of `full_vote_at`
 _BACKWARDS = 0.5  # below this share of the accuracy of guessing, the rules run the wrong way
 
 
@@ -74,9 +73,9 @@ def recalibrate(
     moved = replace(
         frozen,
         model=model,
-        gene_statistics=GeneStatistics.of(values, labels),
+        profile=Profile.of(Excerpt.of(known)),
         recalibrations=[*frozen.recalibrations, record],
-        **described(known),
+        **described(model, values, labels, known),
     )
     table = predictions_table(
         moved, known.samples, [Row(*row) for row in zip(scores, calls.tolist(), strict=True)]
@@ -120,26 +119,23 @@ def _without(frozen: FrozenModel, usable: Bools, name: str) -> tuple[FrozenModel
         model, members=model.members[rules], labels=model.labels[rules], weights=model.weights[rules]
     )
     model, columns = fewer.compacted()
-    statistics = GeneStatistics(*(column[columns] for column in vars(frozen.gene_statistics).values()))
-    genes = {"genes": frozen.genes[columns], "symbols": frozen.symbols[columns]}
-    return replace(frozen, model=model, gene_statistics=statistics, **genes), columns
+    used = np.unique(fewer.members.indices)
+    anchors = Anchors(frozen.anchors.centre[used], frozen.anchors.spread[used])
+    genes, symbols = frozen.genes[columns], frozen.symbols[columns]
+    return replace(frozen, model=model, anchors=anchors, genes=genes, symbols=symbols), columns
 
 
 def _moved(frozen: FrozenModel, values: Floats, labels: Ints) -> tuple[RuleModel, float]:
     """The rules with their cuts moved to these samples, and the factor by which they were stretched."""
-    model, statistics = frozen.model, frozen.gene_statistics
-    table = model.conditions
-    quantities = table.quantities(values)
-    centre = class_means(quantities, labels).mean(axis=0)
-    # A panel's cut lies midway between two classes. Other cuts keep their place relative to the classes.
-    is_midway = model.voting == "soft" and len(frozen.class_names) == 2
-    old_centre = table.low if is_midway else table.quantities(statistics.centre[None])[0]
-    spread = np.sqrt(class_means((quantities - centre) ** 2, labels).mean(axis=0))
-    old_spread = _SPREAD * table.unit if model.voting == "soft" else statistics.deviation[table.gene]
-    is_known = (spread > 0) & (old_spread > 0)
-    scale = float(np.median(spread[is_known] / old_spread[is_known])) if is_known.any() else 1.0
-    centre = np.where(np.isnan(centre), old_centre, centre)
-    low, high = (centre + scale * (bound - old_centre) for bound in (table.low, table.high))
+    model, table = frozen.model, frozen.model.conditions
+    old, new = frozen.anchors, Anchors.of(table.quantities(values), labels)
+    is_known = (old.spread > 0) & (new.spread > 0)
+    scale = float(np.median(new.spread[is_known] / old.spread[is_known])) if is_known.any() else 1.0
+    # Without a centre, as where a class has no value, a cut is moved as if it were the centre, or stays.
+    cuts = np.where(np.isfinite(table.low), table.low, table.high)
+    before = np.where(np.isnan(old.centre), cuts, old.centre)
+    after = np.where(np.isnan(new.centre), before, new.centre)
+    low, high = (after + scale * (bound - before) for bound in (table.low, table.high))
     unit = scale * table.unit
     if model.voting == "soft":  # so that the numbers that people read are those that are used
         unit = np.array([float(f"{size:.3g}") for size in unit])

@@ -17,8 +17,7 @@ from rulomics.names import are_symbols
 FEWEST_GENES = 50  #: with fewer of a profile's genes, a sample shows too little of the tissue
 _TELLING_GENES = 1500
 _SPACED_GENES = 1000
-_AVERAGED = 200  # samples of a cohort; more would change the profile little
-_COMPARED = 50  # of those, to see how far samples lie from it
+_SAMPLES = 100  # of a cohort; more would change the profile little
 _NO_PATTERN = 0.27  # near the 1/3 of random ranks: the genes have no levels of their own, as after centring
 
 
@@ -30,13 +29,34 @@ class GeneStatistics:
     deviation: Floats
     minimum: Floats
     maximum: Floats
-    centre: Floats  #: the mean of the classes' means
 
     @classmethod
-    def of(cls, values: Floats, labels: Ints) -> "GeneStatistics":
+    def of(cls, values: Floats) -> "GeneStatistics":
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a gene without values
-            measured = [measure(values, axis=0) for measure in (np.nanmean, np.nanstd, np.nanmin, np.nanmax)]
-            return cls(*measured, centre=np.nanmean(class_means(values, labels), axis=0))
+            return cls(
+                *(measure(values, axis=0) for measure in (np.nanmean, np.nanstd, np.nanmin, np.nanmax))
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class Anchors:
+    """Where the quantity in each of a model's conditions lay. Classes weigh the same, and so do cohorts."""
+
+    centre: Floats  #: the mean of the classes' means
+    spread: Floats  #: the root mean square distance from the cohort's centre
+
+    @classmethod
+    def of(cls, quantities: Floats, labels: Ints, cohorts: Ints | None = None) -> "Anchors":
+        """Cohorts that lack a class are left out, unless all do."""
+        each = [] if cohorts is None else [cohorts == cohort for cohort in np.unique(cohorts)]
+        whole = [rows for rows in each if set(labels[rows]) == set(labels)] or [np.full(len(labels), True)]
+        measured = []
+        for rows in whole:
+            centre = class_means(quantities[rows], labels[rows]).mean(axis=0)
+            squares = class_means((quantities[rows] - centre) ** 2, labels[rows]).mean(axis=0)
+            measured.append((centre, np.sqrt(squares)))
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            return cls(*np.nanmean(measured, axis=0))
 
 
 def class_means(values: Floats, labels: Ints) -> Floats:
@@ -82,6 +102,21 @@ def _are_logs(values: Floats, kind: str) -> bool:
         return False
 
 
+class Excerpt(NamedTuple):
+    """As much of a data set as its profile needs. Taking it is quick, so a fit can put the profile off."""
+
+    genes: Texts
+    symbols: Texts
+    cohorts: list[Floats]  #: some samples of each
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Excerpt":
+        order = np.argsort(data.labels, kind="stable")
+        cohorts = np.zeros(len(order), dtype=np.intp) if data.cohorts is None else data.cohorts[order]
+        rows = [_evenly(order[cohorts == cohort], _SAMPLES) for cohort in np.unique(cohorts)]
+        return cls(data.genes, data.symbols, [data.values[some].astype(np.float32) for some in rows])
+
+
 class Likeness(NamedTuple):
     """How one sample compares with a `Profile`."""
 
@@ -111,11 +146,11 @@ class Profile:
     correlation: list[float]
 
     @classmethod
-    def of(cls, data: Dataset) -> "Profile | None":
+    def of(cls, data: Excerpt) -> "Profile | None":
         """None if the samples have too few genes, or no pattern of levels in common."""
-        if len(data.genes) < FEWEST_GENES:
-            return None
-        parts = _cohorts(data)
+        parts = [
+            (part, np.nansum(part, axis=1) / np.isfinite(part).sum(axis=1).clip(1)) for part in data.cohorts
+        ]
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a gene without values
             levels, variances = zip(*(_moments(part - means[:, None]) for part, means in parts), strict=True)
             level, variance = np.nanmean(levels, axis=0), np.nanmean(variances, axis=0)
@@ -136,10 +171,10 @@ class Profile:
     def _with_limits(self, parts: list[tuple[Floats, Floats]]) -> "Profile | None":
         own = []
         for part, means in parts:
-            for at in _evenly(np.arange(len(part)), _COMPARED):
+            for sample, mean in zip(part, means, strict=True):
                 # The sample is part of the mean, so its share is taken out again.
-                sample, others = part[at], max(len(part) * len(parts) - 1, 1)
-                level = self.level - np.nan_to_num(sample - means[at] - self.level) / others
+                others = max(len(part) * len(parts) - 1, 1)
+                level = self.level - np.nan_to_num(sample - mean - self.level) / others
                 if (known := _is_measured(sample)).sum() >= FEWEST_GENES:
                     distance = _distance(_ranks(sample[known]), _ranks(level[known]), self.weight[known])
                     own.append((distance, _correlation(sample, level, self.probe_weight * known)))
@@ -184,15 +219,6 @@ def _are_probes(ids: Texts, symbols: Texts) -> bool:
         for gene, symbol in zip(ids, symbols, strict=True)
     ]
     return 2 * sum(general) < len(ids) and not are_symbols(ids)
-
-
-def _cohorts(data: Dataset) -> list[tuple[Floats, Floats]]:
-    """Each cohort's samples, or some of them, and each sample's mean."""
-    cohorts = np.zeros(len(data.values), dtype=np.intp) if data.cohorts is None else data.cohorts
-    parts = (
-        data.values[_evenly(np.flatnonzero(cohorts == cohort), _AVERAGED)] for cohort in np.unique(cohorts)
-    )
-    return [(part, np.nansum(part, axis=1) / np.maximum((~np.isnan(part)).sum(axis=1), 1)) for part in parts]
 
 
 def _moments(values: Floats) -> tuple[Floats, Floats]:

@@ -94,7 +94,7 @@ def likeness_doubts(profile: Profile, likeness: Likeness, allow_unlike: bool) ->
             raise NoCall(unlike)
         yield unlike
     elif likeness.distance > farthest:
-        yield "less like the training samples than they are, as from another lab, so the score may be too sure"
+        yield "it differs from the training samples, as if from another lab, so the score may be too sure"
 
 
 def scale_doubts(frozen: FrozenModel, sample: Floats, genes: Floats, *, is_declared: bool) -> Iterator[str]:

@@ -104,8 +104,8 @@ def voting_text(model: RuleModel, classes: Sequence[Any], no_call_below: float |
     else:
         text = (
             "A rule's vote for its class is weight × (difference − cut) / full_vote_at, limited to ± weight; "
-            "with a value missing it is 0. A class's score is exp(the sum of its votes), divided by the total "
-            "of that over the classes. "
+            "with a value missing it is 0. A class's score is exp(the sum of its votes), divided by the "
+            "total of that over the classes. "
         )
         if threshold := model.parameters.get("threshold"):
             text += (

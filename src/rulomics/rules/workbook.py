@@ -189,11 +189,12 @@ class _Steps:
         is_odd = (
             f"OR(COUNT({logs})<COUNTA({self.typed}),MAX({logs})>{_LARGEST_LOG},MIN({logs})<-{_LARGEST_LOG})"
         )
+        rests_on_zero = f"OR(NOT({others_can_vote}),{other_call}<>{self.call})"
         refusals = {
             is_odd: "a value is not a number on the chosen scale",
             f"NOT({can_vote})": checks.TOO_FEW_VALUES,
             self._is_inverted(): "the values look inverted; check the scale above",
-            f"OR(NOT({others_can_vote}),{other_call}<>{self.call})": "it rests on a zero; leave a failed value empty",
+            rests_on_zero: "it rests on a zero; leave a failed value empty",
         }
         self.refusal = self._add("refusal", _first_of(refusals, ""))
 
@@ -268,10 +269,11 @@ class _Steps:
         scores = [
             f'IF({is_refused},"",{_score(self.totals[at], self.totals)})' for at in _scored_classes(frozen)
         ]
+        is_other_assay = f"NOT({_IS_CT})" if frozen.transform == "ct" else _IS_CT
         remarks = {
             is_unsure: NO_CALL + unsure(least),
-            f"({_IS_CT})<>{str(frozen.transform == 'ct').upper()}()": f"{DOUBT}the cuts were set on another assay",
-            f"COUNT({_span(self.values)})<{len(self.values)}": f"{DOUBT}a rule lacks a value, and has no vote",
+            is_other_assay: f"{DOUBT}the cuts were set on another assay",
+            f"COUNT({_span(self.values)})<{len(self.values)}": f"{DOUBT}a rule without a value has no vote",
         }
         qc = f'IF({is_empty},"",IF({is_refused},"{NO_CALL}"&{self.refusal},{_first_of(remarks, OK)}))'
         return list(map(Formula, [f'IF(OR({is_refused},{is_unsure}),"",{name})', *scores, qc]))

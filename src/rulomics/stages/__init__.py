@@ -17,7 +17,16 @@ from rulomics.stages.stage import Stage
 
 STAGES = [
     stage
-    for module in (gene_statistics, classifiers, rule_models, accuracy, gene_networks, gene_terms, operating_point, reporting)
+    for module in (
+        gene_statistics,
+        classifiers,
+        rule_models,
+        accuracy,
+        gene_networks,
+        gene_terms,
+        operating_point,
+        reporting,
+    )
     for stage in vars(module).values()
     if isinstance(stage, Stage)
 ]
