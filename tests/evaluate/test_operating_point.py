@@ -1,10 +1,13 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import beta
 from sklearn.calibration import calibration_curve
+from support import made_up
 
-from rulomics import InputError
+from rulomics import InputError, analyse
 from rulomics.evaluate.operating_point import (
     calibration_table,
     no_call_table,
@@ -69,3 +72,15 @@ def test_the_surest_calls_are_counted():
     columns = {"truth": ["ill", "ill", "well", "", "ill"], "predicted": ["ill", "well", "well", "ill", ""]}
     table = pd.DataFrame(columns | {"score": [0.92, 0.02, 0.4, 0.99, np.nan]})
     assert worth_sentence(table, CLASSES, "ill").endswith("(on average 0.95), 1 of 2 were right (50%).")
+
+
+def test_an_analysis_reports_its_operating_point_and_saves_it_in_the_model():
+    settings = {"panel": {"sensitivity": 0.9}, "prevalence": 0.1, "no_call_below": 0.8, "comparators": []}
+    quick = {"analyses": ["panel"], "cv": {"repeats": 1}, "permutations": {"panel": 0}}
+    results = analyse(made_up(shift=0.9), **settings, **quick)
+    point, held_out = results["cv/operating_point.tsv"].iloc[0], results["cv/predictions.tsv"]
+    assert point["sensitivity"] == pytest.approx(np.mean(held_out.query("truth == 'A'")["predicted"] == "A"))
+    assert point["ppv_low"] < point["ppv"] < point["npv"]
+    assert results["cv/no_call.tsv"].query("chosen")["no_call_below"].tolist() == [0.8]
+    assert results["cv/calibration.tsv"]["samples"].sum() == 40
+    assert re.search("sensitivity of 90%.*under 0.8", results.models["panel"].voting)

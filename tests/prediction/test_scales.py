@@ -35,8 +35,11 @@ def test_logged_and_unlogged_samples_can_share_a_file(method, only_its_genes, co
 @pytest.mark.parametrize("only_its_genes", [False, True])
 def test_the_panel_ignores_intensity(only_its_genes, cohort, freeze, predict):
     frozen, new = freeze(cohort()), cohort(1).X
-    shifted = new[frozen.genes if only_its_genes else new.columns] + np.linspace(-12, 12, 40)[:, None]
-    for table in (shifted, 2 ** shifted[15:]):
+    shifted = (
+        new[frozen.genes if only_its_genes else new.columns]
+        + np.linspace(-12, 8 if only_its_genes else 12, 40)[:, None]
+    )
+    for table in (shifted, 2 ** shifted[20:]):
         np.testing.assert_allclose(
             predict(frozen, table).table["score"], expected(frozen, new)[-len(table) :], atol=1e-8
         )

@@ -14,6 +14,7 @@ from rulomics.rules import sample_checks as checks
 from rulomics.rules.frozen import FrozenModel, check_zone
 from rulomics.rules.gene_matching import FileGenes, Matches
 from rulomics.rules.new_scale import Scale, to_model_scale
+from rulomics.rules.reference import Likeness
 from rulomics.rules.sample_checks import NoCall
 from rulomics.rules.text import Rule, grounds
 from rulomics.words import listed
@@ -102,22 +103,27 @@ class Caller:
     def _checked(self, sample: Floats) -> tuple[Floats, list[str]]:
         """The model's genes on its scale, and what to doubt."""
         frozen = self.frozen
-        if frozen.sample_statistics.logged:
-            checks.check_ct(frozen, self.read(sample))
+        if checks.may_be_ct(frozen, self.read(sample)):
+            likeness = self._likeness(sample)
+            if not likeness or likeness.inverted < likeness.distance:
+                raise NoCall(checks.INVERTED)
         sample, doubts = to_model_scale(frozen, sample, self.read, self.scale)
         genes = self.read(sample)
         if not checks.can_vote(frozen, ~np.isnan(genes), self.kept):
             raise NoCall(checks.TOO_FEW_VALUES)
         if (gaps := np.isnan(genes)).any():
             doubts.append(f"no vote from {self._names(gaps)}")
-        profile, matches = frozen.profile, self.profile_matches
-        if profile and matches and (likeness := profile.likeness(matches.read(sample), matches.by_id)):
-            doubts += checks.likeness_doubts(profile, likeness, self.options.allow_unlike)
+        if frozen.profile and (likeness := self._likeness(sample)):
+            doubts += checks.likeness_doubts(frozen.profile, likeness, self.options.allow_unlike)
         else:
             checks.check_direction(frozen, genes)
-            doubts += ["too few genes to check the tissue"] * bool(profile)
+            doubts += ["too few genes to check the tissue"] * bool(frozen.profile)
         doubts += checks.scale_doubts(frozen, sample, genes, is_declared=self.scale is Scale.DECLARED)
         return genes, doubts + ["the cuts were set on another assay"] * self.is_other_assay
+
+    def _likeness(self, sample: Floats) -> Likeness | None:
+        profile, matches = self.frozen.profile, self.profile_matches
+        return profile.likeness(matches.read(sample), matches.by_id) if profile and matches else None
 
     def _zero_doubts(self, genes: Floats, called: int) -> list[str]:
         """A call must hold whether an unexpected zero is real, or a gene that was not quantified."""

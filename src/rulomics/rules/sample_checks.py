@@ -58,11 +58,10 @@ def are_like_ct(genes: Floats) -> bool:
     return bool(len(known) and known.min() >= least and known.mean() >= usual and known.max() <= most)
 
 
-def check_ct(frozen: FrozenModel, genes: Floats) -> None:
-    """Values far above the training level, where Ct values lie, must show that they run the right way."""
-    may_be_ct = are_like_ct(genes) and np.nanmean(genes - frozen.gene_statistics.mean) > FAR_ABOVE
-    if may_be_ct and not _fits_inverted(frozen, -genes):
-        raise NoCall(INVERTED)
+def may_be_ct(frozen: FrozenModel, genes: Floats) -> bool:
+    """Whether the values lie far above the training level, where Ct values do, and not clearly upright."""
+    is_high = are_like_ct(genes) and np.nanmean(genes - frozen.gene_statistics.mean) > FAR_ABOVE
+    return bool(is_high and frozen.sample_statistics.logged and not _fits_inverted(frozen, -genes))
 
 
 def check_direction(frozen: FrozenModel, genes: Floats) -> None:

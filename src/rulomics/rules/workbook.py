@@ -237,7 +237,7 @@ class _Steps:
         )
 
     def _is_inverted(self) -> str:
-        """As `sample_checks.check_direction` and `check_ct`."""
+        """As `sample_checks.check_direction` and `may_be_ct`."""
 
         def each(name: str, formula: str) -> str:
             return _span(

@@ -1,5 +1,6 @@
 """The stages that learn each method's rules on all samples, and try them on other cohorts."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from rulomics.methods import make_estimator
@@ -14,9 +15,14 @@ FITTED = ("rules.tsv", "model.json", "notes.txt")
 VALIDATION = within("validation", "predictions.tsv", "summary.tsv", "notes.txt")
 
 
+def _fit_settings(study: Study, learner: str) -> dict[str, Any]:
+    zone = study["no_call_below"] if learner == "panel" else None  # only its scores are probabilities
+    return {"own": study.get(learner, {}), "seed": study["seed"], "no_call_below": zone}
+
+
 @stage(
     *within("{learner}", *FITTED),
-    settings=lambda study, learner: {"own": study.get(learner, {}), "seed": study["seed"]},
+    settings=_fit_settings,
     needs=lambda study, learner: study.usable_genes(),
     log="fit_{learner}",
 )
@@ -33,7 +39,8 @@ def fit(given: "ResultFiles", learner: str) -> Made:
     made = tables_and_notes(
         learner, {"rules": rules_table(estimator, data)}, getattr(estimator, "notes_", [])
     )
-    return made | {f"{learner}/model.json": FrozenModel.of(estimator, data, learner).to_json()}
+    frozen = replace(FrozenModel.of(estimator, data, learner), no_call_below=given.settings["no_call_below"])
+    return made | {f"{learner}/model.json": frozen.to_json()}
 
 
 def _validation_settings(study: Study) -> dict[str, Any]:
