@@ -39,6 +39,7 @@ TISSUES = {
 TWO_COLOUR = {"GSE1827", "nki", "GSE51088", "GSE8842", "kunderfranco", "lapointe", "tomlins"}
 WHOLE = 5001  #: a cohort with fewer rows is a selection of genes, such as the most variable
 SAMPLES = 12  #: of a cohort, evenly spaced, so that cohorts weigh the same
+COMMON = 300
 DRAWS = 10
 
 
@@ -75,7 +76,7 @@ def panel_of(data: Dataset, only: list[str] | None = None) -> FrozenModel:
 
 @cache
 def panel_for(training: str, other: str) -> FrozenModel | None:
-    """A panel of genes that the other cohort has, so that a missing gene is never why it gets no call."""
+    """A panel of genes that the other cohort has."""
     shared = set(cohort(training).symbols) & set(cohort(other).symbols) - {""}
     return panel_of(cohort(training), list(shared)) if len(shared) >= 100 else None
 
@@ -92,12 +93,19 @@ def spaced(data: Dataset) -> Dataset:
 
 
 def no_calls() -> None:
+    """Each panel is of widely measured genes. A pair is left out if the other cohort lacks them even so."""
     names, rows = cohort_names(two_colour=False), []
-    for training, other in permutations(names, 2):
-        if frozen := panel_for(training, other):
-            is_whole = min(len(cohort(name).genes) for name in (training, other)) >= WHOLE
-            is_same = TISSUES[task(training)] == TISSUES[task(other)]
-            rows.append((training, other, is_whole, is_same, called(frozen, spaced(cohort(other)))))
+    cohorts = pd.Series(
+        [symbol for name in names for symbol in set(cohort(name).symbols) - {""}]
+    ).value_counts()
+    for training in names:
+        common = cohorts[cohorts.index.isin(cohort(training).symbols)].sort_index().nlargest(COMMON)
+        frozen = panel_of(cohort(training), list(common.index))
+        for other in names:
+            if other != training and np.isin(frozen.symbols, cohort(other).symbols).all():
+                is_whole = min(len(cohort(name).genes) for name in (training, other)) >= WHOLE
+                is_same = TISSUES[task(training)] == TISSUES[task(other)]
+                rows.append((training, other, is_whole, is_same, called(frozen, spaced(cohort(other)))))
     table = pd.DataFrame(rows, columns=["training", "other", "whole", "same_tissue", "called"])
     print("Share called, over pairs of one-colour cohorts:")
     print(table.groupby("same_tissue")["called"].agg(["mean", "size"]))

@@ -76,7 +76,7 @@ class Caller:
     @cached_property
     def profile_matches(self) -> Matches | None:
         profile, trained_on = self.frozen.profile, self.frozen.sample_statistics.genes
-        return profile and self.file.match(profile.genes, profile.symbols, trained_on)
+        return self.file.match(profile.genes, profile.symbols, trained_on) if profile else None
 
     def read(self, sample: Floats) -> Floats:
         return np.where(self.kept, self.matches.read(sample), np.nan)

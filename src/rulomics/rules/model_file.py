@@ -126,11 +126,7 @@ def profile_record(profile: Profile | None) -> Record | None:
 def profile_from_record(record: Record | None) -> Profile | None:
     if record is None:
         return None
-    return Profile(
-        **{key: np.array([str(name) for name in record[key]], dtype=object) for key in ("genes", "symbols")},
-        **{
-            key: np.array(record[key], dtype=np.float64)
-            for key in ("level", "spread", "weight", "probe_weight")
-        },
-        **{key: list(map(float, record[key])) for key in ("distance", "correlation")},  # type: ignore[arg-type]
-    )
+    parts: Record = {key: np.array(list(map(str, record[key])), dtype=object) for key in ("genes", "symbols")}
+    parts |= {key: np.array(record[key], np.float64) for key in ("level", "spread", "weight", "probe_weight")}
+    parts |= {key: list(map(float, record[key])) for key in ("distance", "correlation")}
+    return Profile(**parts)

@@ -165,7 +165,8 @@ class Profile:
         precision = 1 / (1 + variance[columns] / np.median(variance[by_level]))
         probe_weight = precision * np.isin(chosen, spaced) * _are_probes(genes, symbols)
         numbers = (level[columns], np.sqrt(variance[columns]), weight[chosen] / weight.max(), probe_weight)
-        profile = cls(genes, symbols, *map(_rounded, numbers), distance=[0, 0], correlation=[0, 0])  # type: ignore[misc]
+        levels, spreads, weights, probe_weights = map(_rounded, numbers)
+        profile = cls(genes, symbols, levels, spreads, weights, probe_weights, [0, 0], [0, 0])
         return profile._with_limits([(part[:, columns], means) for part, means in parts])
 
     def _with_limits(self, parts: list[tuple[Floats, Floats]]) -> "Profile | None":
@@ -204,8 +205,11 @@ class Profile:
             return None
         ranks, usual, weight = _ranks(values[known]), _ranks(self.level[known]), self.weight[known]
         varied = self.level[known] + self.spread[known] * np.resize([1, -1], known.sum())
-        distances = (_distance(own, usual, weight) for own in (ranks, 1 - ranks, _ranks(varied)))
-        return Likeness(*distances, _correlation(values, self.level, self.probe_weight * (known & by_id)))  # type: ignore[call-arg]
+        distance, inverted, noise = (
+            _distance(own, usual, weight) for own in (ranks, 1 - ranks, _ranks(varied))
+        )
+        correlation = _correlation(values, self.level, self.probe_weight * (known & by_id))
+        return Likeness(distance, inverted, noise, correlation)
 
 
 def _evenly(positions: Ints, most: int) -> Ints:

@@ -50,7 +50,7 @@ def can_vote(frozen: FrozenModel, known: Bools, wanted: Bools) -> bool:
         return True
     weights, labels = rule_weights(frozen, known), frozen.model.labels
     each_class = len(frozen.class_names) == 2 or set(labels[weights > 0]) == set(labels)
-    return each_class and weights.any() and weights.sum() >= LEAST_WEIGHT * rule_weights(frozen, wanted).sum()
+    return bool(each_class and 0 < weights.sum() >= LEAST_WEIGHT * rule_weights(frozen, wanted).sum())
 
 
 def are_like_ct(genes: Floats) -> bool:
