@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from rulomics.analysis import Results as Results
     from rulomics.analysis import analyse as analyse
+    from rulomics.data.cohorts import join_cohorts as join_cohorts
     from rulomics.data.dataset import Dataset as Dataset
     from rulomics.dqb.cfs import CFS as CFS
     from rulomics.dqb.dqb import DQB as DQB
@@ -36,6 +37,7 @@ _HOMES = {
     "closed_itemsets": "statbicrm.itemsets",
     "differential_genes": "stats.differential",
     "infer_network": "network.infer",
+    "join_cohorts": "data.cohorts",
     "load_model": "rules.frozen",
     "read_dataset": "reading.read",
     "unified_genes": "unified.framework",

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 from sklearn.metrics import recall_score, roc_auc_score
 from support import changed, made_up
+from workflows import differing, pending, results, snakemake, write_dataset
 
-from rulomics import InputError, analyse
-from rulomics.data.cohorts import join_cohorts
+from rulomics import InputError, analyse, join_cohorts, read_dataset
 from rulomics.data.usable_genes import usable_genes
 from rulomics.evaluate.across_cohorts import _half_width
 from rulomics.evaluate.folds import make_folds, shuffled_folds
@@ -149,3 +149,50 @@ def test_too_few_usable_genes_name_the_cause():
 def test_a_gene_list_is_read_as_people_save_it(tmp_path, text):
     (tmp_path / "genes.txt").write_text(text, encoding="utf-8")
     assert read_gene_list(tmp_path / "genes.txt") == ["A", "B"]
+
+
+@pytest.fixture
+def study(tmp_path):
+    """Logs by symbol, counts by old name, and a cohort of one class."""
+    names = ["CXCL8", "TP53", "GBP5", "KLF2", "DUSP3", "ESR1", "EGFR", "MYC", "KRAS", "ACTB", "GAPDH", "CD4"]
+    logs, counts, alone = (
+        replace(made_up(sizes, 12, 3, seed=seed), genes=np.array(names, dtype=object))
+        for seed, sizes in enumerate([(10, 10), (10, 10), (6,)])
+    )
+    counts = replace(
+        counts, values=np.round(2**counts.values), genes=np.array(["IL8", *names[1:]], dtype=object)
+    )
+    write_dataset(tmp_path, logs, "logs")
+    write_dataset(tmp_path / "lab", counts, "counts", transform="log_cpm")
+    write_dataset(tmp_path, alone, "alone")
+    (tmp_path / "assay.txt").write_text("\n".join(names[:8]))
+    (tmp_path / "study.yaml").write_text(
+        "cohorts: [logs.yaml, lab/counts.yaml, alone.yaml]\ngenes: {only: assay.txt}\n"
+        "analyses: [panel]\ncomparators: []\npermutations: {panel: 5}\n"
+    )
+    return tmp_path / "study.yaml"
+
+
+def test_a_study_of_yaml_files_runs_and_follows_its_cohorts_files(study):
+    folder = study.parent
+    snakemake(folder, [study], "results/study/report.html")
+    found = analyse(study, mirror=folder)
+    found.save(folder / "python/results/study")
+    assert differing(results(folder), results(folder / "python")) == []
+    assert "CXCL8" in found.data.genes and found.data.cohort_names == ["alone", "counts", "logs"]
+    (folder / "lab/counts.csv").write_text((folder / "lab/counts.csv").read_text().replace(",A", ",B", 1))
+    assert "study/read" in pending(folder, [study])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("cohorts: [logs.yaml, alone.yaml]\nclass_from: class", "belongs in each cohort's own YAML"),
+        ("cohorts: [logs.yaml, study.yaml]", "not one cohort"),
+        ("cohorts: [logs.yaml, absent.yaml]", r"study\.yaml: .*absent\.yaml is no YAML file"),
+    ],
+)
+def test_a_faulty_list_of_cohorts_is_explained(study, text, message):
+    study.write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_dataset(study)

@@ -129,7 +129,7 @@ def test_the_users_profile_sets_the_cores(tmp_path):
 
 def test_a_full_disk_is_one_message(tmp_path):
     full = "open('/dev/full', 'wb', 0).write(b'x')"
-    code = f"import sys; from {run_briefly.__module__} import *; sys.exit(run_briefly([sys.executable, '-c', {full!r}]))"
+    code = f"from {run_briefly.__module__} import *\nsys.exit(run_briefly([sys.executable, '-c', {full!r}]))"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
     assert (
         done.returncode == 1

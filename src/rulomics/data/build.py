@@ -66,6 +66,8 @@ def prepare(data: Dataset, spec: Mapping[str, Any]) -> Dataset:
             )
     data = assign_groups(data, classes, spec).with_labels(classes=classes)
     data = assign_nuisances(data, spec)
+    if spec.get("is_cohort"):  # the joined cohorts are checked together
+        return typed_sheet(data)
     data = warn_of_confounding(typed_sheet(check_cohorts(data) if data.roles.cohort_from else data))
     return data.warned(*odd_samples(data))
 

@@ -17,6 +17,7 @@ from rulomics.data.dataset import Dataset
 from rulomics.data.groups import is_patient_field
 from rulomics.data.labels import assign_classes, exclude_samples, typed_sheet
 from rulomics.data.likeness import near_duplicates
+from rulomics.data.odd_samples import odd_samples
 from rulomics.data.scale import TRANSFORMS
 from rulomics.errors import InputError
 from rulomics.identity import JOINT
@@ -75,7 +76,8 @@ def join_cohorts(cohorts: Iterable[Dataset], /, name: str = "cohorts", **setting
         data = replace(data, roles=replace(data.roles, batch_from=("batch",)))
     else:
         data = replace(data, sheet=data.sheet.drop(columns="batch"))
-    return warn_of_confounding(typed_sheet(check_cohorts(data)))
+    data = warn_of_confounding(typed_sheet(check_cohorts(data)))
+    return data.warned(*odd_samples(data))
 
 
 def check_cohorts(data: Dataset) -> Dataset:
@@ -139,11 +141,9 @@ def _shared_genes(parts: Sequence[Dataset]) -> tuple[list[str], list[str]]:
     ]
     for part in parts:
         lacking = sorted(nearly.difference(part.genes))
-        cost = f"It alone lacks {counted(len(lacking), 'gene')}" + (
-            f": {listed(lacking, 5)}." if lacking else "."
-        )
+        cost = f" It alone lacks {counted(len(lacking), 'gene')}: {listed(lacking, 5)}." if lacking else ""
         size = f"{tallied(part.classes)} and {counted(len(part.genes), 'gene')}"
-        said.append(f"{part.name} has {size}; the values were {TRANSFORMS[part.transform].does}. {cost}")
+        said.append(f"{part.name} has {size}; the values were {TRANSFORMS[part.transform].does}.{cost}")
     return shared, said
 
 
@@ -188,7 +188,7 @@ def _unlike_cohorts(data: Dataset) -> Iterator[str]:
     if means.shape[1] >= 50 and len(unlike := likeness.index[likeness < _LEAST_LIKENESS]):
         yield (
             f"The genes' levels in {listed(unlike)} are unlike those in any other cohort, as with two-colour "
-            "ratios, centred genes or another tissue. Cuts will not carry over without `rulomics recalibrate`."
+            "ratios, centred genes or another tissue. Cuts need `rulomics recalibrate` to carry over."
         )
 
 

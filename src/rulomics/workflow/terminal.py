@@ -15,12 +15,13 @@ from pathlib import Path
 from tqdm import tqdm
 
 from rulomics.methods import RULE_METHODS, title
+from rulomics.words import counted
 
 _PROGRESS = re.compile(r"(\d+) of (\d+) steps")
 _TOTAL = re.compile(r"total +(\d+)$")
 _SYSTEM_ERROR = re.compile(r"\[Errno \d+\] (.*)")
 _LINES = 36  # with the progress bar, under a screenful
-_RULES, _WARNINGS = 10, 4
+_REASONS, _RULES, _WARNINGS = 5, 10, 3
 
 
 def run_briefly(command: Sequence[str]) -> int:
@@ -94,24 +95,26 @@ def _about(folder: Path, in_full: bool) -> Iterator[str]:
             verdict["reasons"],
             next(name for name in RULE_METHODS if (folder / name / "rules.tsv").exists()),
         )
-        yield f"{folder.name}: {verdict['level']}. {' '.join(reasons)}"
+        yield f"{folder.name}: {verdict['level']}. {reasons[0]}"
+        yield from (f"  {textwrap.shorten(text, 320, placeholder=' …')}" for text in reasons[1:_REASONS])
     warnings = [
         text
         for text in json.loads((folder / "data/dataset.json").read_bytes())["warnings"]
-        if text not in reasons
+        if text not in reasons[:_REASONS]
     ]
     if learner and in_full:
         yield from _rules(folder, learner)
+    yield from [""] * bool(warnings and in_full)
     yield from (f"Warning: {textwrap.shorten(text, 220, placeholder=' …')}" for text in warnings[:_WARNINGS])
     if len(warnings) > _WARNINGS:
-        yield f"The report has {len(warnings) - _WARNINGS} more warnings."
+        yield f"The report has {counted(len(warnings) - _WARNINGS, 'more warning')}."
 
 
 def _rules(folder: Path, learner: str) -> Iterator[str]:
     with (folder / learner / "rules.tsv").open(encoding="utf-8", newline="") as table:
         rules = [row["rule"] for row in csv.DictReader(table, delimiter="\t")]
     more = f", the first {_RULES} of {len(rules):,}" if len(rules) > _RULES else ""
-    yield from ("", f"{title(learner)}{more}:", *(f"  {rule}" for rule in rules[:_RULES]), "")
+    yield from ("", f"{title(learner)}{more}:", *(f"  {rule}" for rule in rules[:_RULES]))
 
 
 def _wrapped(text: str) -> list[str]:
