@@ -33,6 +33,10 @@ EXPRESSION = {
     "logged counts with two decimals": (np.log2(COUNTS + 1).round(2), "log2_counts"),
     "logs with one decimal": (np.log2(TPM + 1).round(1), "none"),
     "logs of whole intensities with a floor": (np.log2((2**LOGS).round().clip(20)), "none"),
+    "logs of whole intensities": (
+        np.log2((2 ** (LOGS[0] + RNG.normal(0, 0.3, SHAPE))).round().clip(1)),
+        "none",
+    ),
     "counts": (COUNTS, "log_cpm"),
     "counts plus one": (COUNTS + 1, "log_cpm"),
     "estimated counts": (COUNTS * np.where(RNG.random(SHAPE) < 0.2, 1.013, 1), "log_cpm"),
@@ -110,6 +114,7 @@ ESTIMATED = DEEPER * RNG.uniform(0.8, 1.25, SHAPE)
         (COUNTS, COUNTS),
         (ESTIMATED, ESTIMATED),
         (COUNTS, np.log2(COUNTS + 1)),
+        (COUNTS, np.log2(COUNTS + 0.5)),
         (COUNTS, np.log1p(COUNTS)),
         (COUNTS, np.log10(COUNTS + 1)),
         (ESTIMATED, np.log2(ESTIMATED + 1)),
@@ -246,3 +251,9 @@ def test_beta_values_become_m_values_when_their_kind_is_given(read):
 def test_scales_that_cannot_be_right_stop(read, values, settings, message):
     with pytest.raises(InputError, match=message):
         read(values, **settings)
+
+
+def test_a_stray_value_among_a_few_is_a_question(study):
+    study.values[2, 1] = 999
+    with pytest.raises(InputError, match="1 lie far beyond them, in EGFR"):
+        study.read()

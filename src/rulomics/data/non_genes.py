@@ -142,7 +142,8 @@ def _unlike_genes(data: Dataset, named: set[int]) -> set[int]:
     else:
         added, ends = odd | named, (range(count), range(count - 1, -1, -1))
         found = {at for end in ends for at in takewhile(added.__contains__, end)}
-    return found | {at for at in whole | worded if _holds_codes(data.values[:, at])}
+    unnumbered = (at for at in whole | worded if not re.search(r"\d", data.genes[at]))
+    return found | {at for at in unnumbered if _holds_codes(data.values[:, at])}
 
 
 def with_covariates(

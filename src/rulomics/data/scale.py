@@ -54,7 +54,9 @@ def _log_cpm(sample: Floats) -> Floats:
 
 
 def _unlogged(logs: Floats, base: float) -> Floats:
-    return np.maximum(base ** np.minimum(logs, 100) - 1, 0)
+    """The counts of log(count + 1). A smaller number than 1 that was added shows where the count is zero."""
+    linear = base ** np.minimum(logs, 100)
+    return np.maximum(linear - np.fmin.reduce(linear, axis=None, initial=1), 0)
 
 
 def _log_cpm_of_logs(sample: Floats, base: float) -> Floats:
@@ -146,6 +148,7 @@ def detect_transform(
         return "log2"
     # Rounded intensities are whole too, but unlike counts they have no zeros and have been normalised.
     name = None if array else _logs_of_whole_counts(seen)
+    has_zeros = seen.min() <= 0 and np.mean(seen == seen.min()) > _RARE
     if name and (has_zeros or _differ_in_depth(_unlogged(_spread_genes(values), LOGGED_COUNTS[name]))):
         return name
     if may_be_reads and _are_in_reads(_unlogged(seen, 2), values.shape[1]):
@@ -209,8 +212,11 @@ def _are_estimated_counts(values: Floats, seen: Floats, has_zeros: bool) -> bool
 
 def _logs_of_whole_counts(seen: Floats) -> str | None:
     """The transform that turns nearly all the values back into whole numbers, where chance gives a fifth."""
-    logs = seen[seen > 0][:: max(1, len(seen) // 50_000)]
-    if seen.min() < 0 or len(logs) < _BULK:
+    lowest = seen.min()
+    logs = np.append(seen[seen > 0][:: max(1, len(seen) // 50_000)], lowest)
+    # Rounded intensities that were raised to a floor pile up there, well above zero.
+    has_floor = lowest > 0 and np.mean(seen == lowest) > _RARE
+    if has_floor or len(logs) < _BULK or (seen[seen < 0] > lowest).any():
         return None
     digits = next((count for count in range(5) if np.allclose(logs, logs.round(count), 0, 1e-9)), 5)
     for name, base in LOGGED_COUNTS.items():
@@ -218,9 +224,7 @@ def _logs_of_whole_counts(seen: Floats) -> str | None:
         is_precise = (counts + 1) * np.log(base) * 0.5 / 10**digits < 0.1
         counts = counts[is_precise & (counts > 0.5)]
         is_enough = len(counts) >= _BULK / 2 and len(np.unique(counts.round())) >= 8
-        # Rounded intensities that were raised to a floor pile up there, well above zero.
-        has_floor = seen.min() > 0 and np.mean(seen == seen.min()) > _RARE
-        if is_enough and not has_floor and np.mean(np.abs(counts - counts.round()) < 0.1) > 0.6:
+        if is_enough and np.mean(np.abs(counts - counts.round()) < 0.1) > 0.6:
             return name
     return None
 
@@ -275,7 +279,7 @@ def _beyond_logs(values: Floats) -> Bools | None:
     some = some[~np.isnan(some)]
     for limit in (30, 50):  # no logarithm passes the first, and no Ct the second
         bulk = some[np.abs(some) <= limit]
-        if len(bulk) < max(0.7 * len(some), 0.7 * _BULK) or _whole_share(bulk) > 0.5:
+        if len(bulk) < max(0.7 * len(some), 20) or _whole_share(bulk) > 0.5:
             continue
         if skewness(bulk[bulk != 0]) > 2.5:
             continue
