@@ -203,3 +203,8 @@ def test_row_numbers_do_not_stand_in_for_ids_that_are_spelt_otherwise(study, spe
     with pytest.raises(InputError, match="'animal' numbers the rows differently"):
         study.read(sheet=[header, *([row[0], spelling.format(row[1]), row[2]] for row in rows)])
     study.check(study.read(sheet=[["", "class"], *study.sheet()[1:]]))
+
+
+def test_assays_with_names_of_their_own_stay_genes(panel):
+    panel.genes = ["18S rRNA", *SYMBOLS[3:], "hsa-miR-21-5p", "Custom_IMAGE:4295896"]
+    panel.check(panel.read())

@@ -26,6 +26,7 @@ _SUMMARY = re.compile(
     r"|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"
 )
 _WORD_TRAITS = [re.compile(trait) for trait in (r"(?!orf)[a-z]{3}", r"[ _(]", r"^[a-z]")]
+_NUMBERED = re.compile(r"[^(\d]*\d[^(]*")  # as assays and microRNAs are; `Ki67 (%)` has a unit
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 _RARE = 0.05
 _FEWEST = 3  # genes, to show what genes look like
@@ -132,7 +133,8 @@ def _unlike_genes(data: Dataset, named: set[int]) -> set[int]:
         return set()
     usual = others[:: max(1, len(others) // _MOST)]
     is_rare = np.mean([_word_traits(name) for name in data.genes[usual]], axis=0) <= _RARE
-    worded = {at for at in strangers if (_word_traits(data.genes[at]) & is_rare).any()}
+    unnumbered = {at for at in strangers if not _NUMBERED.fullmatch(data.genes[at])}
+    worded = {at for at in unnumbered if (_word_traits(data.genes[at]) & is_rare).any()}
     has_fractions = np.mean([_is_whole(data.values[:, at]) for at in usual]) <= _RARE
     are_real = np.mean(list(map(_is_gene, data.genes[usual]))) > 0.5
     whole = {at for at in strangers if has_fractions and _is_whole(data.values[:, at])}
@@ -142,8 +144,7 @@ def _unlike_genes(data: Dataset, named: set[int]) -> set[int]:
     else:
         added, ends = odd | named, (range(count), range(count - 1, -1, -1))
         found = {at for end in ends for at in takewhile(added.__contains__, end)}
-    unnumbered = (at for at in whole | worded if not re.search(r"\d", data.genes[at]))
-    return found | {at for at in unnumbered if _holds_codes(data.values[:, at])}
+    return found | {at for at in unnumbered & (whole | worded) if _holds_codes(data.values[:, at])}
 
 
 def with_covariates(
