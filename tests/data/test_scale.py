@@ -257,3 +257,9 @@ def test_a_stray_value_among_a_few_is_a_question(study):
     study.values[2, 1] = 999
     with pytest.raises(InputError, match="1 lie far beyond them, in EGFR"):
         study.read()
+
+
+def test_one_sample_of_logged_estimates_is_told_from_log_cpm_by_its_total():
+    deep = ESTIMATED[:1] * 50
+    assert detect_transform(np.log2(deep + 1)) == "log2_counts"
+    assert detect_transform(apply_transform(deep, "log_cpm")) == "none"

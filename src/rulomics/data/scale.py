@@ -241,6 +241,8 @@ def _depths(ratios: Floats) -> Floats:
 
 
 def _differ_in_depth(linear: Floats) -> bool:
+    if len(linear) == 1:  # a new sample, which shows only that it was not scaled to a million
+        return bool(np.nansum(linear) > 2e6)
     ratios = _log_ratios(linear)
     return ratios.shape[1] >= 20 and bool(np.ptp(np.quantile(_depths(ratios), [0.1, 0.9])) > np.log2(_DEEPER))
 
