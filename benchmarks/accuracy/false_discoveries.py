@@ -26,7 +26,7 @@ from rulomics.stats.permutations import shuffled_labels
 
 SIZES = [(3, 3), (5, 5), (20, 20), (3, 10), (8, 32), (5, 45), (4, 4, 4), (5, 20, 20)]
 SPREADS = ["1", "2", "3", "0.5", "by gene"]  # the first class's, as a multiple of the others'
-GENES, DIFFERENT, SETS, SHUFFLES = 2000, 200, 40, 40
+GENES, DIFFERENT, SETS, SHUFFLES = 2000, 200, 40, 100
 
 
 def limma(data: Dataset, labels: Ints) -> Bools:

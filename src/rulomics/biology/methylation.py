@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from rulomics.arrays import Floats, Ints, Texts
+from rulomics.data.confounding import declared_strata
 from rulomics.data.dataset import Dataset
 from rulomics.data.scale import beta_values
 from rulomics.errors import InputError
@@ -182,7 +183,7 @@ def opposed_by_chance(matched: Matched, seed: int = 0) -> Ints:
     data = matched.expression
     sides = [_Side(side, _compared(data)) for side in (data, matched.methylation)]
     rng, counts = np.random.default_rng(seed), []
-    for labels in shuffled_labels(data.labels, data.patients, _SHUFFLES, rng):
+    for labels in shuffled_labels(data.labels, data.patients, _SHUFFLES, rng, declared_strata(data)):
         count = 0
         if (expression := sides[0].run(labels))["direction"].ne("").any():
             found = with_patterns(expression, expression["direction"], sides[1].run(labels)["direction"])

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rulomics.arrays import Ints
+from rulomics.data.confounding import declared_strata
 from rulomics.data.dataset import Dataset
 from rulomics.data.scale import as_log_cpm
 from rulomics.data.validate import as_dataset
@@ -17,7 +18,7 @@ from rulomics.stats.measurements import centred_by_cohort, comparable
 from rulomics.stats.permutations import share_unchanged
 from rulomics.unified.calibrated import calibrated_ranking
 from rulomics.unified.clustering import clustered_correctly, star_coordinates
-from rulomics.unified.profiles import Options, Profiles, Ranking, make_profiles, strata
+from rulomics.unified.profiles import Options, Profiles, Ranking, make_profiles
 from rulomics.unified.r_test import least_fdr_selection, published_ranking
 
 _MOST_SHOWN = 500  # selected genes, by which samples are clustered and projected
@@ -151,7 +152,7 @@ def _notes(data: Dataset, found: Unified, options: Options) -> Iterator[str]:
     if found.ranking is None:
         yield "Nothing was tested: no gene varies, or too few patients can be compared within batches."
         return
-    if strata(data).any():
+    if declared_strata(data).any():
         yield "Samples were compared only within their batch or cohort; those with one class were left out."
     if data.roles.covariates:
         yield "Unlike the gene test, this analysis does not allow for the covariates."
@@ -161,7 +162,7 @@ def _notes(data: Dataset, found: Unified, options: Options) -> Iterator[str]:
         return
     if options.p_values == "published":
         yield "No gene was selected."
-    elif share_unchanged(data.labels, data.patients) > options.fdr:
+    elif share_unchanged(data.labels, data.patients, declared_strata(data)) > options.fdr:
         yield (
             f"No gene was selected at a false discovery rate of {options.fdr:g}. With so few samples, that "
             "takes several genes with large differences. The genes are still ranked."

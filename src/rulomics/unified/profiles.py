@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rulomics.arrays import Bools, Floats, Ints
+from rulomics.data.confounding import declared_strata
 from rulomics.data.dataset import Dataset
 from rulomics.errors import check_options
 from rulomics.stats.blocks import centred, gene_blocks
@@ -50,12 +51,6 @@ class Ranking(NamedTuple):
     tree: GeneTree
 
 
-def strata(data: Dataset) -> Ints:
-    """Each sample's combination of batch and cohort, from 0."""
-    codes = [np.zeros_like(data.labels) if part is None else part for part in (data.batches, data.cohorts)]
-    return np.unique(codes, axis=1, return_inverse=True)[1].ravel()
-
-
 def make_profiles(data: Dataset, samples: Ints | slice = slice(None)) -> Profiles:
     """The profiles of the chosen `samples`.
 
@@ -65,7 +60,7 @@ def make_profiles(data: Dataset, samples: Ints | slice = slice(None)) -> Profile
     groups = None if data.patients is None else data.patients[samples]
     cells, patients, labels = patient_cells(data.labels[samples], groups)
     blocks, stratum = exchange_blocks(patients), np.empty_like(patients)
-    stratum[cells] = strata(data)[samples]
+    stratum[cells] = declared_strata(data)[samples]
     blocks = np.where(blocks > 0, blocks, -stratum)
     kept = pd.Series(labels).groupby(blocks).transform("nunique").to_numpy() > 1
     if not kept.any():
