@@ -217,6 +217,13 @@ def test_cohorts_are_joined_without_pooling(heterogeneity):
     assert "too few samples to compare: 4." in " ".join(notes)
 
 
+def test_a_study_that_is_deposited_twice_counts_once():
+    values, labels, cohorts = studies(np.random.default_rng(0), [(6, 6), (5, 5)], 300)
+    rows = np.r_[0:22, 0:12]
+    twice = run(values[rows], labels[rows], cohorts=np.r_[cohorts, [2] * 12], groups=rows)
+    assert_allclose(twice.p, run(values, labels, cohorts=cohorts).p)
+
+
 def test_a_cohorts_effect_is_hedges_g():
     values, labels, cohorts = studies(np.random.default_rng(0), [(60, 60), (5, 5)], 300)
     values *= np.exp(np.random.default_rng(1).normal(0, 1, 300))  # so unlike that few are shrunk much

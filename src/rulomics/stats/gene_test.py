@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from rulomics.arrays import Bools, Floats, Ints
+from rulomics.data.confounding import units
 from rulomics.data.dataset import Dataset
-from rulomics.stats.blocks import ratio
+from rulomics.stats.blocks import centred, gene_blocks, ratio
 from rulomics.stats.fdr import benjamini_hochberg
 from rulomics.stats.linear_model import Fit, FTest, fit_genes, pooled_test, typical_variances, unpooled_test
 from rulomics.stats.measurements import cohort_rows, measure
@@ -53,6 +55,11 @@ class CohortModel:
         self.genes, self._values, self.depths = measure(data)
         self._samples = data.take(columns=self.genes[:0])
 
+    @cached_property
+    def _trend(self) -> Floats:
+        blocks = gene_blocks(len(self.genes), len(self._values))
+        return trend_basis(np.concatenate([centred(self._values[:, genes])[1] for genes in blocks]))
+
     def test(self, labels: Ints) -> Tested | None:
         """None if there is no gene, or nothing to compare. Labels count from 0; a class may be absent."""
         if not len(self.genes) or len(np.unique(labels)) < 2:
@@ -60,7 +67,7 @@ class CohortModel:
         terms = Terms.of(self._samples, labels)
         values = terms.averaged(self._values)
         if self.depths is None:
-            weights, trend = np.ones((1, values.shape[1])), trend_basis(np.nanmean(self._values, axis=0))
+            weights, trend = np.ones((1, values.shape[1])), self._trend
         else:
             weights, trend = precision_weights(values, terms.units @ self.depths, terms), None
         if terms.mixed:
@@ -75,6 +82,17 @@ def _between_patient_weights(values: Floats, weights: Floats, terms: Terms) -> F
     by_block = replace(terms, spread_groups=np.array([~between, between], np.float64))
     within_patients, between_patients = typical_variances(fit_genes(values, weights, by_block))
     return np.where(between, min(within_patients / between_patients, 1), 1)
+
+
+def _independent_cohorts(data: Dataset) -> dict[int, Ints]:
+    """Each cohort's samples, by its number. A patient who is in several counts only in the first."""
+    found, seen = {}, np.zeros(len(data.samples), bool)
+    for cohort, rows in enumerate(cohort_rows(data)):
+        patients = units(data)[rows]
+        if not seen[patients].all():
+            found[cohort] = rows[~seen[patients]]
+        seen[patients] = True
+    return found
 
 
 class GeneTest:
@@ -94,8 +112,9 @@ class GeneTest:
     """
 
     def __init__(self, data: Dataset) -> None:
-        self._data, self._rows = data, cohort_rows(data)
-        self._models = [CohortModel(data if len(self._rows) == 1 else data.take(rows)) for rows in self._rows]
+        self._data, self._rows = data, _independent_cohorts(data)
+        whole = len(data.cohort_names) < 2
+        self._models = [CohortModel(data if whole else data.take(rows)) for rows in self._rows.values()]
         self.detected: Bools = np.zeros(len(data.genes), bool)
         for model in self._models:
             self.detected[model.genes] = True
@@ -105,7 +124,9 @@ class GeneTest:
         labels = self._data.labels if labels is None else labels
         count = len(self._data.class_names)
         compared = np.array([self._data.case_label]) if count == 2 else np.arange(count)
-        return (self._of_one_cohort if len(self._models) == 1 else self._of_cohorts)(labels, compared)
+        return (self._of_cohorts if len(self._data.cohort_names) > 1 else self._of_one_cohort)(
+            labels, compared
+        )
 
     def _of_one_cohort(self, labels: Ints, compared: Ints) -> Differences:
         model, label = self._models[0], np.full(len(self.detected), compared[0])
@@ -130,8 +151,8 @@ class GeneTest:
 
     def _meta_analysis(self, members: Bools) -> dict[str, Floats]:
         """Effects are in standard deviations, since platforms stretch fold changes differently."""
-        changes, effects, variances = np.full((3, len(self._models), len(self.detected)), np.nan)
-        for at, (model, rows) in enumerate(zip(self._models, self._rows, strict=True)):
+        changes, effects, variances = np.full((3, len(self._data.cohort_names), len(self.detected)), np.nan)
+        for model, (at, rows) in zip(self._models, self._rows.items(), strict=True):
             if (tested := model.test(members[rows].astype(np.intp))) is not None:
                 change, test = tested.fit.changes[:, 1], tested.cautious
                 t = np.where(np.isnan(test.p), np.nan, np.copysign(np.sqrt(test.statistics), change))
@@ -159,6 +180,8 @@ class GeneTest:
             yield f"Not tested: {counted(undetected, 'gene')} ({why})."
         if found.by_cohort:
             yield "Each cohort was tested alone, and a random-effects meta-analysis joined their effects."
+            if again := len(data.samples) - sum(map(len, self._rows.values())):
+                yield f"Left out, as their patients count in another cohort: {counted(again, 'sample')}."
             if left := [
                 name for name in data.cohort_names if np.isnan(found.by_cohort[f"effect_{name}"]).all()
             ]:

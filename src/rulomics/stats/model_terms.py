@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, vstack
 
 from rulomics.arrays import Floats, Ints
 from rulomics.data.dataset import Dataset
-from rulomics.stats.blocks import ratio
+from rulomics.stats.blocks import gene_blocks, ratio
 from rulomics.stats.permutations import exchange_blocks, patient_cells
 
 
@@ -50,10 +50,14 @@ class Terms:
 
     def averaged(self, values: Floats) -> Floats:
         """Genes × units from samples × genes, skipping missing values."""
-        if self.units.nnz == self.units.shape[0]:
-            return np.ascontiguousarray(values[self.units.indices].T)
-        known = ~np.isnan(values)
-        return np.ascontiguousarray(ratio(self.units @ np.where(known, values, 0), self.units @ known).T)
+        averaged = np.empty((values.shape[1], self.units.shape[0]))
+        for genes in gene_blocks(values.shape[1], len(values)):
+            block = values[:, genes]
+            if (missing := np.isnan(block)).any():
+                averaged[genes] = ratio(self.units @ np.where(missing, 0, block), self.units @ ~missing).T
+            else:
+                averaged[genes] = (self.units @ block).T
+        return averaged
 
 
 def _spread_groups(classes: Floats, blocks: Ints) -> Floats:
