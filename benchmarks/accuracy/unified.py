@@ -20,7 +20,9 @@ FDR = 0.05
 @cache
 def golub_all() -> Floats:
     data = read_dataset("golub")
-    return data.values[data.classes == "ALL"]
+    values = data.values[data.classes == "ALL"]
+    # A shift would take a gene at the floor to where no array can measure it.
+    return values[:, (values > values.min(axis=1, keepdims=True)).all(axis=0)]
 
 
 def real_noise(rng: np.random.Generator, differential: int, size: int = 10) -> Simulation:

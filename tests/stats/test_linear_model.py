@@ -249,6 +249,13 @@ def test_counts_are_normalised_in_a_cohort_beside_arrays():
     assert np.nanmedian(effects["effect_1"]) > 1
 
 
+@pytest.mark.parametrize("table", [ARRAYS, COUNTS], ids=["arrays", "counts"])
+def test_fitting_in_parts_changes_nothing(table, monkeypatch):
+    whole = run(matrix(table), **DESIGNS["batch"]).p
+    monkeypatch.setattr("rulomics.stats.gene_test._PART_CELLS", 12 * 70)
+    assert_allclose(run(matrix(table), **DESIGNS["batch"]).p, whole)
+
+
 def test_shuffled_labels_are_tested_as_a_data_set_of_their_own_would_be():
     data = as_log_cpm(as_dataset(matrix(COUNTS), TWO, batches=BATCH))
     shuffled = np.random.default_rng(0).permutation(TWO)

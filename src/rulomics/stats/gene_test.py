@@ -21,6 +21,7 @@ from rulomics.stats.voom import precision_weights
 from rulomics.words import counted, listed
 
 FDR = 0.05  #: a gene is differential if its q-value is at most this
+_PART_CELLS = 1 << 22
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,23 +66,34 @@ class CohortModel:
         if not len(self.genes) or len(np.unique(labels)) < 2:
             return None
         terms = Terms.of(self._samples, labels)
-        values = terms.averaged(self._values)
         if self.depths is None:
-            weights, trend = np.ones((1, values.shape[1])), self._trend
+            weights, trend = np.ones((1, len(terms.blocks))), self._trend
         else:
-            weights, trend = precision_weights(values, terms.units @ self.depths, terms), None
+            weights = precision_weights(terms.averaged(self._values), terms.units @ self.depths, terms)
+            trend = None
         if terms.mixed:
-            weights = weights * _between_patient_weights(values, weights, terms)
-        fit = fit_genes(values, weights, terms)
+            weights = weights * self._between_patient_weights(weights, terms)
+        fit = self._fit(weights, terms)
         return Tested(fit, pooled_test(fit, trend), unpooled_test(fit, trend))
 
+    def _fit(self, weights: Floats, terms: Terms) -> Fit:
+        """Part by part, so that a large matrix is never copied whole."""
+        width = max(_PART_CELLS // len(self._values), 1)
+        parts = (slice(start, start + width) for start in range(0, len(self.genes), width))
+        fits = (
+            fit_genes(
+                terms.averaged(self._values[:, at]), weights[at] if len(weights) > 1 else weights, terms
+            )
+            for at in parts
+        )
+        return Fit(*map(np.concatenate, zip(*fits, strict=True)))
 
-def _between_patient_weights(values: Floats, weights: Floats, terms: Terms) -> Floats:
-    """Patients differ from each other more than from themselves, so block 0 counts for that much less."""
-    between = terms.blocks == 0
-    by_block = replace(terms, spread_groups=np.array([~between, between], np.float64))
-    within_patients, between_patients = typical_variances(fit_genes(values, weights, by_block))
-    return np.where(between, min(within_patients / between_patients, 1), 1)
+    def _between_patient_weights(self, weights: Floats, terms: Terms) -> Floats:
+        """Patients differ from each other more than from themselves, so block 0 counts for that much less."""
+        between = terms.blocks == 0
+        by_block = replace(terms, spread_groups=np.array([~between, between], np.float64))
+        within_patients, between_patients = typical_variances(self._fit(weights, by_block))
+        return np.where(between, min(within_patients / between_patients, 1), 1)
 
 
 def _independent_cohorts(data: Dataset) -> dict[int, Ints]:
