@@ -15,8 +15,9 @@ from rulomics import Dataset, analyse
 from rulomics.biology.enrichment import analyse_enrichment
 from rulomics.biology.gene_sets import Library, read_gmt
 from rulomics.biology.libraries import gather_libraries
+from rulomics.methods import RULE_METHODS
 from rulomics.network.networks import analyse_networks
-from rulomics.stats.gene_test import GeneTest
+from rulomics.stats.gene_test import FDR, GeneTest
 from rulomics.stats.permutations import shuffled_labels
 
 SETS = ("golub", "lung", "gse55235", "gse14520", "gds507")
@@ -32,8 +33,13 @@ def permuted(data: Dataset, runs: int) -> Iterator[Dataset]:
 
 
 def whole_run(data: Dataset, seed: int) -> dict[str, bool]:
-    results = analyse(data, analyses=ANALYSES, comparators=[], mirror=str(MIRROR), seed=seed)
+    """The classifiers' shuffles take long and can only withhold more, so they run only where needed."""
+    settings = {"analyses": ANALYSES, "comparators": [], "mirror": str(MIRROR), "seed": seed}
+    results = analyse(data, permutations=dict.fromkeys(RULE_METHODS, 0), **settings)
+    if len(results["biomarkers.tsv"]):
+        results = analyse(data, **settings)
     return {
+        "any gene": (results.genes["q_value"] <= FDR).any(),
         "any term": results["enrichment/terms.tsv"]["significant"].any(),
         "any biomarker": len(results["biomarkers.tsv"]) > 0,
         "any edge": len(results["network/edges.tsv"]) > 0,
@@ -102,7 +108,10 @@ def main(runs: int) -> None:
             ).mean()
             for name, real in sets.items()
         }
-        print(f"\n{title}: means of {runs} runs\n\n{pd.DataFrame(means).T.to_markdown(floatfmt='.2f')}")
+        print(
+            f"\n{title}: means of {runs} runs\n\n{pd.DataFrame(means).T.to_markdown(floatfmt='.2f')}",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":
