@@ -28,7 +28,7 @@ class Scorer:
 
     def __init__(self, states: Ints, once: bool) -> None:
         samples, classes = states.shape[1], states.max(axis=1) + 1
-        self._targets: tuple[Ints, Ints, Bools, bool] = (states, classes, states.min(axis=1) < 0, once)
+        self._targets: tuple[Ints, Ints, bool] = (np.ascontiguousarray(states), classes, once)
         self._work: tuple[Floats, Ints] = (np.empty(samples), np.empty(samples, np.intp))
         self._mdl = Workspace.of(samples, classes.max(initial=0))
 
@@ -49,7 +49,6 @@ def _score(
     sizes: Ints,
     states: Ints,
     classes: Ints,
-    gaps: Bools,
     once: bool,
     sources: Ints,
     targets: Ints,
@@ -64,37 +63,23 @@ def _score(
     sign: Ints,
     decides: Bools,
 ) -> None:
+    by_candidates = np.bool_(False)  # numba would compile `cut_sorted` again for each literal argument
     for pair in range(len(sources)):
         source, target = sources[pair], targets[pair]
-        size, kinds, state = sizes[source], classes[target], states[target]
-        if gaps[target]:
-            size = _keep_known(ordered[source], order[source], size, state, known_values, known_samples)
-            count = cut_sorted(known_values, known_samples, size, state, kinds, False, n_log_n, below, ends)
-        else:
-            count = cut_sorted(
-                ordered[source], order[source], size, state, kinds, False, n_log_n, below, ends
-            )
+        size, kinds, state = np.intp(0), classes[target], states[target]
+        for at in range(sizes[source]):
+            known_values[size], known_samples[size] = ordered[source, at], order[source, at]
+            size += state[order[source, at]] >= 0
+        count = cut_sorted(
+            known_values, known_samples, size, state, kinds, by_candidates, n_log_n, below, ends
+        )
         if once and count > 2:
             ends[0], ends[1], count = _first_cut(below, kinds, ends, count, n_log_n), size, 2
         if size:
             confidence[pair], sign[pair], decides[pair] = _read_rules(below, kinds, ends, count)
             cuts[pair] = count - 1
-        if count == 2 and gaps[target]:
+        if count == 2:
             cut[pair] = (known_values[ends[0] - 1] + known_values[ends[0]]) / 2
-        elif count == 2:
-            cut[pair] = (ordered[source, ends[0] - 1] + ordered[source, ends[0]]) / 2
-
-
-@inlined
-def _keep_known(
-    values: Floats, samples: Ints, size: int, state: Ints, kept_values: Floats, kept_samples: Ints
-) -> int:
-    """Copy the sorted samples whose state is known, and count them."""
-    kept = 0
-    for at in range(size):
-        kept_values[kept], kept_samples[kept] = values[at], samples[at]
-        kept += state[samples[at]] >= 0
-    return kept
 
 
 @inlined
