@@ -55,7 +55,11 @@ def layout_of(table: Table, hints: Hints) -> str | None:
     for name, layout in LAYOUTS.items():
         if layout.has_header and set(map(plain, layout.columns)) <= set(words) and not repeated(names):
             return name
-    if len(names) == 4 and is_numeric(names[1]) and "N_ambiguous" in table.column(0):
+    if (
+        len(names) == 4
+        and (names[0] == "N_unmapped" or is_numeric(names[1]))
+        and "N_ambiguous" in table.column(0)
+    ):
         return "STAR counts"
     if len(names) == 2 and names[1].isdigit() and lacks_header(table, hints):
         return "HTSeq counts"
