@@ -127,7 +127,7 @@ class _Evidence:
     def accuracy(self) -> str:
         row, within = self.row, " within batches" * bool(self._strata.any() and self.data.cohorts is None)
         test = f"; p = {row['p_value']:.2g} against shuffled labels{within}" if row["shuffles"] else ""
-        held_out = "cohorts" if "cv/cohorts.tsv" in self.results else "samples"
+        held_out = "cohorts" if len(self._left_out) else "samples"
         return (
             f"{title(self.method)}: {row['balanced_accuracy']:.1%} balanced accuracy on {held_out} "
             f"held out of training ({_interval(row)}{test}); guessing gets {self.chance:.0%}."
@@ -165,10 +165,22 @@ class _Evidence:
         if len(better := better["balanced_accuracy"].nlargest(3)):
             named = joined(f"{title(name)} ({share:.0%})" for name, share in better.items())
             yield f"Clearly more accurate here: {named}."
-        samples = self._own("cv/samples.tsv")
         # Where many are wrong, that says nothing of any one.
-        if 0 < len(wrong := samples["sample"][samples["share_right"] <= _NEARLY_NEVER]) <= len(samples) / 5:
+        if 0 < len(wrong := self._misclassified()) <= len(self.data.samples) / 5:
             yield f"Nearly always misclassified, and so perhaps mislabelled: {listed(wrong)}."
+
+    def _misclassified(self) -> list[str]:
+        """A whole cohort can miss through its cut, so there a sample must also outscore the other class."""
+        data, samples = self.data, self._own("cv/samples.tsv").set_index("sample")
+        wrong = samples.index[samples["share_right"] <= _NEARLY_NEVER].tolist()
+        if data.cohorts is None or not wrong:
+            return wrong
+        is_case, scores = data.y == data.case, samples["mean_score"].reindex(data.samples)
+        cases, others = (
+            scores.where(side).groupby(data.cohorts).transform("median") for side in (is_case, ~is_case)
+        )
+        is_beyond = (is_case & (scores < others) | ~is_case & (scores > cases)) & (len(data.class_names) == 2)
+        return [sample for sample in wrong if is_beyond[sample]]
 
     def other_fields(self) -> Iterator[str]:
         if names := [link.name for link in self.links if not link.technical]:
@@ -184,6 +196,13 @@ class _Evidence:
     def _own(self, file: str) -> pd.DataFrame:
         table = self.results[file]
         return table[table["method"] == self.method]
+
+    @cached_property
+    def _left_out(self) -> pd.DataFrame:
+        """The cohorts of several classes that training did without."""
+        if "cv/cohorts.tsv" not in self.results:
+            return pd.DataFrame()
+        return self._own("cv/cohorts.tsv").dropna(subset="balanced_accuracy").query("left_out")
 
     @cached_property
     def _strata(self) -> np.ndarray:
@@ -254,8 +273,13 @@ class _Evidence:
     def _other_cohorts(self) -> Iterator[tuple[str, bool]]:
         """Sentences on left-out and validation cohorts, each with whether the rules failed."""
         if "cv/cohorts.tsv" in self.results:
-            cohorts = self._own("cv/cohorts.tsv").dropna(subset="balanced_accuracy")
-            weak = cohorts[[self._has_failed(cohort) for _, cohort in cohorts.iterrows()]]
+            cohorts = self._left_out
+            if not len(cohorts):
+                yield (
+                    "No cohort with several classes could be left out to try the rules on.",
+                    False,
+                )
+            weak = cohorts.loc[[at for at, cohort in cohorts.iterrows() if self._has_failed(cohort)]]
             if len(weak):
                 named = (f"{row.cohort} ({row.balanced_accuracy:.0%})" for row in weak.itertuples())
                 said = f"The rules did poorly on {len(weak)} of the {len(cohorts)} cohorts: {listed(named)}."

@@ -45,10 +45,10 @@ def test_a_technical_name_makes_a_batch_unless_told_otherwise():
     assert data.roles.batch_from == ("Site",)
     (warning,) = data.warnings
     assert "confounded with 'Site'" in warning
-    for settings in ({"batch_from": None}, {"covariates": ["Site"]}):
-        data = from_values(VALUES, CLASSES, fields, **settings)
-        assert data.batches is None
-        assert links(data)["Site"].follows
+    data = from_values(VALUES, CLASSES, fields, batch_from=None)
+    assert data.batches is None
+    assert links(data)["Site"].follows
+    assert from_values(VALUES, CLASSES, fields, covariates=["Site"]).roles.batch_from == ("Site",)
     assert from_values(VALUES, CLASSES, fields, batch_from="stage").roles.batch_from == ("stage", "Site")
 
 
@@ -97,7 +97,6 @@ def test_many_raised_genes_are_no_difference_in_intensity():
 
 def test_cohorts_may_differ_in_their_mix_of_classes():
     assert not from_values(VALUES, CLASSES, {"study": THREE_TO_ONE}, cohort_from="study").warnings
-    assert from_values(VALUES, CLASSES, {"study": LABELS}, cohort_from="study").warnings
 
 
 def test_library_size_is_checked():

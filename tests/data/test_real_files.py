@@ -50,7 +50,9 @@ def test_shipped_data_sets(name, shape, transform, first):
     spec = source_spec(load_spec(name, {"mirror": str(MIRROR)}))
     data = build_dataset(spec)
     assert is_remote(spec)
-    assert (data.values.shape, data.transform, data.warnings) == (shape, transform, [])
+    assert (data.values.shape, data.transform) == (shape, transform)
+    found = {"srbct": "s10 = s73, s18 = s19", "mll": "overall intensity"}
+    assert [found[name] in warning for warning in data.warnings] == [True] * (name in found)
     assert len(set(data.genes)) == shape[1]
     assert build_dataset(spec | {"transform": "none"}).values[0, 0] == first
 

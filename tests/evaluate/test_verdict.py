@@ -107,7 +107,11 @@ def test_unmarked_replicates_do_not_pass_for_a_signal():
     ],
 )
 def test_a_batch_does_not_pass_for_a_signal(site, effect, levels, said):
-    results = run(from_values(values(effect * LABELS, 4 * site), CLASSES, {"site": site}))
+    results = run(
+        from_values(
+            values(effect * LABELS, 4 * site), CLASSES, {"site": site}, covariates=["site"] * bool(effect)
+        )
+    )
     assert results.verdict.level in levels
     assert said in str(results.verdict)
     assert results["cv/permutation.tsv"]["shuffled_mean"].item() > 0.6
@@ -132,6 +136,15 @@ def test_a_failed_validation_makes_it_doubtful():
     assert "failed on the validation cohort other" in verdict.reasons[2]
 
 
+def test_a_cohort_that_misses_through_its_cut_is_not_called_mislabelled():
+    study = np.arange(40) % 4
+    effect = 3 * np.where(np.arange(40) == 5, 1.3, LABELS) + 2.5 * (study == 0)
+    results = run(from_values(values(effect), CLASSES, {"study": study}, cohort_from="study"))
+    assert (results["cv/samples.tsv"]["share_right"] == 0).sum() > 3
+    assert "on cohorts held out" in str(results.verdict)
+    assert "mislabelled: s5." in str(results.verdict)
+
+
 def judged(panel, p_value, shuffles=200, svm=0.5, sizes=(20, 20), cohorts=None):
     """The verdict on these balanced accuracies, each give or take 0.1."""
 
@@ -150,7 +163,7 @@ def judged(panel, p_value, shuffles=200, svm=0.5, sizes=(20, 20), cohorts=None):
         "cv/gain.tsv": pd.DataFrame(columns=["method"]),
     }
     if cohorts:
-        made["cv/cohorts.tsv"] = table(cohorts, cohort=list("xyz"), method="panel")
+        made["cv/cohorts.tsv"] = table(cohorts, cohort=list("xyz"), method="panel", left_out=True)
     files = {file: encoded(file, result) for file, result in made.items()}
     return judge(ResultFiles(files | {"data": made_up(sizes)}, {"learners": ["panel"], "signatures": {}}))
 

@@ -75,7 +75,7 @@ def warn_of_confounding(data: Dataset) -> Dataset:
 def _with_technical_fields(data: Dataset) -> Dataset:
     """Make batches of the fields that are named like one. Dates of single samples give an order instead."""
     roles = data.roles
-    taken = (roles.class_from, roles.group_from, roles.cohort_from, *roles.batch_from, *roles.covariates)
+    taken = (roles.class_from, roles.group_from, roles.cohort_from, *roles.batch_from)
     found = [name for name in data.fields if is_technical(name) and name not in taken and _varies(data, name)]
     ordered = [
         name
@@ -87,7 +87,8 @@ def _with_technical_fields(data: Dataset) -> Dataset:
     for link in sorted(links, key=lambda link: link.p_value):
         # Crossing many fields would leave no two samples in one batch.
         is_harmless = _comparable(data, [*batches, link.field]) >= 0.75 * _comparable(data, batches)
-        if link.follows or (is_harmless and not roles.batch_from and not _is_fine(data, link.field)):
+        is_free = not roles.batch_from and link.field not in roles.covariates
+        if link.follows or (is_harmless and is_free and not _is_fine(data, link.field)):
             batches.append(link.field)
     if added := [repr(name) for name in (*batches, *ordered) if name in found]:
         data = data.noted(f"Taken to be technical, by name: {joined(added)}; `batch_from: null` stops that.")
