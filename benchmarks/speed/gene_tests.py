@@ -11,8 +11,9 @@ from scipy import stats
 
 from benchmarks.harness import MIRROR, Timing, timed
 from rulomics.arrays import Floats, Ints
+from rulomics.data.validate import as_dataset
 from rulomics.reading.read import read_dataset
-from rulomics.stats.differential import differential_genes
+from rulomics.stats.differential import filter_table
 from rulomics.stats.eight_tests import Comparison
 from rulomics.stats.moments import gene_shapes
 from rulomics.stats.selection import Selection, select_genes
@@ -36,7 +37,11 @@ def against_r(values: Floats, labels: Ints, case: str) -> Iterator[Timing]:
         r_seconds, *limma = np.fromfile(Path(folder, "result.bin"))
     # As R does it: every gene, unscaled, in one branch.
     seconds, genes = timed(
-        partial(differential_genes, values, labels, variance_filter=0, normality=0, standardise=False)
+        partial(
+            filter_table,
+            as_dataset(values, labels),
+            Selection(variance_filter=0, normality=0, standardise=False),
+        )
     )
     np.testing.assert_allclose(genes["p_limma"], limma, rtol=1e-5)
     peer = "R: limma + samr (100) + multtest (1,000)"
