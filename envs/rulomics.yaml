@@ -6,6 +6,7 @@ channels: [conda-forge]
 dependencies:
   - python >=3.11
   - geoparse >=2.0.4
+  - itables >=2.5,<3
   - jinja2 >=3.1.4
   - jsonschema >=4.18
   - matplotlib-base >=3.9
@@ -14,9 +15,9 @@ dependencies:
   - numpy >=2.0
   - openpyxl >=3.1.2
   - pandas >=2.2.2
-  - pillow >=10.1
   - pip
   - platformdirs >=4.2
+  - plotly >=6.0
   - pyarrow >=17
   - python-isal >=1.6
   - pyyaml >=6.0.1

@@ -15,7 +15,6 @@ from rulomics.errors import InputError
 from rulomics.methods import CLASSIFIERS
 from rulomics.names import numbered
 from rulomics.reading.read import read_dataset
-from rulomics.report.contents import TOPICS
 from rulomics.result_files import ResultFiles, Stored, write_files
 from rulomics.rules.frozen import FrozenModel
 from rulomics.stages import stage_of
@@ -157,9 +156,8 @@ def analyse(data: Dataset | str | Path, **settings: Any) -> Results:
     roles = {"covariates": data.roles.covariates, "cohort_from": data.roles.cohort_from}
     study = Study(checked | roles | {"name": data.name, "estimators": estimators})
     results = Results(files, study)
-    for topic in TOPICS:
-        for file in shown_files(study, topic):
-            results.make(file)
+    for file in shown_files(study):
+        results.make(file)
     return results
 
 

@@ -7,7 +7,7 @@ from typing import BinaryIO, TextIO
 import pandas as pd
 
 # What a spreadsheet would run as a formula. A bare sign or a signed number is harmless.
-_FORMULA = r"[=@].|[+-]+[\d.]*[^\d.+-]|[+-][\d.]+[+-]"
+FORMULA = r"[=@].|[+-]+[\d.]*[^\d.+-]|[+-][\d.]+[+-]"
 # Columns that hold users' words, which stay text even when they look like `001` or `NA`.
 _TEXT_COLUMNS = ["gene", "symbol", "sample", "group", "class", "truth", "predicted"]
 _TEXT_COLUMNS += ["source", "target", "source_symbol", "target_symbol"]
@@ -18,7 +18,7 @@ def write_table(table: pd.DataFrame, path: str | Path | TextIO) -> None:
     table = table.copy(deep=False)
     for column in table.select_dtypes(include=["object", "string", "category"]):
         text = table[column].astype("string")
-        table[column] = text.mask(text.str.match(_FORMULA, na=False), "'" + text)
+        table[column] = text.mask(text.str.match(FORMULA, na=False), "'" + text)
     table.to_csv(path, sep="\t", index=False, float_format="%.10g", lineterminator="\n")
 
 
@@ -33,5 +33,5 @@ def read_table(path: str | Path | BinaryIO, text: Iterable[str] = ()) -> pd.Data
         name for name in table if name in columns or pd.api.types.infer_dtype(table[name]) == "string"
     ]:
         words = table[column].fillna("")
-        table[column] = words.mask(words.str.match(f"'(?:{_FORMULA})"), words.str[1:])
+        table[column] = words.mask(words.str.match(f"'(?:{FORMULA})"), words.str[1:])
     return table

@@ -1,4 +1,3 @@
-import io
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -12,7 +11,6 @@ from rulomics import analyse
 from rulomics.biology.enrichment import RULE_COLUMNS, TERM_COLUMNS, analyse_enrichment, share_passing
 from rulomics.biology.overrepresentation import Background, hypergeometric_tail
 from rulomics.gene_info import HUMAN, shipped_table
-from rulomics.report.enrichment_section import terms_figure
 from rulomics.rules.conditions import NO_GENE, Conditions
 from rulomics.rules.frozen import FrozenModel
 from rulomics.rules.model import RuleModel, membership
@@ -138,9 +136,7 @@ def test_rules_are_ranked_by_the_significant_terms_that_hold_all_their_genes(lib
     assert found.rules["rule"][0] == "SYM0 − SYM1 ≥ 8 → A"
     assert not found.notes
 
-    figure = terms_figure(found.terms)
-    figure.savefig(io.BytesIO(), dpi=30)
-    assert [axes.get_title() for axes in figure.axes] == ["panel", "panel: high in A", "panel: high in B"]
+    assert found.terms["list"].unique().tolist() == ["panel", "panel: high in A", "panel: high in B"]
 
 
 def test_many_random_lists_seldom_give_a_significant_term(library_of):

@@ -1,5 +1,3 @@
-import io
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,7 +13,6 @@ from rulomics.biology.methylation import (
     opposed_genes,
     plotted_values,
 )
-from rulomics.report.methylation_section import changes_figure, opposed_figure
 
 
 def texts(words):
@@ -66,9 +63,7 @@ def test_opposed_genes_with_their_correlation_and_beta_difference():
 
     values = plotted_values(matched, opposed)
     assert values.set_index(["gene", "sample"])["beta"]["SYM5", "s3"] == pytest.approx(betas["SYM5"]["s3"])
-    for figure in (changes_figure(changes), panels := opposed_figure(values)):
-        figure.savefig(io.BytesIO(), dpi=30)
-    assert [axes.get_title() for axes in panels.axes] == list(opposed["gene"])
+    assert values["gene"].unique().tolist() == list(opposed["gene"])
 
 
 def test_methylation_that_silences_genes_whatever_the_class_opposes_none():

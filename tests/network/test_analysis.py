@@ -11,7 +11,6 @@ from support import linked, made_up
 from rulomics import InputError, infer_network
 from rulomics.network.graphml import one_network, write_graphml
 from rulomics.network.networks import analyse_networks
-from rulomics.report.network_section import false_edges_figure, network_figure, predictors_figure
 
 
 def analysed(data, **settings):
@@ -145,27 +144,3 @@ def test_graphml_is_well_formed_whatever_the_names(data):
     assert (len(graph), len(graph.edges)) == (len(nodes), len(edges))
     spelt = ["a\\x00", "a\\x01", "\\x1b[0m", odd[3], "line\\r\nbreak\t", "\\ufffe", odd[6]]
     assert [graph.nodes[name]["name"] for name in spelt] == spelt
-
-
-def test_a_figure_can_keep_to_the_most_stable_edges(tables):
-    figure = network_figure(
-        *one_network(tables["edges"], tables["nodes"], 1), most=7, case="A", kind="methylation"
-    )
-    assert [text.get_text() for text in figure.legends[0].texts[:2]] == ["hyper in A", "hypo"]
-    assert figure.axes[0].collections[0].N == 7
-
-
-def test_figures_name_every_target(tables):
-    edges, nodes = one_network(tables["edges"], tables["nodes"], 2)
-    figures = [
-        network_figure(edges, nodes, len(edges), "A"),
-        predictors_figure(edges, nodes),
-        false_edges_figure(tables["summary"]),
-    ]
-    for figure in figures:
-        figure.savefig(io.BytesIO(), dpi=30)
-    labels = (figures[0].axes[0].texts, figures[1].axes[0].get_xticklabels())
-    assert all({text.get_text() for text in texts} == set(targets_of(tables)["symbol"]) for texts in labels)
-    assert list(figures[2].axes[1].lines[0].get_ydata()) == list(
-        tables["summary"].query("type == 2")["edges"]
-    )

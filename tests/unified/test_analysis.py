@@ -6,7 +6,6 @@ import pytest
 from support import made_up
 
 from rulomics.errors import InputError
-from rulomics.report.unified_section import star_coordinates
 from rulomics.unified.framework import analyse_unified, unified_genes
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -33,7 +32,7 @@ def test_shifted_genes_are_found_and_cluster_held_out_samples(sizes):
     assert tables["validation"]["samples"].tolist() == [24, 12]
     assert tables["validation"]["clustered_correctly"].iloc[1] >= 9
     assert tables["levels"]["best_placed_share"].max() > 0.8
-    assert len(star_coordinates(tables["star"]).axes[0].collections[0].get_offsets()) == 36
+    assert len(tables["star"]) == 36
     assert not notes
 
 

@@ -90,10 +90,10 @@ def finished(tmp_path_factory):
     return folder, how
 
 
-REPORT = {"mine/report_biology", "mine/report_classifiers", "mine/report", "report"}
+REPORT = {"mine/report", "report"}
 AFTER_CV = {"mine/summarise", "mine/permutation_test", "mine/verdict", "mine/biomarkers"} | REPORT
 PANEL = {"mine/fit_panel", "mine/cv_panel.0", "mine/shuffle_panel.0"} | AFTER_CV
-ALL = PANEL | {"mine/read", "mine/genes", "mine/cv_svm.0", "mine/report_data"}
+ALL = PANEL | {"mine/read", "mine/genes", "mine/cv_svm.0"}
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ ALL = PANEL | {"mine/read", "mine/genes", "mine/cv_svm.0", "mine/report_data"}
     [
         ("mine.yaml", "# a comment", set()),
         ("mine.yaml", "panel: {max_genes: 6}", PANEL),
-        ("mine.yaml", "network: {alpha: 0.9}", REPORT - {"mine/report_classifiers"}),
+        ("mine.yaml", "network: {alpha: 0.9}", REPORT),
         ("mine.csv", ",", ALL),
         ("product/src/rulomics/panel/rule_panel.py", "import rulomics.words", ALL),
         ("product/src/rulomics/report/templates/page.css", "p {}", ALL),
@@ -124,7 +124,7 @@ def test_a_run_killed_again_and_again_on_one_core_ends_with_the_same_bytes(finis
     for sign in (
         "logs/mine/read.log",
         "results/mine/cv/predictions.tsv",
-        "results/mine/figures/data/samples.pdf",
+        "results/mine/verdict.json",
     ):
         run = subprocess.Popen(
             command(tmp_path, [config], cores=1), stderr=subprocess.DEVNULL, start_new_session=True

@@ -19,10 +19,10 @@ from rulomics.network.edges import ALPHAS, Targets, find_edges
 from rulomics.network.infer import is_up, status_signs
 from rulomics.network.mcode import Module, find_modules
 from rulomics.network.within_class import WithinClass
+from rulomics.papers.figure_style import DOWN, UP, new_figure
+from rulomics.papers.networks_figures import add_legend, draw_network
 from rulomics.papers.paper_inputs import Setup
 from rulomics.papers.paper_results import PaperResults
-from rulomics.report.network_section import add_legend, draw_network
-from rulomics.report.style import DOWN, UP, new_figure
 from rulomics.source import WORKFLOW
 from rulomics.tables import read_table
 

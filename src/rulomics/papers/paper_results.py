@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rulomics.report.style import new_figure, save_figure
+from rulomics.papers.figure_style import new_figure, save_figure
 from rulomics.tables import write_table
 
 QUANTITY_COLUMNS = ["item", "quantity", "ours", "corrected", "not_run"]

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from rulomics.papers.catalogue import PAPERS
-from rulomics.report.page import Block, Chapter, paragraph, picture, table, warning
+from rulomics.report.blocks import paragraph, picture, table, warnings
+from rulomics.report.page import Block, Chapter
 from rulomics.source import WORKFLOW
 from rulomics.tables import read_table
 
@@ -83,7 +84,7 @@ def chapters(comparison: pd.DataFrame, folders: Mapping[str, Path], reduced: boo
     """An overview, then each paper's numbers and the tables and figures in its folder."""
     papers = [
         Chapter(
-            contents.title,
+            paper,
             [
                 ("Published and ours", [_numbers(comparison[comparison["paper"] == paper])]),
                 (
@@ -91,16 +92,18 @@ def chapters(comparison: pd.DataFrame, folders: Mapping[str, Path], reduced: boo
                     [_item(folders[paper] / file, text) for file, text in contents.files.items()],
                 ),
             ],
-            paper,
+            contents.title,
         )
         for paper, contents in PAPERS.items()
     ]
-    return [Chapter("Overview", [("Verdicts", list(_overview(comparison, reduced)))]), *papers]
+    return [Chapter("papers", [("Verdicts", list(_overview(comparison, reduced)))], "Overview"), *papers]
 
 
 def _overview(comparison: pd.DataFrame, reduced: bool) -> Iterator[Block]:
     if reduced:
-        yield warning("This run used the reduced setting, which tests the workflow. Don't quote its numbers.")
+        yield warnings(
+            [["This run used the reduced setting, which tests the workflow. Don't quote its numbers."]]
+        )
     yield paragraph(
         "Ours follows each paper's own procedure, flaws included. Corrected is the same quantity with "
         "nested validation, or with the flaw in the method mended; it is the one to believe."
@@ -108,22 +111,21 @@ def _overview(comparison: pd.DataFrame, reduced: bool) -> Iterator[Block]:
     counts = pd.crosstab(comparison["paper"], comparison["verdict"]).reindex(
         PAPERS, columns=VERDICTS, fill_value=0
     )
-    yield table(counts.reset_index(), "Published numbers by verdict.", "comparison.tsv")
+    yield table("verdicts", counts.reset_index(), "Published numbers by verdict.")
     limits = [(limit.meaning, limit.reproduced, limit.close, limit.measure) for limit in TOLERANCES.values()]
     yield table(
+        "tolerances",
         pd.DataFrame(limits, columns=["number", "reproduced within", "close within", "unit"]),
         "The tolerances.",
     )
 
 
 def _numbers(rows: pd.DataFrame) -> Block:
-    return table(
-        rows[_SHOWN], "Filter by an item or a verdict.", "../comparison.tsv", shown=len(rows), digits=5
-    )
+    return table("comparison", rows[_SHOWN], "Search for an item or a verdict.", digits=5)
 
 
 def _item(file: Path, text: str) -> Block:
     caption = f"{file.stem.replace('_0', ' ').replace('_', ' ').title()}. {text}"
     if file.suffix == ".png":
-        return picture(file.read_bytes(), caption, file.name)
-    return table(read_table(file), caption, file.name, digits=5)
+        return picture(file.stem, file.read_bytes(), caption)
+    return table(file.stem, read_table(file), caption, digits=5)

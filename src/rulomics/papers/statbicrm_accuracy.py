@@ -20,9 +20,10 @@ from rulomics.evaluate.weka_install import Weka
 from rulomics.evaluate.weka_rules import WekaRules
 from rulomics.methods import title
 from rulomics.papers.catalogue import Study
+from rulomics.papers.figure_style import new_figure
 from rulomics.papers.paper_results import PaperResults
 from rulomics.reading.simulate import simulate
-from rulomics.report.style import BLUE, GREY, VERMILION, new_figure
+from rulomics.report.colours import BLUE, GREY, VERMILION
 
 _SCALES = {"sensitivity": 100, "specificity": 100, "accuracy": 100, "mcc": 1}
 _PROTOCOLS = {"published": (VERMILION, "genes from all samples"), "nested": (BLUE, "nested")}

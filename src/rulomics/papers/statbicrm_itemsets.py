@@ -11,8 +11,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rulomics.arrays import Bools
+from rulomics.papers.figure_style import new_figure
 from rulomics.papers.paper_results import PaperResults
-from rulomics.report.style import new_figure
 from rulomics.statbicrm.mining import MIN_ITEMS, ClassMiner
 
 _GENES = {"ArDS5": 100, "ArDS6": 200}

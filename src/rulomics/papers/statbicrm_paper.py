@@ -15,8 +15,8 @@ from rulomics.papers import statbicrm_accuracy, statbicrm_rules
 from rulomics.papers.catalogue import HALVES, STUDIES, Study
 from rulomics.papers.paper_inputs import Setup, two_classes
 from rulomics.papers.paper_results import PaperResults
+from rulomics.papers.statbicrm_figures import heat_map, volcano
 from rulomics.papers.statbicrm_itemsets import add_itemsets
-from rulomics.report.genes_section import heat_map, volcano
 from rulomics.statbicrm.statbicrm import StatBicRM
 from rulomics.stats.differential import filter_table
 from rulomics.stats.selection import NORMAL_TESTS, OTHER_TESTS, Selection

@@ -17,18 +17,9 @@ from rulomics.biology.overrepresentation import Background
 from rulomics.data.dataset import Dataset
 from rulomics.identity import current_symbols
 from rulomics.papers.catalogue import Study
+from rulomics.papers.figure_style import class_legend, class_strip, new_figure, shortened
 from rulomics.papers.paper_results import PaperResults
-from rulomics.report.style import (
-    BLACK,
-    BLUE,
-    GREEN,
-    GREY,
-    PINK,
-    class_legend,
-    class_strip,
-    new_figure,
-    shortened,
-)
+from rulomics.report.colours import BLACK, BLUE, GREEN, GREY, PINK
 from rulomics.rules.estimator import rules_table
 from rulomics.rules.frozen import FrozenModel
 from rulomics.rules.model import RuleModel

@@ -11,9 +11,9 @@ from rulomics.data.dataset import Dataset
 from rulomics.evaluate.folds import make_folds
 from rulomics.papers.paper_inputs import Setup, two_classes
 from rulomics.papers.paper_results import PaperResults
+from rulomics.papers.unified_figures import roc_curves, star_panels
 from rulomics.progress import progress
 from rulomics.reading.simulate import NOISE_MODELS, RAISED_VARIANCE, SHIFT, USUAL_VARIANCE, simulate_noise
-from rulomics.report.unified_section import roc_curves, star_panels
 from rulomics.stats.fdr import benjamini_hochberg
 from rulomics.unified.clustering import clustered_correctly, star_coordinates
 from rulomics.unified.framework import unified_genes

@@ -1,10 +1,8 @@
 """The stages that give the answer: the verdict and the report."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from rulomics.config import analysis_keys
-from rulomics.report.contents import TOPICS
 from rulomics.stages.accuracy import SUMMARIES
 from rulomics.stages.gene_networks import NETWORK
 from rulomics.stages.gene_statistics import GENES, METHYLATION, UNIFIED
@@ -17,7 +15,7 @@ from rulomics.stages.study import Study
 if TYPE_CHECKING:
     from rulomics.result_files import ResultFiles
 
-SECTIONS = [f"figures/{topic}.json" for topic in TOPICS]
+CHAPTER = "report.json"  #: what the page of all data sets takes of each
 
 
 def _accuracy_files(study: Study) -> list[str]:
@@ -38,60 +36,31 @@ def verdict(given: "ResultFiles") -> Made:
     return {"verdict.json": asdict(judge(given))}
 
 
-def shown_files(study: Study, topic: str) -> list[str]:
-    """The results that a topic of the report shows. All topics together are what a run makes."""
-    if topic == "data":
-        return GENES
-    if topic == "biology":
-        folders = {"unified": UNIFIED, "network": NETWORK, "enrichment": ENRICHMENT}
-        files = [file for name in study["analyses"] for file in folders.get(name, [])]
-        files += METHYLATION if study.get("methylation") else []
-        return files + ["cv/predictions.tsv"] * bool(study["classifiers"])
-    files = [*_accuracy_files(study), *study.usable_genes()] if study["classifiers"] else []
+def shown_files(study: Study) -> list[str]:
+    """The results that the report shows, which are what a run makes."""
+    files = [*GENES, *([*_accuracy_files(study), *study.usable_genes()] if study["classifiers"] else [])]
     if study["learners"]:
         files += [file for learner in study["learners"] for file in within(learner, *FITTED)]
-        files += [
-            "verdict.json",
-            "biomarkers.tsv",
-            *OPERATING,
-            *(VALIDATION if study.get("validate_on") else []),
-        ]
+        files += ["verdict.json", "biomarkers.tsv", *OPERATING]
+        files += VALIDATION if study.get("validate_on") else []
+    folders = {"unified": UNIFIED, "network": NETWORK, "enrichment": ENRICHMENT}
+    files += [file for name in study["analyses"] for file in folders.get(name, [])]
+    files += METHYLATION if study.get("methylation") else []
     return files + ["dqb/loocv.tsv"] * study["loocv"]["enabled"]
 
 
-def _quoted_settings(study: Study, topic: str) -> dict[str, Any]:
+def _quoted_settings(study: Study) -> dict[str, Any]:
     """How work is split into jobs changes no result, so it is left out."""
-    keys = {"data": ["selection"], "classifiers": ["cv", "left_out"], "biology": analysis_keys()}[topic]
-    return {
-        key: {name: value for name, value in study[key].items() if name != "jobs"}
-        if key in ("cv", "loocv")
-        else study[key]
-        for key in keys
-    }
+    settings = {key: study[key] for key in (*analysis_keys(), "name", "learners", "left_out")}
+    for key in ("cv", "loocv"):
+        settings[key] = {name: value for name, value in study[key].items() if name != "jobs"}
+    return settings | {"validate_on": [path.split("/")[1] for path in study.linked("validate_on")]}
 
 
-@stage(
-    "figures/{topic}.json",
-    "figures/{topic}/",
-    needs=shown_files,
-    settings=_quoted_settings,
-    log="report_{topic}",
-)
-def report_part(given: "ResultFiles", topic: str) -> Made:
-    """Each topic can be drawn as soon as its own results are there."""
-    sections = {
-        name: list(import_module(f"rulomics.report.{name}_section").blocks(given)) for name in TOPICS[topic]
-    }
-    made: dict[str, Any] = {f"figures/{topic}.json": sections}
-    for block in (block for blocks in sections.values() for block in blocks if "pdf" in block):
-        block["link"] = f"figures/{topic}/{block['link']}"
-        made[block["link"]] = block.pop("pdf")
-    return made
-
-
-@stage("report.html", needs=lambda study: SECTIONS, settings=["name"], log="report", local=True, matrices=0)
+@stage("report.html", CHAPTER, needs=shown_files, settings=_quoted_settings, log="report")
 def dataset_report(given: "ResultFiles") -> Made:
-    from rulomics.report.page import Chapter, page_text
+    from rulomics.report.contents import chapter
+    from rulomics.report.page import page_text
 
-    chapter = Chapter.of_dataset(given.settings["name"], [given[file] for file in SECTIONS])
-    return {"report.html": page_text("rulomics report", [chapter])}
+    made = chapter(given)
+    return {"report.html": page_text(f"{made.name}: rulomics report", [made]), CHAPTER: vars(made)}

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from rulomics.result_files import ResultFiles, Stored
 
 #: What the `{names}` in a stage's files stand for.
-WILDCARDS = {"method": "[^/.]+", "learner": "|".join(RULE_METHODS), "part": r"\d+", "topic": "[a-z]+"}
+WILDCARDS = {"method": "[^/.]+", "learner": "|".join(RULE_METHODS), "part": r"\d+"}
 
 Made = Mapping[str, Any]  #: a path within the data set's results → what `result_files.encoded` takes
 

@@ -1,9 +1,7 @@
-"""The one look of all figures."""
+"""The one look of the papers' figures."""
 
-from collections.abc import Sequence
-from itertools import cycle
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -13,21 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from rulomics.arrays import Texts
+from rulomics.report.colours import BLUE, PALETTE, VERMILION, class_colours
 
-# Okabe and Ito's palette, which colour-blind readers can tell apart.
-BLUE, VERMILION, GREEN, PINK, ORANGE, SKY, YELLOW, BLACK = PALETTE = (
-    "#0072B2",
-    "#D55E00",
-    "#009E73",
-    "#CC79A7",
-    "#E69F00",
-    "#56B4E9",
-    "#F0E442",
-    "#000000",
-)
-# Paul Tol's muted colours, for classes past the eighth.
-_FURTHER = ("#332288", "#999933", "#882255", "#44AA99", "#DDCC77", "#AA4499", "#117733", "#CC6677")
-UP, DOWN, GREY = VERMILION, BLUE, "#9A9A9A"
+UP, DOWN = VERMILION, BLUE
 DIVERGING = "RdBu_r"
 DPI = 150
 
@@ -52,20 +38,13 @@ def new_figure(width: float = 6.4, height: float = 4.0, **grid: Any) -> tuple[Fi
     return figure, figure.subplots(**grid)
 
 
-def class_colours(classes: Sequence[str]) -> dict[str, str]:
-    """A colour per class, the same in every figure of a data set."""
-    return dict(zip(sorted(set(classes)), cycle([*PALETTE, *_FURTHER])))
-
-
 def shortened(text: str, length: int = 24) -> str:
     """A user's label, cut so that it cannot squeeze the axes out of a figure."""
     return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
-def save_figure(figure: Figure, path: str | Path | BinaryIO) -> None:
-    """Write a PNG or, to a path that ends so, a PDF. Its bytes depend on the figure alone."""
-    metadata = {"CreationDate": None} if str(path).endswith(".pdf") else {}
-    figure.savefig(path, dpi=DPI, metadata=metadata)
+def save_figure(figure: Figure, path: Path) -> None:
+    figure.savefig(path, dpi=DPI)
 
 
 def dot_size(samples: int) -> float:

@@ -1,6 +1,6 @@
-"""The genes that the unified framework selects."""
+"""The unified framework's figures: star coordinates and ROC curves."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,45 +8,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rulomics.arrays import Floats, Texts
-from rulomics.report.page import Block, figure, file_table, paragraph
-from rulomics.report.style import PALETTE, YELLOW, class_legend, dot_size, new_figure, sample_colours
-from rulomics.result_files import ResultFiles
-from rulomics.words import counted
-
-
-def blocks(results: ResultFiles) -> Iterator[Block]:
-    if "unified/genes.tsv" not in results:
-        return
-    yield from map(paragraph, results["unified/notes.txt"])
-    genes, settings = results["unified/genes.tsv"], results.settings["unified"]
-    selected = genes[genes["selected"]].sort_values("rank")
-    if selected.empty:
-        return
-    promise = (
-        f", at a false discovery rate of {100 * settings['fdr']:g}%"
-        if settings["p_values"] == "calibrated"
-        else ""
-    )
-    yield paragraph(
-        f"Two rankings, one by clustering and one by distance between the classes, were fused to select "
-        f"{counted(len(selected), 'gene')}{promise}."
-    )
-    yield file_table(
-        "unified/genes.tsv", selected.drop(columns="selected"), "The selected genes, best first."
-    )
-    yield figure(
-        "star",
-        star_coordinates(results["unified/star.tsv"]),
-        "The samples in 3D star coordinates of the selected genes. Those were chosen to differ, so "
-        "separate classes here prove nothing by themselves.",
-    )
-    if len(validation := results["unified/validation.tsv"]):
-        yield file_table(
-            "unified/validation.tsv",
-            validation,
-            "Genes were selected again without a third of the samples, and each part was clustered on them.",
-        )
-
+from rulomics.papers.figure_style import (
+    class_legend,
+    dot_size,
+    new_figure,
+    sample_colours,
+)
+from rulomics.report.colours import PALETTE, YELLOW
 
 _COLUMNS = 3
 
@@ -66,11 +34,6 @@ def star_panels(points: Mapping[str, Floats | None], classes: Texts) -> Figure:
             _draw_samples(axes, found, classes)
     class_legend(figure, classes)
     return figure
-
-
-def star_coordinates(star: pd.DataFrame) -> Figure:
-    """The table of star.tsv."""
-    return star_panels({"": star[["x", "y", "z"]].to_numpy()}, star["class"].to_numpy())
 
 
 def roc_curves(curves: pd.DataFrame) -> Figure:
