@@ -137,5 +137,6 @@ def packed_json(values: Any) -> str:
 def _as_list(values: Any) -> Any:
     array = np.asarray(values)
     if array.dtype.kind == "f":
-        array = np.where(np.isfinite(array), array.astype(float).round(5) + 0.0, None)  # type: ignore[call-overload]
+        rounded = array.astype(float).round(5) + 0.0  # −0.0 becomes 0.0
+        return np.ma.masked_invalid(rounded).tolist()
     return array.tolist()

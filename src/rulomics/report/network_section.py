@@ -81,7 +81,10 @@ def _circle(edges: pd.DataFrame, nodes: pd.DataFrame, data: Dataset) -> plots.Pl
     places = pd.Series(np.exp(2j * np.pi * (np.arange(len(nodes)) + 0.5) / len(nodes)), names.index)
     colours = class_colours(data.class_names)
     case, others = colours.pop(data.case), list(colours.values())
-    traces = [plots.line([None], [None], name, color=colour) for name, colour in _SIGNS.items()]
+    traces = [
+        plots.line(np.full(1, np.nan), np.full(1, np.nan), name, color=colour)
+        for name, colour in _SIGNS.items()
+    ]
     looks = zip(
         ("up", "down"), directions(data.kind), (case, others[0] if len(others) == 1 else GREY), strict=True
     )

@@ -31,11 +31,11 @@ def plot(
     return {"data": list(traces), "layout": {"xaxis": x, "yaxis": y, "height": height, **more}}
 
 
-def axis(title: str = "", width: int = 44, **more: Any) -> dict[str, Any]:
+def axis(title: str = "", width: int = 44, /, **more: Any) -> dict[str, Any]:
     return {"title": {"text": wrapped(title, width)}, **more}
 
 
-def named_axis(names: Iterable[Any], title: str = "", **more: Any) -> dict[str, Any]:
+def named_axis(names: Iterable[Any], title: str = "", /, **more: Any) -> dict[str, Any]:
     """An axis of names, in this order. Names such as `001` or `1-Mar` stay as they are."""
     return axis(title, type="category", categoryorder="array", categoryarray=list(names), **more)
 
@@ -56,13 +56,13 @@ def wrapped(text: Any, width: int = 28) -> str:
     return textwrap.fill(str(text), width) or str(text)
 
 
-def points(x: ArrayLike, y: ArrayLike, hover: ArrayLike, name: str = "", **marker: Any) -> Trace:
+def points(x: ArrayLike, y: ArrayLike, hover: ArrayLike, name: str = "", /, **marker: Any) -> Trace:
     """Dots that say what they are when pointed at. With a `name` they are in the legend."""
     told = {"hovertext": hover, "hoverinfo": "text", "name": wrapped(name), "showlegend": bool(name)}
     return {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, **told}
 
 
-def line(x: ArrayLike, y: ArrayLike, name: str = "", mode: str = "lines", **look: Any) -> Trace:
+def line(x: ArrayLike, y: ArrayLike, name: str = "", mode: str = "lines", /, **look: Any) -> Trace:
     told = {"name": wrapped(name, 34), "showlegend": bool(name), "hoverinfo": "x+y+name" if name else "skip"}
     return {"type": "scatter", "mode": mode, "x": x, "y": y, "line": look, **told}
 
@@ -74,7 +74,7 @@ def sample_names(data: Dataset) -> np.ndarray:
 
 
 def sample_points(
-    data: Dataset, x: Floats, y: Floats, hover: np.ndarray | None = None, symbols: ArrayLike = "circle"
+    data: Dataset, x: np.ndarray, y: Floats, hover: np.ndarray | None = None, symbols: ArrayLike = "circle"
 ) -> Iterator[Trace]:
     """A dot for each sample, in its class's colour."""
     hover = sample_names(data) if hover is None else hover

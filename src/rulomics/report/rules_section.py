@@ -154,7 +154,9 @@ def _span(condition: Condition, quantity: Floats) -> tuple[list[float], list[flo
     known = quantity[np.isfinite(quantity)]
     low, high = known.min(initial=np.inf), known.max(initial=-np.inf)
     reach = (
-        np.array([low, high]) + np.array([-1, 1]) * (0.07 * (high - low) or 1) if len(known) else np.arange(2)
+        np.array([low, high]) + np.array([-1, 1]) * (0.07 * (high - low) or 1)
+        if len(known)
+        else np.arange(2.0)
     )
     return reach.round(5).tolist(), np.clip([condition.low, condition.high], *reach).round(5).tolist()
 

@@ -189,7 +189,11 @@ def _component_figure(data: Dataset, components: Floats, shares: Floats, genes: 
     shapes, hover = plots.markers(levels), plots.sample_names(data)
     for name in data.roles.batch_from:
         hover = hover + np.array([f"\n{name}: {level}" for level in data.fields[name]], object)
-    traces = list(plots.sample_points(data, *components.T, hover, [shapes[level] for level in levels]))
+    traces = list(
+        plots.sample_points(
+            data, components[:, 0], components[:, 1], hover, [shapes[level] for level in levels]
+        )
+    )
     if field:
         traces += [plots.key(level or "blank", color=GREY, symbol=shape) for level, shape in shapes.items()]
     scaled = components / np.maximum(np.ptp(components, axis=0), 1e-9)
