@@ -131,7 +131,7 @@ def test_search_and_sort_cover_every_row(page, awkward):
         return list(map(float, texts(page, genes, "tbody td:nth-child(4)")))
 
     for expected in (changes.nsmallest(10), changes.nlargest(10)):
-        press(page, genes, "difference of means")
+        press(page, genes, "log fold change")
         until(page, lambda expected=expected: np.allclose(shown(), expected, atol=1e-3))
 
 

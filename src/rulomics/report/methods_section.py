@@ -78,7 +78,7 @@ def _data(results: ResultFiles) -> Iterator[str]:
         f"analysed with rulomics {__version__}."
     )
     if data.cohorts is not None and data.transform == "none":
-        yield "Each cohort was transformed on its own, and nothing was corrected across samples."
+        yield "Each cohort stayed on its own scale, and no batch correction joined them."
     else:
         yield f"The values were {TRANSFORMS[data.transform].does}."
 
@@ -119,7 +119,7 @@ def _evaluation(results: ResultFiles) -> Iterator[str]:
         return
     data, settings = results.data, results.settings
     folds, repeats = results["cv/predictions.tsv"][["fold", "repeat"]].max()
-    if data.cohorts is None:
+    if "cv/cohorts.tsv" not in results:
         grouped = ", with each patient's samples in one fold" * (data.groups is not None)
         design = f"{counted(repeats, 'repeat')} of stratified {folds}-fold cross-validation{grouped}"
         intervals = (
@@ -127,6 +127,8 @@ def _evaluation(results: ResultFiles) -> Iterator[str]:
         )
     else:
         design = "leaving out each cohort in turn and averaging over the cohorts"
+        if len(needed := results["cv/cohorts.tsv"].query("not left_out")["cohort"].astype(str).unique()):
+            design += f" (but splitting {joined(needed)}, which training needed, into folds)"
         intervals = "allow for the differences between cohorts, by a random-effects model"
     yield (
         f"Accuracy was estimated by {design}; gene selection and all fitting were repeated inside each "
@@ -134,7 +136,7 @@ def _evaluation(results: ResultFiles) -> Iterator[str]:
     )
     if len(shuffled := results["cv/permutation.tsv"]):
         counts = joined(f"{title(row.method)}: {row.shuffles:,}" for row in shuffled.itertuples())
-        within = " within batches and cohorts" if data.cohorts is not None else " within batches"
+        within = " within " + ("batches" if data.cohorts is None else "cohorts and any batches")
         yield (
             "A permutation test repeated one round of that procedure on labels shuffled"
             f"{within * bool(shuffling_strata(data).any())} (shuffles for {counts})."
@@ -144,7 +146,7 @@ def _evaluation(results: ResultFiles) -> Iterator[str]:
     ]
     rivals += [f"the signature {name}" for name in settings["signatures"]]
     if rivals:
-        yield f"On the same folds we evaluated {joined(rivals)}."
+        yield f"The same folds were used to evaluate {joined(rivals)}."
     if len(results["cv/gain.tsv"]):
         covariates = joined(data.roles.covariates)
         yield f"Logistic models of {covariates} were evaluated with and without the panel's score."

@@ -12,7 +12,7 @@ from rulomics.methods import title
 from rulomics.report import plots
 from rulomics.report.blocks import figure, folded, of_method, paragraph, share, table, warnings
 from rulomics.report.page import Block
-from rulomics.report.units import is_log2
+from rulomics.report.units import gives_folds, is_log2
 from rulomics.result_files import ResultFiles
 from rulomics.rules.frozen import FrozenModel
 from rulomics.rules.text import Condition, named_rules
@@ -56,18 +56,11 @@ def method_blocks(results: ResultFiles, method: str) -> Iterator[Block]:
     yield from folded("Would other samples give the same rules?", _stability(results, method))
 
 
-def _gives_folds(data: Dataset) -> bool:
-    """Whether the values are log2 or may well be. Those of a typical sample do not centre on 0."""
-    sample = data.values[len(data.values) // 2]
-    is_standardised = abs(np.nanmean(sample)) < 0.1 and abs(np.nanstd(sample) - 1) < 0.1
-    return data.kind == "expression" and (is_log2(data) or not is_standardised)
-
-
 def _meaning_of_differences(data: Dataset) -> str:
     said = "A − B compares two genes in one sample, so a rule needs no other sample."
     if data.kind == "methylation":
         return f"{said} On M values, a difference of 1 means that A has twice B's odds of being methylated."
-    if not _gives_folds(data):
+    if not gives_folds(data):
         return f"{said} These values came standardised, so a difference cannot be turned into a fold change."
     scale = "The values are log2, so" if is_log2(data) else "If the values are log2, as is usual,"
     return f"{said} {scale} a difference of 1 means that A's signal is twice B's, and one of −1 half of it."
@@ -78,7 +71,7 @@ def _panel_table(frozen: FrozenModel, data: Dataset) -> Block:
     columns = {
         "rule": list(map(str, rules)),
         "in fold changes" + ", if log2" * (not is_log2(data)): [
-            _in_folds(rule.conditions[0]) if _gives_folds(data) else "" for rule in rules
+            _in_folds(rule.conditions[0]) if gives_folds(data) else "" for rule in rules
         ],
         "weight": [rule.weight for rule in rules],
         "full_vote_at": [rule.full_vote_at for rule in rules],
