@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 
 from rulomics.data.dataset import Dataset
-from rulomics.data.scale import TRANSFORMS, apply_transform, as_log_cpm, beta_values, detect_transform
+from rulomics.data.detect_scale import detect_transform
+from rulomics.data.scale import as_log_cpm
+from rulomics.data.transforms import TRANSFORMS, apply_transform, beta_values
 from rulomics.data.validate import as_dataset
 from rulomics.errors import InputError
 from rulomics.reading.read import read_matrix

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from rulomics import InputError
-from rulomics.data.scale import apply_transform, beta_values
+from rulomics.data.transforms import apply_transform, beta_values
 from rulomics.methods import RULE_METHODS
 
 

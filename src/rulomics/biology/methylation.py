@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from rulomics.arrays import Floats, Ints, Texts
 from rulomics.data.confounding import declared_strata
 from rulomics.data.dataset import Dataset
-from rulomics.data.scale import beta_values
+from rulomics.data.transforms import beta_values
 from rulomics.errors import InputError
 from rulomics.rules.estimator import rules_table
 from rulomics.statbicrm.statbicrm import StatBicRM

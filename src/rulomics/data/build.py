@@ -20,7 +20,9 @@ from rulomics.data.joining import join_sheet
 from rulomics.data.labels import assign_classes, typed_sheet
 from rulomics.data.non_genes import set_aside_non_genes
 from rulomics.data.odd_samples import drop_empty_libraries, odd_samples
-from rulomics.data.scale import LAST_CYCLE, UNDETECTED, choose_scale, without_strays
+from rulomics.data.scale import choose_scale
+from rulomics.data.strays import without_strays
+from rulomics.data.transforms import LAST_CYCLE, UNDETECTED
 from rulomics.errors import InputError
 from rulomics.gene_info import GeneTable, latin_name, shipped_table
 from rulomics.identity import organism_of, resolve

@@ -18,7 +18,7 @@ from rulomics.data.groups import is_patient_field
 from rulomics.data.labels import assign_classes, exclude_samples, typed_sheet
 from rulomics.data.likeness import near_duplicates
 from rulomics.data.odd_samples import odd_samples
-from rulomics.data.scale import TRANSFORMS
+from rulomics.data.transforms import TRANSFORMS
 from rulomics.errors import InputError
 from rulomics.identity import JOINT
 from rulomics.names import ACCESSION, numbered

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulomics.arrays import Floats, Ints
-from rulomics.data.scale import LAST_CYCLE, UNDETECTED
+from rulomics.data.transforms import LAST_CYCLE, UNDETECTED
 from rulomics.data.validate import MOST_GENES, check_size
 from rulomics.errors import InputError
 from rulomics.formats.lines import Line

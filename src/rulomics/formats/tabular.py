@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rulomics.data.dataset import Dataset, Fields
 from rulomics.data.non_genes import PROBE_ENDINGS, with_covariates
-from rulomics.data.scale import UNDETECTED
+from rulomics.data.transforms import UNDETECTED
 from rulomics.data.validate import check_size
 from rulomics.errors import InputError
 from rulomics.formats.delimited import MISSING, Columns, Table, is_numeric, open_table, read_cells, split_line

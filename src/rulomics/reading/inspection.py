@@ -12,9 +12,11 @@ import yaml
 
 from rulomics.data.batches import is_technical
 from rulomics.data.dataset import Dataset, Fields
+from rulomics.data.detect_scale import spread_sample
 from rulomics.data.groups import patient_field
 from rulomics.data.labels import field_overview, one_spelling, without_unknown
-from rulomics.data.scale import TRANSFORMS, spread_sample, transform_for
+from rulomics.data.scale import transform_for
+from rulomics.data.transforms import TRANSFORMS
 from rulomics.data.validate import count_missing
 from rulomics.errors import InputError
 from rulomics.formats.detect import SHEET, file_kind, read_file

@@ -14,7 +14,8 @@ from rulomics.data.cohorts import join_cohorts, one_column_a_gene
 from rulomics.data.dataset import Dataset
 from rulomics.data.joining import choose_samples, join_sheet
 from rulomics.data.labels import classes_in, field_named, named_fields
-from rulomics.data.scale import choose_scale, without_strays
+from rulomics.data.scale import choose_scale
+from rulomics.data.strays import without_strays
 from rulomics.errors import InputError
 from rulomics.formats.detect import about_file, read_file
 from rulomics.formats.lines import sha256_of

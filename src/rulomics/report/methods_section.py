@@ -9,7 +9,7 @@ import pandas as pd
 
 from rulomics import __version__
 from rulomics.data.confounding import shuffling_strata
-from rulomics.data.scale import TRANSFORMS
+from rulomics.data.transforms import TRANSFORMS
 from rulomics.identity import measured
 from rulomics.methods import RULE_METHODS, WEKA_LEARNERS, title
 from rulomics.report.blocks import bullets, folded, paragraph, table

@@ -15,7 +15,7 @@ from rulomics import __version__
 from rulomics.arrays import Floats, Ints, Texts
 from rulomics.atomic import replacing
 from rulomics.data.dataset import Dataset
-from rulomics.data.scale import TRANSFORMS
+from rulomics.data.transforms import TRANSFORMS
 from rulomics.errors import InputError
 from rulomics.rules import model_file
 from rulomics.rules.conditions import NO_GENE

@@ -8,7 +8,8 @@ from math import e, log
 import numpy as np
 
 from rulomics.arrays import Floats
-from rulomics.data.scale import LOGGED_COUNTS, TRANSFORMS, detect_transform, skewness
+from rulomics.data.detect_scale import detect_transform, skewness
+from rulomics.data.transforms import LOGGED_COUNTS, TRANSFORMS
 from rulomics.errors import InputError
 from rulomics.rules.frozen import FrozenModel
 from rulomics.rules.sample_checks import OffScale, are_like_ct

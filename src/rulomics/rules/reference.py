@@ -9,7 +9,7 @@ import pandas as pd
 
 from rulomics.arrays import Bools, Floats, Ints, Texts
 from rulomics.data.dataset import Dataset
-from rulomics.data.scale import detect_transform
+from rulomics.data.detect_scale import detect_transform
 from rulomics.errors import InputError
 from rulomics.gene_info import ENSEMBL
 from rulomics.names import are_symbols
