@@ -118,7 +118,7 @@ def test_the_shortlist_holds_both_ends_of_the_ranking():
 
     own, rest = np.split(values - values.mean(axis=1, keepdims=True), [25])
     variances = (own.var(axis=0) + rest.var(axis=0)) / 2
-    offset = 0.4 * np.std(own.mean(axis=0) + rest.mean(axis=0)) / 2
+    offset = 0.3 * np.std(own.mean(axis=0) + rest.mean(axis=0)) / 2
     order = np.argsort(
         (rest.mean(axis=0) - own.mean(axis=0)) / np.sqrt(variances + offset**2 + np.median(variances) / 2)
     )
@@ -221,12 +221,13 @@ def test_inner_folds_keep_patients_together_and_share_out_each_class():
 
 
 def test_cohorts_are_left_out_only_if_the_rest_can_compare_the_classes():
-    cohorts = np.repeat(range(6), 2)
-    folds = deal_cohorts(np.array([0, 0, 0, 1, 1, 1, 0, 0, 0, 0, 0, 1]), cohorts)
+    cohorts, patients = np.repeat(range(6), 2), np.arange(12)
+    folds = deal_cohorts(np.array([0, 0, 0, 1, 1, 1, 0, 0, 0, 0, 0, 1]), patients, cohorts)
     assert (folds[::2] == folds[1::2]).all()
     assert folds[2] != folds[10]
-    assert deal_cohorts(np.array([0, 0, 0, 1, 1, 1, 0, 0, 0, 0, 1, 1]), cohorts) is None
-    assert deal_cohorts(np.arange(12) % 2, 0 * cohorts) is None
+    assert deal_cohorts(np.array([0, 0, 0, 1, 1, 1, 0, 0, 0, 0, 1, 1]), patients, cohorts) is None
+    assert deal_cohorts(np.arange(12) % 2, patients, 0 * cohorts) is None
+    assert deal_cohorts(np.arange(12) % 2, patients % 6, patients // 6) is None  # the same patients twice
 
 
 def test_the_scale_is_raised_for_the_samples_that_the_inner_folds_lacked():

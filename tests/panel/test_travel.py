@@ -194,3 +194,8 @@ def test_calibration_changes_no_call():
     data, new = made_up((12, 12, 12), shift=1), made_up((100, 100, 100), shift=1, seed=1)
     calls = [RulePanel(calibrate=choice).fit(data.X, data.y).predict(new.X) for choice in (True, False)]
     assert (calls[0] == calls[1]).all()
+
+
+def test_sizes_too_small_for_the_included_genes_are_left_out():
+    classifier = Classifier.named("panel", {"include": ["SYM1", "SYM2", "SYM3"]})
+    assert Evaluation(made_up(), repeats=1).accuracy_by_size(classifier, [2, 4])["setting"].tolist() == [4]

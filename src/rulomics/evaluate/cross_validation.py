@@ -225,7 +225,8 @@ class Evaluation:
     def accuracy_by_size(self, classifier: Classifier, sizes: Sequence[int]) -> pd.DataFrame:
         """The table of `sizes.tsv`: a rule learner's accuracy and mean number of genes at each size."""
         rows, name = [], classifier.name
-        for size in sizes:
+        included = len(getattr(classifier.estimator, "include", None) or ())
+        for size in (size for size in sizes if size >= included):
             sized = clone(classifier.estimator).set_params(**{METHODS[name].size: size})
             folds = [fold for fold in self.splits if fold.repeat <= SIZE_REPEATS]
             outcomes = list(replace(classifier, estimator=sized).over(self.data, folds))

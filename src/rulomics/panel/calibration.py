@@ -26,16 +26,24 @@ def classes_in_cohorts(labels: Ints, cohorts: Ints) -> Bools:
     return present
 
 
-def deal_cohorts(labels: Ints, cohorts: Ints) -> Ints | None:
+def deal_cohorts(labels: Ints, patients: Ints, cohorts: Ints) -> Ints | None:
     """Each sample's fold, with whole cohorts dealt like cards; None if some fold could not be left out.
 
     What remains must hold every class, and some cohort in which classes can be compared.
     """
-    present = classes_in_cohorts(labels, cohorts)
-    places = np.argsort(np.lexsort((-np.bincount(cohorts), -present.sum(axis=1)))) % FOLDS
-    remaining = (present[places != fold] for fold in np.unique(places))
-    usable = all(rest.any(axis=0).all() and rest.sum(axis=1).max() > 1 for rest in remaining)
-    return places[cohorts] if usable else None
+    classes = classes_in_cohorts(labels, cohorts).sum(axis=1)
+    folds = (np.argsort(np.lexsort((-np.bincount(cohorts), -classes))) % FOLDS)[cohorts]
+    for rest in training_samples(folds, patients).values():
+        if len(np.unique(labels[rest])) <= labels.max():
+            return None
+        if classes_in_cohorts(labels[rest], cohorts[rest]).sum(axis=1).max() < 2:
+            return None
+    return folds
+
+
+def training_samples(folds: Ints, patients: Ints) -> dict[int, Bools]:
+    """For each fold, the samples of the patients who are not in it; a patient may be in two cohorts."""
+    return {fold: ~np.isin(patients, patients[folds == fold]) for fold in np.unique(folds).tolist()}
 
 
 def best_scale(votes: Floats, weights: Floats) -> float:

@@ -20,6 +20,7 @@ from rulomics.panel.calibration import (
     classes_in_cohorts,
     deal_cohorts,
     deal_folds,
+    training_samples,
 )
 from rulomics.panel.contrasts import Design, count_copies
 from rulomics.panel.gene_summary import Cells
@@ -108,12 +109,14 @@ class RulePanel(RuleClassifier):
         cohorts = np.zeros(len(labels), np.intp) if cohorts is None else cohorts
         budget, target = self._budget(len(self.classes_)), self._target(values)
         calibrating = self.calibrate or target is not None
-        by_cohort = deal_cohorts(labels, cohorts) if calibrating else np.zeros(len(labels), np.intp)
+        by_cohort = deal_cohorts(labels, patients, cohorts) if calibrating else np.zeros(len(labels), np.intp)
         strata, rng = cohorts * len(self.classes_) + labels, np.random.default_rng(self.random_state)
         folds = deal_folds(strata, patients, rng) if by_cohort is None else by_cohort
 
         copies, probes = count_copies(labels, patients), probes_of(values, self._included(budget))
-        cells = Cells.of(values, probes, labels, cohorts, copies * FOLDS + folds)
+        training = training_samples(folds, patients)
+        parts = (copies << FOLDS) + sum(used << fold for fold, used in training.items())
+        cells = Cells.of(values, probes, labels, cohorts, parts)
         design = Design.of(labels, copies, cohorts, folds >= 0)
         model = learn_panel(cells, design, budget)
         self.notes_ = self._notes(model, cells, labels)
@@ -121,9 +124,9 @@ class RulePanel(RuleClassifier):
             return model
 
         held_out, is_held_out = np.zeros(design.weights.T.shape), np.zeros(len(labels), bool)
-        for fold in np.unique(folds):
-            inner, rows = Design.of(labels, copies, cohorts, folds != fold), np.flatnonzero(folds == fold)
-            if inner.weights.any(axis=1).all():
+        for fold, used in training.items():
+            if len(np.unique(labels[used])) == len(self.classes_):
+                inner, rows = Design.of(labels, copies, cohorts, used), np.flatnonzero(folds == fold)
                 held_out[rows] = votes(learn_panel(cells, inner, budget), values.take(rows))
                 is_held_out[rows] = True
         scale = float(f"{best_scale(held_out, design.weights):.2g}")

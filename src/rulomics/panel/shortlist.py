@@ -13,7 +13,7 @@ from rulomics.arrays import Bools, Floats, Ints
 from rulomics.panel.contrasts import Design, contrasts, sample_size
 from rulomics.panel.gene_summary import GeneSummary
 
-_OFFSET = 0.4  # the prior standard deviation of a gene's offset, as a share of that of the genes' levels
+_OFFSET = 0.3  # the prior standard deviation of a gene's offset, as a share of that of the genes' levels
 _PRIOR_COHORTS = 5  # the weight of that prior beside the cohorts' own offsets, in degrees of freedom
 _STRETCH = 0.7  # the standard deviation of the factor by which another platform stretches log values
 _RIDGE = 0.5  # this share of the typical gene's variance is added to each gene's, so that tiny changes lose
