@@ -1,4 +1,4 @@
-"""Whether the panel's scores mean what they say, and how it fares on awkward kinds of signal."""
+"""Whether the panel's scores and targets mean what they say, and how it fares on awkward kinds of signal."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,6 +12,7 @@ from rulomics.arrays import Floats, Ints
 from rulomics.evaluate.comparators import Forest, LinearSVM
 from rulomics.evaluate.cross_validation import Classifier
 from rulomics.evaluate.folds import make_folds
+from rulomics.evaluate.summary import repeat_metrics
 from rulomics.panel.rule_panel import RulePanel
 
 BANDS = [0, 0.6, 0.8, 0.9, 0.97, 1]
@@ -46,6 +47,20 @@ def reliability(table: pd.DataFrame) -> pd.DataFrame:
     sums = weighted.groupby(pd.cut(table["score"], BANDS).astype(str)).sum()
     sums.loc["all"] = sums.sum()
     return sums.div(sums["share"], axis=0).assign(share=sums["share"] / table["weight"].sum())
+
+
+def targets_met(target: float = 0.95) -> pd.DataFrame:
+    """Nested sensitivity and specificity on the two-class data sets, with a target for each in turn."""
+    rows = {}
+    for data in (data for data in real_datasets() if len(data.class_names) == 2):
+        for name in ("sensitivity", "specificity"):
+            classifier = Classifier.named("panel", {name: target})
+            predictions = classifier.predictions(data, {"nested": make_folds(data, repeats=5, seed=1)})
+            rows[f"{name} target", data.name] = repeat_metrics(predictions, data)[
+                ["sensitivity", "specificity"]
+            ].mean()
+    table = 100 * pd.DataFrame(rows).T
+    return pd.concat([table, table.groupby(level=0).mean()])
 
 
 def scores_on_noise(sizes: tuple[int, int], runs: int = 100) -> pd.Series:
@@ -86,6 +101,7 @@ def simulated_errors(runs: int = 10) -> pd.DataFrame:
 
 if __name__ == "__main__":
     print(reliability(held_out_scores()).to_markdown(floatfmt=".3f"), end="\n\n")
+    print(targets_met().to_markdown(floatfmt=".1f"), end="\n\n")
     noise = {f"noise, {sizes}": scores_on_noise(sizes) for sizes in [(5, 5), (20, 20), (45, 5)]}
     print(pd.DataFrame(noise).T.to_markdown(floatfmt=".2f"), end="\n\n")
     print(simulated_errors().to_markdown(floatfmt=".1f"))
