@@ -21,7 +21,7 @@ SWEENEY = {"GBP5": 0.5, "DUSP3": 0.5, "KLF2": -1.0}  # Sweeney et al. 2016
 def splits(data: Dataset) -> Iterator[tuple[str, Bools, list[Bools]]]:
     """The training samples and each test cohort's. No patient is on both sides."""
     patients = np.arange(len(data.samples)) if data.patients is None else data.patients
-    cohorts = [data.cohorts == cohort for cohort in range(len(data.cohort_names))]
+    cohorts = [np.asarray(data.cohorts) == cohort for cohort in range(len(data.cohort_names))]
     for own in cohorts:
         strangers = ~np.isin(patients, patients[own])
         yield "all others", strangers, [own]
@@ -66,7 +66,7 @@ def beside_sweeney(data: Dataset) -> pd.DataFrame:
     assert np.count_nonzero(weights) == len(SWEENEY)
     signature, rows = data.values @ weights, {}
     for cohort, name in enumerate(data.cohort_names):
-        test = data.cohorts == cohort
+        test = np.asarray(data.cohorts) == cohort
         cut = pd.Series(signature).groupby([data.cohorts, data.labels]).mean().drop(cohort).mean()
         scores = {
             "panel": fitted(RulePanel(), data, ~test).predict_proba(data.values[test]),

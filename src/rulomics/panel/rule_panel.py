@@ -215,7 +215,10 @@ class RulePanel(RuleClassifier):
             )
         read = [model.conditions.gene, model.conditions.minus]
         if unread := len(np.setdiff1d(cells.columns[cells.included], read)):
-            notes.append(f"No rule could use {unread} of the genes in `panel.include`, for want of values.")
+            notes.append(
+                f"No rule reads {unread} of the genes in `panel.include`: no free gene made a pair with them "
+                "that differs between the classes."
+            )
         if len(self.classes_) > 2 and len(bare := np.delete(self.classes_, model.labels)):
             notes.append(
                 f"No rule names {', '.join(map(str, bare))}. Such a class is predicted only where the "
