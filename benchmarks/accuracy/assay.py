@@ -49,7 +49,7 @@ def cohort(name: str, **settings: str) -> Dataset:
         return real_dataset(name)
     folder = MIRROR / "cohorts" / name
     files = {"matrix": str(folder / "matrix.tsv.gz"), "samples": str(folder / "samples.tsv")}
-    return read_dataset(**files, class_from="class", name=name, **settings)
+    return replace(read_dataset(**files, class_from="class", **settings), name=name)
 
 
 def cohort_names(*, two_colour: bool) -> list[str]:

@@ -132,7 +132,9 @@ class Caller:
             return []
         others = np.where(zeros, np.nan, genes)
         can_vote = checks.can_vote(self.frozen, ~np.isnan(others), self.kept)
-        if not can_vote or model.calls(model.scores(others[None]))[0] != called:
+        is_confirmed = can_vote and model.calls(model.scores(others[None]))[0] == called
+        # One who drops the genes that were not quantified says that the other zeros are real.
+        if not (is_confirmed or self.options.drop or self.options.allow_unlike):
             raise NoCall(
                 f"it rests on a zero for {self._names(zeros)}; `drop` a gene that was not quantified"
             )

@@ -198,7 +198,7 @@ def _predict(
     if constant := constant_genes(frozen, np.array(list(map(caller.read, data.values)))):
         remarks.append(
             f"All samples have the same value for {listed(constant, 40)}. If that is because a gene was not "
-            f"quantified, take its rule out with `--drop {constant[0].split()[0]}`."
+            f"quantified, take its rule out with `--drop`."
         )
     truth = known_classes(frozen, classes)
     if unknown := sorted({label for label, known in zip(classes, truth, strict=True) if label and not known}):

@@ -6,7 +6,7 @@ from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.worksheet import Worksheet
@@ -27,7 +27,9 @@ UNDETECTED = ("Undetermined", "Undet", "No Ct")
 _LARGEST_LOG = 50
 _IS_CT = 'Samples!$B$3="Ct"'
 _TO_FILL = PatternFill("solid", fgColor="FFF9DB")
-_BOLD = Font(bold=True)
+_BOX = Border(*[Side("thin", color="CCCCCC")] * 4)
+_BOLD = Font(name="Calibri", size=11, bold=True)
+_LEFT = Alignment(horizontal="left")
 
 
 class Formula(str):
@@ -96,7 +98,7 @@ def _samples_sheet(sheet: Worksheet, frozen: FrozenModel) -> None:
     _write(sheet, 2, ["Choose the scale, and type a row for each sample. Leave a failed measurement empty."])
     _write(sheet, 3, ["Values are", "Ct" if frozen.transform == "ct" else logs])
     sheet["A1"].font, sheet[SCALE_CELL].fill, sheet[SCALE_CELL].font = (
-        Font(bold=True, size=14),
+        Font(name="Calibri", size=14, bold=True),
         _TO_FILL,
         _BOLD,
     )
@@ -112,11 +114,11 @@ def _samples_sheet(sheet: Worksheet, frozen: FrozenModel) -> None:
         sheet.column_dimensions[get_column_letter(at)].width = width
     for cells in sheet.iter_rows(FIRST_ROW, FIRST_ROW + SAMPLES - 1, max_col=len(names)):
         for cell in cells[: genes + 1]:
-            cell.fill = _TO_FILL
+            cell.fill, cell.border, cell.alignment = _TO_FILL, _BOX, _LEFT
         cells[0].number_format = "@"  # a sample called 1-3 is no date
         cells[genes + 1].font = _BOLD
         for cell in cells[genes + 2 : -1]:
-            cell.number_format, cell.alignment = "0.000", Alignment(horizontal="left")
+            cell.number_format, cell.alignment = "0.000", _LEFT
     sheet.freeze_panes = sheet.cell(FIRST_ROW, 2)
     sheet.page_setup.orientation, sheet.sheet_properties.pageSetUpPr.fitToPage = "landscape", True
     sheet.page_setup.fitToHeight = 0
@@ -132,6 +134,8 @@ def _rules_sheet(sheet: Worksheet, frozen: FrozenModel) -> None:
             row,
             [condition.gene, condition.minus, condition.low, rule.label, rule.weight, rule.full_vote_at],
         )
+        for cell in sheet[row]:
+            cell.alignment = _LEFT
     notes = [
         "A rule holds where gene − minus > cut, in logs. Ct values are negated first, and an undetected "
         f"gene counts as cycle {LAST_CYCLE}.",
