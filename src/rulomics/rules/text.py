@@ -67,7 +67,11 @@ def named_rules(model: RuleModel, genes: Sequence[Any], classes: Sequence[Any]) 
         )
         for at in np.unique(members.indices).tolist()
     }
-    units = table.unit[members.indices].tolist() if model.voting == "soft" else [None] * len(model)
+    units = (
+        table.unit[members.indices[members.indptr[:-1]]].tolist()
+        if model.voting == "soft"
+        else [None] * len(model)
+    )
     return [
         Rule(tuple(conditions[at] for at in members.indices[start:end]), classes[label], float(weight), unit)
         for (start, end), label, weight, unit in zip(
