@@ -59,7 +59,7 @@ def best_genes_listed(data: Dataset, libraries: list[Library], seed: int) -> dic
 def shuffled_genes(data: Dataset, seed: int) -> dict[str, float]:
     """Edges once each gene is shuffled within its class, and the share found of some planted then.
 
-    A planted gene is a target plus noise of half the target's spread within the classes.
+    A planted gene is a target plus noise of half the target's spread in each class.
     """
 
     def edges(values: np.ndarray, permutations: int = 20) -> pd.DataFrame:
@@ -77,8 +77,8 @@ def shuffled_genes(data: Dataset, seed: int) -> dict[str, float]:
         data.gene_table.index.get_indexer(untested["target"].unique()), PLANTED, replace=False
     )
     sources = rng.choice(np.flatnonzero(q_values > 0.5), PLANTED, replace=False)
-    spread = np.sqrt(np.mean([values[rows][:, targets].var(axis=0) for rows in members], axis=0))
-    values[:, sources] = values[:, targets] + rng.normal(0, spread / 2, (len(values), PLANTED))
+    spreads = np.array([values[rows][:, targets].std(axis=0) for rows in members])
+    values[:, sources] = values[:, targets] + rng.normal(0, spreads[data.labels] / 2)
     found = pd.MultiIndex.from_frame(edges(values)[["source", "target"]])
     planted = pd.MultiIndex.from_arrays([data.genes[sources], data.genes[targets]])
     return {

@@ -1,7 +1,7 @@
 """Networks at all seven α at once, beside GENIE3-style forests.
 
 The forests are another method: they rank a target's predictors by importance, and give no rules. So
-the check is only that both find much the same predictors.
+the check is only that both find much the same predictors, before ours are tested within the classes.
 """
 
 import tracemalloc
@@ -34,7 +34,8 @@ def run() -> Iterator[Timing]:
 
 
 def _beside_forests(data: Dataset, targets: list[str]) -> Timing:
-    seconds, edges = timed(lambda: infer_network(data.X, data.y, ALPHAS, targets), repeats=10)
+    seconds = timed(lambda: infer_network(data.X, data.y, ALPHAS, targets), repeats=10)[0]
+    edges = infer_network(data.X, data.y, ALPHAS, targets, permutations=0)
     tried = targets[:_FOREST_TARGETS]
     peer_seconds, ranked = timed(lambda: [_genie3(data.X, target) for target in tried], repeats=1)
     for target, sources in zip(tried, ranked, strict=True):

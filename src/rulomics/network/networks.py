@@ -83,7 +83,9 @@ def analyse_networks(
 def best_targets(data: Dataset, among: Ints, count: int, corrected: bool = True) -> Targets:
     """Of the columns `among`, those that best separate the classes and have a cut; one probe a symbol."""
     if len(among):
-        among = among[best_genes(data.values[:, among], data.labels, _CANDIDATES_PER_TARGET * count)]
+        among = among[
+            best_genes(data.take(columns=among).values, data.labels, _CANDIDATES_PER_TARGET * count)
+        ]
     cut = Targets.of(data.values, data.labels, among, corrected)
     return cut.take(np.flatnonzero(~pd.Index(data.gene_names[cut.columns]).duplicated())[:count])
 
