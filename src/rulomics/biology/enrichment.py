@@ -209,20 +209,23 @@ def _terms(
     terms = _joined(tables, [*TERM_COLUMNS, "owner", "order", "position"])
     if terms.empty:
         return terms
-    families = sum(len(columns) > 0 for *_, columns in named) * len(known)
-    for _, q_value in _TESTS.values():
-        best = terms.groupby(["order", "library"])[q_value].min().tolist()
-        terms[q_value] = np.minimum(terms[q_value] / share_passing(best, families, fdr), 1)
-
     separation = Separation.of(data, seed)
-    libraries = [
-        ShuffledLists.of(background, separation) for background in known.values() if len(background.terms)
-    ]
+    libraries = [ShuffledLists.of(each, separation) for each in known.values() if len(each.terms)]
+    shuffled = {q_value: pd.Series(1.0, terms.index) for _, q_value in _TESTS.values()}
     for order, rows in terms.groupby("order"):
         nulls = np.hstack([each.p_values(each.background.genes(named[order][2])) for each in libraries])
         for (p_value, q_value), null in zip(_TESTS.values(), nulls, strict=True):
-            shuffled = shuffled_q(-rows[p_value].to_numpy(), -null, len(separation.shuffled))
-            terms.loc[rows.index, q_value] = np.maximum(rows[q_value], shuffled)
+            shuffled[q_value][rows.index] = shuffled_q(
+                -rows[p_value].to_numpy(), -null, len(separation.shuffled)
+            )
+
+    def among(q: pd.Series, keys: list[str], families: int) -> pd.Series:
+        return q / share_passing(q.groupby([terms[key] for key in keys]).min().tolist(), families, fdr)
+
+    tried = sum(len(columns) > 0 for *_, columns in named)
+    for q_value, q in shuffled.items():
+        plain = among(terms[q_value], ["order", "library"], tried * len(known))
+        terms[q_value] = np.maximum(plain, among(q, ["order"], tried)).clip(upper=1)
     return terms
 
 

@@ -19,7 +19,7 @@ from rulomics.stats.blocks import column_dots
 from rulomics.stats.permutations import exchange_blocks, patient_cells, shuffled_orders
 
 LEAST_HITS = 2
-_SHUFFLES = 200
+_SHUFFLES = 400
 _PRIOR_DEGREES = 4  # the weight of the typical gene's variance in each gene's own
 _WEAKEST = 0.1  # a list's bar is what all but this share of its genes reach
 
