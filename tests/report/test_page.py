@@ -166,7 +166,7 @@ def test_a_gene_is_shown_in_every_sample(page, awkward, query):
 
 
 def test_users_text_stays_text(page, folder, awkward):
-    assert page.title == "four #1: rulomics report"
+    assert page.title == "rulomics report: four #1"
     assert page.find_elements(By.CSS_SELECTOR, "main b, main i, main img, main script:not([data-role])") == []
     scores = named(page, "held_out_scores", "plot")
     whole = {re.sub(r"\s", "", name) for name in awkward.data.class_names}

@@ -198,11 +198,7 @@ class RulePanel(RuleClassifier):
     def _notes(self, model: RuleModel, cells: Cells, labels: Ints) -> list[str]:
         if not len(model):
             return ["The panel has no rules, as no difference between two genes tells the classes apart."]
-        notes = [
-            "A rule votes for its class where it holds and against it where it fails. Its vote grows with "
-            "the distance from the cut, up to its weight; with a value missing it abstains. "
-            "Scores are probabilities for classes that are equally common."
-        ]
+        notes = ["Scores are probabilities for classes that are equally common."]
         classes_by_cohort = classes_in_cohorts(labels, cells.cohorts).sum(axis=1)
         if classes_by_cohort.max() == 1:
             notes.append(

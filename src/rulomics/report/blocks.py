@@ -86,8 +86,8 @@ def _cells(column: pd.Series, digits: int) -> list[str]:
 
 
 def share(value: float, name: str = "") -> str:
-    """A metric as it is read: an area or a correlation as a number, and any other in percent."""
-    return "" if pd.isna(value) else f"{value:.3f}" if name in ("auc", "mcc") else f"{value:.1%}"
+    """A metric as it is read: the AUC as a number, and any other in percent."""
+    return "" if pd.isna(value) else f"{value:.3f}" if name == "auc" else f"{value:.1%}"
 
 
 def interval(row: Mapping[str, Any] | pd.Series, name: str) -> str:

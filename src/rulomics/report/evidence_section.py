@@ -189,7 +189,7 @@ def _rivals(data: Dataset, summary: pd.DataFrame, method: str) -> Iterator[Block
     yield table(
         "accuracy",
         with_intervals(titled(summary), ["method"], METRICS).assign(
-            accuracy=summary["accuracy"].map(share), mcc=[share(mcc, "mcc") for mcc in summary["mcc"]]
+            accuracy=summary["accuracy"].map(share), mcc=summary["mcc"].round(2)
         ),
         "With 95% intervals. Plain accuracy favours the largest class: always answering "
         f"{sizes.idxmax()} gets {sizes.max() / sizes.sum():.0%} of all samples right.",

@@ -17,6 +17,7 @@ from typing import Any
 import jinja2
 
 from rulomics import __version__
+from rulomics.words import listed
 
 Block = dict[str, Any]
 
@@ -57,6 +58,11 @@ def _unfolded(blocks: Sequence[Block]) -> Iterator[Block]:
 def packed(text: str) -> str:
     """Compressed, as the page's `unpacked` reads it. The bytes depend on the text alone."""
     return base64.b64encode(gzip.compress(text.encode(), 5, mtime=0)).decode()
+
+
+def report_text(chapters: Sequence[Chapter]) -> str:
+    """The page of one or more data sets."""
+    return page_text(f"rulomics report: {listed(chapter.name for chapter in chapters)}", chapters)
 
 
 def page_text(title: str, chapters: Sequence[Chapter], largest: int = LARGEST_PAGE) -> str:

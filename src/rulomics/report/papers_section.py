@@ -12,6 +12,7 @@ from rulomics.report.evidence_section import METRICS, confusion_plot
 from rulomics.report.network_section import network_blocks
 from rulomics.report.page import Block
 from rulomics.report.rules_section import method_blocks
+from rulomics.report.units import change_unit
 from rulomics.result_files import ResultFiles
 from rulomics.words import counted
 
@@ -60,6 +61,7 @@ def _unified(results: ResultFiles) -> Iterator[Block]:
     if genes.empty or not genes["selected"].any():
         return
     selected = genes[genes["selected"]].sort_values("rank").drop(columns="selected")
+    selected = selected.rename(columns={"log_fold_change": change_unit(results.data)})
     promise = f", at a false discovery rate of {100 * settings['fdr']:g}%" * (
         settings["p_values"] == "calibrated"
     )

@@ -132,7 +132,7 @@ def _names(data: Dataset, rows: Ints, points: Floats, scaled: Floats) -> list[di
 def _sample_table(data: Dataset, held_out: pd.DataFrame) -> Block:
     roles = data.roles
     fields = [roles.class_from, roles.group_from, roles.cohort_from, *roles.batch_from, *roles.covariates]
-    known = data.sheet[list(dict.fromkeys(filter(None, fields)))]
+    known = pd.DataFrame({name: data.fields[name] for name in fields if name}, data.sheet.index)
     rows = pd.concat([pd.Series(data.samples, data.sheet.index, name="sample"), known], axis=1)
     if held_out.empty:
         return table("samples", rows, "The samples.", keep_headings=True)

@@ -15,7 +15,7 @@ from rulomics.stages.study import Study
 if TYPE_CHECKING:
     from rulomics.result_files import ResultFiles
 
-SECTIONS = ["report.json"]  #: what the page of all data sets takes of each
+CHAPTER = "report.json"  #: what the page of all data sets takes of each
 
 
 def _accuracy_files(study: Study) -> list[str]:
@@ -57,10 +57,10 @@ def _quoted_settings(study: Study) -> dict[str, Any]:
     return settings | {"validate_on": [path.split("/")[1] for path in study.linked("validate_on")]}
 
 
-@stage("report.html", *SECTIONS, needs=shown_files, settings=_quoted_settings, log="report")
+@stage("report.html", CHAPTER, needs=shown_files, settings=_quoted_settings, log="report")
 def dataset_report(given: "ResultFiles") -> Made:
     from rulomics.report.contents import chapter
-    from rulomics.report.page import page_text
+    from rulomics.report.page import report_text
 
     made = chapter(given)
-    return {"report.html": page_text(f"{made.name}: rulomics report", [made]), SECTIONS[0]: vars(made)}
+    return {"report.html": report_text([made]), CHAPTER: vars(made)}

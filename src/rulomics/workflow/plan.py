@@ -17,7 +17,7 @@ from rulomics.config import (
     source_spec,
 )
 from rulomics.errors import InputError
-from rulomics.stages.reporting import SECTIONS
+from rulomics.stages.reporting import CHAPTER
 from rulomics.stages.stage import Stage
 from rulomics.stages.study import Study
 from rulomics.workflow.results_folder import check_owner, contents, remove_outdated
@@ -131,7 +131,7 @@ class Plan:
         return [
             f"results/{name}/{file}"
             for name in self.listed
-            for file in (["data"] if name in self.errors else SECTIONS)
+            for file in (["data"] if name in self.errors else [CHAPTER])
         ]
 
 

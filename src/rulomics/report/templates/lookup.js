@@ -65,7 +65,7 @@ async function showLookup(figure) {
       return button;
     }));
     if (rows.length > MOST_MATCHES) matches.append(`and ${(rows.length - MOST_MATCHES).toLocaleString("en")} more. `);
-    if (!rows.length) return showNothing("No gene in the table has that symbol or id.");
+    if (!rows.length) return showNothing("No gene in the table has that id, or that as its current symbol.");
     const place = study.ahead.includes(shown) ? study.ahead.indexOf(shown) : study.ahead.length + shown;
     const record = records.slice(place * study.record_length, (place + 1) * study.record_length);
     if (!record) return showNothing("Its values were left out, to keep this page small. Its test is in the table.");
