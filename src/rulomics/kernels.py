@@ -1,6 +1,7 @@
 """Compiling functions with numba, with a disk cache that cannot go stale."""
 
 import ast
+import gc
 import hashlib
 import os
 from collections.abc import Callable
@@ -11,6 +12,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
+from numba.core import event
+from numba.extending import register_jitable
 
 from rulomics.errors import InputError
 from rulomics.source import PACKAGE
@@ -21,25 +24,11 @@ unsigned: Any = np.uint64
 
 
 def kernel(function: Function) -> Function:
-    """Compile `function` on first use and keep the machine code for later runs."""
-    return _compile(function)
+    """Compile `function` on first use and keep the machine code for later runs.
 
-
-def inlined(function: Function) -> Function:
-    """A helper that is compiled into the kernels that call it."""
-    return _compile(function, forceinline=True)
-
-
-def start_compiler() -> None:
-    """Have numba set itself up, as it does for the first kernel of each process."""
-    kernel(_nothing)()
-
-
-def _nothing() -> None:
-    pass
-
-
-def _compile(function: Function, **options: Any) -> Function:
+    A first run waits for the compiler. So a kernel is always called with the same types, is handed its
+    arrays rather than making them, and calls only `inlined` helpers, which call few others.
+    """
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("rulomics") / "kernels"
     folder = str(Path(root) / cache_key(Path(function.__code__.co_filename)))
     try:
@@ -53,9 +42,43 @@ def _compile(function: Function, **options: Any) -> Function:
     setting = numba.config.CACHE_DIR  # type: ignore[attr-defined]
     numba.config.CACHE_DIR = folder  # type: ignore[attr-defined]
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
     finally:
         numba.config.CACHE_DIR = setting  # type: ignore[attr-defined]
+
+
+def inlined(function: Function) -> Function:
+    """A helper that is compiled into the kernels that call it, and not for calls from Python."""
+    return cast(Function, register_jitable(forceinline=True, error_model="numpy")(function))
+
+
+def start_compiler() -> None:
+    """Have numba set itself up, as it does for the first kernel of each process."""
+    kernel(_nothing)()
+
+
+def _nothing() -> None:
+    pass
+
+
+class _PausedCollector(event.Listener):
+    """The compiler's many small objects would have the garbage collector search all libraries, repeatedly."""
+
+    _paused_for: Any = None
+
+    def on_start(self, compiling: event.Event) -> None:
+        function = compiling.data["dispatcher"]
+        if gc.isenabled() and (function.__module__ or "").startswith(PACKAGE.name):
+            self._paused_for = function
+            gc.disable()
+
+    def on_end(self, compiling: event.Event) -> None:
+        if compiling.data["dispatcher"] is self._paused_for:
+            self._paused_for = None
+            gc.enable()
+
+
+event.register("numba:compile", _PausedCollector())
 
 
 @cache

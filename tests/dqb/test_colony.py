@@ -10,6 +10,7 @@ from rulomics.dqb.colony import Colony, _most_failed, _send_onlookers
 from rulomics.dqb.exact import fittest_rule
 from rulomics.dqb.interval_rules import published_models
 from rulomics.dqb.space import Space
+from rulomics.kernels import kernel
 
 # The highest fitness with one item and with two, on all samples and the CFS genes.
 OPTIMA = {
@@ -123,7 +124,7 @@ def test_the_most_confident_of_equally_fit_rules_is_kept():
 def test_onlookers_follow_fitness(scores, shares):
     sources = np.tile(scores, 1000)
     visits = np.zeros(2 * len(sources), dtype=np.intp)
-    _send_onlookers(sources, np.zeros(len(sources)), visits, np.uint64(1))
+    kernel(_send_onlookers)(sources, np.zeros(len(sources)), visits, np.uint64(1))
     chosen = np.bincount(visits[len(sources) :] % len(scores), minlength=len(scores))
     assert chosen / len(sources) == pytest.approx(shares, abs=0.03)
 

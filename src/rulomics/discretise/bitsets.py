@@ -53,17 +53,21 @@ def list_members(sets: Words, members: NDArray[np.int32]) -> None:
                 members[end], end, bits = 64 * word + lowest_bit(bits), end + 1, bits & (bits - ONE)
 
 
-@kernel
 def transposed(rows: Words, width: int) -> Words:
     """For each of the `width` columns, the set of rows that have it."""
     columns = np.zeros((width, max(1, -(-len(rows) // 64))), np.uint64)
+    _transpose(rows, columns)
+    return columns
+
+
+@kernel
+def _transpose(rows: Words, columns: Words) -> None:
     for row in range(len(rows)):
         for word in range(rows.shape[1]):
             bits = rows[row, word]
             while bits:
                 columns[unsigned(64 * word + lowest_bit(bits)), unsigned(row >> 6)] |= bit(row)
                 bits &= bits - ONE
-    return columns
 
 
 def shared(sets: Words, rows: Words, width: int) -> Words:

@@ -5,6 +5,7 @@ describing the cut, and both sides are split in turn. A value equal to a cut lie
 """
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -47,12 +48,9 @@ def sort_genes(values: Floats) -> tuple[Floats, Ints, Ints]:
 
 def cut_points(gene: Floats, labels: Ints, by_candidates: bool = False) -> Floats:
     """One gene's cuts, rising: midpoints between neighbouring values."""
-    (ordered,), (order,), (size,) = sort_genes(gene[:, None])
-    classes = int(labels.max()) + 1
-    work = Workspace.of(len(gene), classes)
-    count = cut_sorted(ordered, order, size, np.array(labels, np.intp), classes, by_candidates, *work)
-    ends = work.ends[: count - 1]
-    return (ordered[ends - 1] + ordered[ends]) / 2
+    _, states = discretise(gene[:, None], labels, by_candidates)
+    intervals = [gene[states[0] == state] for state in range(states.max(initial=-1) + 1)]
+    return np.array([(below.max() + above.min()) / 2 for below, above in pairwise(intervals)])
 
 
 def discretise(values: Values, labels: Ints, by_candidates: bool = False) -> tuple[Ints, NDArray[np.int16]]:
@@ -97,7 +95,7 @@ def _discretise_block(
                 states[gene, order[gene, at]] = interval
 
 
-@kernel
+@inlined
 def cut_sorted(
     ordered: Floats,
     order: Ints,

@@ -11,7 +11,7 @@ import numpy as np
 from rulomics.arrays import Floats, Ints, Words
 from rulomics.discretise.bitsets import popcount
 from rulomics.dqb.space import HIGH_MAX, HIGH_MIN, MAX, MEAN, MIN, SCALE, WIDTH, Found, Positions, Space
-from rulomics.kernels import kernel
+from rulomics.kernels import inlined, kernel
 from rulomics.kernels import unsigned as uint64
 
 # An item is a gene and its bounds, with the positions in `Space.order` of the samples that it covers.
@@ -32,11 +32,13 @@ class Colony:
     def search(self, space: Space, items: int, rng: np.random.Generator, ceiling: float = 1.0) -> Found:
         """The fittest rule met; among equals the most confident, then the best supported, then the
         oldest. The search ends early with the cycle that reaches `ceiling`, which no rule can beat."""
-        pairs = space.positives * space.negatives
-        rules = np.zeros((self.bees // 2 + 1, items), dtype=_ITEM)
+        pairs, sources = space.positives * space.negatives, self.bees // 2
+        rules, (scores, failures) = np.zeros((sources + 1, items), _ITEM), np.zeros((2, sources), np.intp)
+        visits, wheel, inside = np.arange(2 * sources), np.zeros(sources), np.zeros_like(space.members)
+        work = np.zeros(2, _ITEM), scores, failures, visits, wheel, inside
         effort = int(self.cycles), int(self.limit), bool(self.dynamic), round(ceiling * pairs)
         seed = int(rng.integers(2**63))
-        score = _forage(*space[:-2], space.negatives, rules, np.zeros(2, _ITEM), *effort, seed)
+        score = _forage(*space[:-2], space.negatives, rules, work, *effort, seed)
         best = rules[-1]
         genes, low, high = best["gene"].astype(np.intp), best["low"], best["high"]
         if score:  # or else an interval may hold none of the class's values
@@ -60,7 +62,7 @@ def _forage(
     members: Words,
     negatives: int,
     rules: np.ndarray,
-    undo: np.ndarray,
+    work: tuple[np.ndarray, Ints, Ints, Ints, Floats, Words],
     cycles: int,
     limit: int,
     dynamic: bool,
@@ -72,9 +74,8 @@ def _forage(
     The steps are inner functions because numba counts references to every array that it passes.
     """
     sources, items, genes = len(rules) - 1, rules.shape[1], len(limits)
-    scores, failures = np.zeros(sources, np.intp), np.zeros(sources, np.intp)
-    wheel, visits = np.zeros(sources), np.arange(2 * sources)
-    inside, bits = np.zeros(len(members), np.uint64), uint64(shift)
+    undo, scores, failures, visits, wheel, inside = work
+    bits = uint64(shift)
 
     def has(source: int, count: int, gene: int) -> bool:
         found = False
@@ -88,8 +89,8 @@ def _forage(
         high = min(max(high, limits[gene, HIGH_MIN]), limits[gene, HIGH_MAX])
         low, high = min(low, high), max(low, high)
         origin, scale = limits[gene, MIN], limits[gene, SCALE]
-        start = uint64(guide[gene, uint64(int((low - origin) * scale))])
-        stop = uint64(guide[gene, uint64(int(min((high - origin) * scale + 1, guide.shape[1] - 1.0)))])
+        start = uint64(guide[gene, uint64(np.intp((low - origin) * scale))])
+        stop = uint64(guide[gene, uint64(np.intp(min((high - origin) * scale + 1, guide.shape[1] - 1.0)))])
         while own[gene, start] < low:
             start += uint64(1)
         while stop and own[gene, stop - uint64(1)] > high:
@@ -115,7 +116,7 @@ def _forage(
         item, other = rules[source, first], rules[partner + uint64(partner >= source), first]
         step = _uniform(draw, 5) if dynamic else 2 * _uniform(draw, 5) - 1
         moved = np.intp(item["gene"]) + step * (np.intp(item["gene"]) - np.intp(other["gene"])) + 0.5
-        gene = uint64(int(min(max(moved, 0.0), genes - 1.0)))
+        gene = uint64(np.intp(min(max(moved, 0.0), genes - 1.0)))
         free = not has(source, items, gene)
         if dynamic:
             if free:
@@ -204,7 +205,7 @@ def _forage(
     return best_score
 
 
-@kernel
+@inlined
 def _most_failed(failures: Ints) -> int:
     worst, most = 0, 0
     for source in range(len(failures)):
@@ -213,7 +214,7 @@ def _most_failed(failures: Ints) -> int:
     return worst
 
 
-@kernel
+@inlined
 def _send_onlookers(scores: Ints, wheel: Floats, visits: Ints, draw: int) -> None:
     """Draw the second half of `visits` by score. If all scores are 0, all sources are equally likely."""
     total = 0.0
@@ -230,7 +231,7 @@ def _send_onlookers(scores: Ints, wheel: Floats, visits: Ints, draw: int) -> Non
         visits[len(scores) + bee] = first
 
 
-@kernel
+@inlined
 def _scramble(counter: int) -> int:
     """SplitMix64: a random word for each value of a counter."""
     word = counter * uint64(0x9E3779B97F4A7C15)
@@ -239,11 +240,11 @@ def _scramble(counter: int) -> int:
     return word ^ (word >> uint64(31))
 
 
-@kernel
+@inlined
 def _uniform(draw: int, slot: int) -> float:
     return np.intp(draw * _STEPS[slot] >> uint64(11)) * 2.0**-53
 
 
-@kernel
+@inlined
 def _pick(draw: int, slot: int, count: int) -> int:
     return (draw * _STEPS[slot] >> uint64(32)) * uint64(count) >> uint64(32)

@@ -63,16 +63,13 @@ def _score(
     sign: Ints,
     decides: Bools,
 ) -> None:
-    by_candidates = np.bool_(False)  # numba would compile `cut_sorted` again for each literal argument
     for pair in range(len(sources)):
         source, target = sources[pair], targets[pair]
         size, kinds, state = np.intp(0), classes[target], states[target]
         for at in range(sizes[source]):
             known_values[size], known_samples[size] = ordered[source, at], order[source, at]
             size += state[order[source, at]] >= 0
-        count = cut_sorted(
-            known_values, known_samples, size, state, kinds, by_candidates, n_log_n, below, ends
-        )
+        count = cut_sorted(known_values, known_samples, size, state, kinds, False, n_log_n, below, ends)
         if once and count > 2:
             ends[0], ends[1], count = _first_cut(below, kinds, ends, count, n_log_n), size, 2
         if size:

@@ -3,8 +3,18 @@
 import numpy as np
 
 from rulomics.arrays import Bools, Ints, Words
-from rulomics.discretise.bitsets import ONE, bit, everything, lowest_bit, pack, popcount, shared, transposed
-from rulomics.kernels import kernel
+from rulomics.discretise.bitsets import (
+    ONE,
+    bit,
+    everything,
+    lowest_bit,
+    pack,
+    popcount,
+    shared,
+    sizes,
+    transposed,
+)
+from rulomics.kernels import inlined, kernel, unsigned
 
 
 def shortest_forms(itemsets: Words, items: Bools, efforts: Ints) -> tuple[Words, Bools]:
@@ -16,127 +26,120 @@ def shortest_forms(itemsets: Words, items: Bools, efforts: Ints) -> tuple[Words,
     (samples, width), rows = items.shape, pack(items)
     columns = transposed(rows, width)
     unmatched = ~shared(itemsets, columns, samples) & everything(samples)
-    forms, proven = np.zeros_like(itemsets), np.zeros(len(itemsets), np.bool_)
-    depth = min(samples, width) + 1
+    forms, depth = np.zeros_like(itemsets), min(samples, width) + 1
+    # After `d` items, `left[d]` holds the samples yet to be shut out, and `allowed[d]` the items to try.
     left, allowed = (np.zeros((depth, sets.shape[1]), np.uint64) for sets in (columns, rows))
-    scratch = np.zeros((3, depth), np.intp)
-    _shorten(itemsets, unmatched, rows, columns, efforts, left, allowed, scratch, forms, proven)
+    form, targets = np.zeros((2, depth), np.intp)
+    _cover_greedily(itemsets, unmatched, columns, left, form, forms)
+    lengths = sizes(forms)
+    proven = lengths <= 2  # had one item been enough, it would have been the first chosen
+    _cover_exactly(
+        itemsets, unmatched, rows, columns, efforts, lengths, left, allowed, form, targets, forms, proven
+    )
     return forms, proven
 
 
 @kernel
-def _shorten(
+def _cover_greedily(
+    itemsets: Words, unmatched: Words, columns: Words, left: Words, form: Ints, forms: Words
+) -> None:
+    """Each rule's form takes the item that shuts out most samples, and so on."""
+    for rule in range(len(itemsets)):
+        for part in range(left.shape[1]):
+            left[0, part] = unmatched[rule, part]
+        length, fewest = 0, 1 << 62
+        while fewest:
+            for word in range(itemsets.shape[1]):
+                bits = itemsets[rule, word]
+                while bits:
+                    item, count = 64 * word + lowest_bit(bits), 0
+                    bits &= bits - ONE
+                    for part in range(left.shape[1]):
+                        count += popcount(left[length, part] & columns[unsigned(item), part])
+                    if count < fewest:
+                        fewest, form[length] = count, item
+            for part in range(left.shape[1]):
+                left[length + 1, part] = left[length, part] & columns[form[length], part]
+            length += 1
+        _keep_needed(columns, left, form, length, forms, rule)
+
+
+@inlined
+def _keep_needed(columns: Words, left: Words, form: Ints, length: int, forms: Words, rule: int) -> int:
+    """Make the rule's form of the `length` items in `form`, less any that it can do without. Count them."""
+    for word in range(forms.shape[1]):
+        forms[rule, word] = 0
+    kept = 0
+    for at in range(length - 1, -1, -1):
+        item, slipped = form[at], unsigned(0)
+        for part in range(left.shape[1]):
+            samples = left[0, part]
+            for other in range(length):
+                if other < at or (other > at and forms[rule, form[other] >> 6] & bit(form[other])):
+                    samples &= columns[form[other], part]
+            slipped |= samples
+        if slipped:
+            forms[rule, item >> 6] |= bit(item)
+            kept += 1
+    return kept
+
+
+@kernel
+def _cover_exactly(
     itemsets: Words,
     unmatched: Words,
     rows: Words,
     columns: Words,
     efforts: Ints,
+    lengths: Ints,
     left: Words,
     allowed: Words,
-    scratch: Ints,
+    trial: Ints,
+    targets: Ints,
     forms: Words,
     proven: Bools,
 ) -> None:
-    """After `d` items, `left[d]` holds the samples yet to be shut out, and `allowed[d]` the items to try."""
-    form, trial, targets = scratch[0], scratch[1], scratch[2]
+    """Replace `forms` by ever shorter ones. Each step tries the items that shut out its hardest sample."""
     for rule in range(len(itemsets)):
-        for word in range(left.shape[1]):
-            left[0, word] = unmatched[rule, word]
+        if proven[rule]:
+            continue
+        for part in range(left.shape[1]):
+            left[0, part] = unmatched[rule, part]
         for word in range(allowed.shape[1]):
             allowed[0, word] = itemsets[rule, word]
-        length = _cover_greedily(columns, left, allowed, form)
-        proven[rule] = length <= 2  # had one item been enough, it would have been the first chosen
-        if length > 2:
-            length, proven[rule] = _cover_exactly(
-                rows, columns, left, allowed, form, length, trial, targets, efforts[rule]
-            )
-        for at in range(length):
-            forms[rule, form[at] >> 6] |= bit(form[at])
+        depth, length, effort = 0, lengths[rule], efforts[rule]
+        targets[0] = _hardest_sample(rows, left, allowed, 0)
+        while depth >= 0 and effort > 0 and length > 2:
+            item = -1
+            for word in range(allowed.shape[1] if depth + 1 < length else 0):
+                bits = allowed[depth, word] & ~rows[targets[depth], word]
+                if bits:
+                    item = 64 * word + lowest_bit(bits)
+                    break
+            if item < 0:
+                depth -= 1
+                continue
+            allowed[depth, item >> 6] &= ~bit(item)
+            trial[depth], count = item, 0
+            for part in range(left.shape[1]):
+                left[depth + 1, part] = left[depth, part] & columns[item, part]
+                count += popcount(left[depth + 1, part])
+            effort -= left.shape[1] + allowed.shape[1]
+            if not count:
+                length = _keep_needed(columns, left, trial, depth + 1, forms, rule)
+            elif depth + 2 < length:
+                depth += 1
+                for word in range(allowed.shape[1]):
+                    allowed[depth, word] = allowed[depth - 1, word]
+                if depth + 2 < length:
+                    targets[depth] = _hardest_sample(rows, left, allowed, depth)
+                else:
+                    targets[depth], count = _keep_finishers(rows, left, allowed, depth)
+                effort -= count * allowed.shape[1]
+        proven[rule] = depth < 0 or length <= 2
 
 
-@kernel
-def _cover_greedily(columns: Words, left: Words, allowed: Words, form: Ints) -> int:
-    """Fill `form` with the item that shuts out most samples, and so on; return its length."""
-    length, fewest = 0, 1 << 62
-    while fewest:
-        for word in range(allowed.shape[1]):
-            bits = allowed[0, word]
-            while bits:
-                item, count = 64 * word + lowest_bit(bits), 0
-                bits &= bits - ONE
-                for part in range(left.shape[1]):
-                    count += popcount(left[length, part] & columns[np.uint64(item), part])
-                if count < fewest:
-                    fewest, form[length] = count, item
-        for part in range(left.shape[1]):
-            left[length + 1, part] = left[length, part] & columns[form[length], part]
-        length += 1
-    return _drop_needless(columns, left, form, length)
-
-
-@kernel
-def _drop_needless(columns: Words, left: Words, form: Ints, length: int) -> int:
-    for at in range(length - 1, -1, -1):
-        slipped = np.uint64(0)
-        for part in range(left.shape[1]):
-            samples = left[0, part]
-            for other in range(length):
-                if other != at:
-                    samples &= columns[form[other], part]
-            slipped |= samples
-        if not slipped:
-            length -= 1
-            form[at] = form[length]
-    return length
-
-
-@kernel
-def _cover_exactly(
-    rows: Words,
-    columns: Words,
-    left: Words,
-    allowed: Words,
-    form: Ints,
-    length: int,
-    trial: Ints,
-    targets: Ints,
-    effort: int,
-) -> tuple[int, bool]:
-    """Replace `form` by ever shorter ones. Each step tries the items that shut out its hardest sample."""
-    depth, targets[0] = 0, _hardest_sample(rows, left, allowed, 0)
-    while depth >= 0 and effort > 0 and length > 2:
-        item = -1
-        for word in range(allowed.shape[1] if depth + 1 < length else 0):
-            bits = allowed[depth, word] & ~rows[targets[depth], word]
-            if bits:
-                item = 64 * word + lowest_bit(bits)
-                break
-        if item < 0:
-            depth -= 1
-            continue
-        allowed[depth, item >> 6] &= ~bit(item)
-        trial[depth], count = item, 0
-        for part in range(left.shape[1]):
-            left[depth + 1, part] = left[depth, part] & columns[item, part]
-            count += popcount(left[depth + 1, part])
-        effort -= left.shape[1] + allowed.shape[1]
-        if not count:
-            for at in range(depth + 1):
-                form[at] = trial[at]
-            length = _drop_needless(columns, left, form, depth + 1)
-        elif depth + 2 < length:
-            depth += 1
-            for word in range(allowed.shape[1]):
-                allowed[depth, word] = allowed[depth - 1, word]
-            if depth + 2 < length:
-                targets[depth] = _hardest_sample(rows, left, allowed, depth)
-            else:
-                targets[depth], count = _keep_finishers(rows, left, allowed, depth)
-            effort -= count * allowed.shape[1]
-    return length, depth < 0 or length <= 2
-
-
-@kernel
+@inlined
 def _keep_finishers(rows: Words, left: Words, allowed: Words, depth: int) -> tuple[int, int]:
     """Allow only items that shut out all samples left. Returns one of these, and how many were read."""
     sample, count, any_allowed = 0, 0, ONE
@@ -151,7 +154,7 @@ def _keep_finishers(rows: Words, left: Words, allowed: Words, depth: int) -> tup
     return sample, count
 
 
-@kernel
+@inlined
 def _hardest_sample(rows: Words, left: Words, allowed: Words, depth: int) -> int:
     """The sample left that the fewest allowed items shut out."""
     hardest, fewest = 0, 1 << 62

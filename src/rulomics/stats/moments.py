@@ -117,7 +117,7 @@ def mean_and_squares(sums: Floats, gene: int) -> tuple[float, float]:
     return (count * sums[unsigned(_ORIGIN + gene)] + first) / count, squares
 
 
-@kernel
+@inlined
 def _row(rows: Ints, offsets: Floats, place: int) -> tuple[int, float]:
     """A row and its offset. Past the last row, an offset of NaN makes every value missing."""
     return (rows[place], offsets[place]) if place < len(rows) else (rows[0], np.nan)
