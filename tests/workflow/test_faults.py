@@ -82,7 +82,7 @@ def finished(tmp_path_factory):
     """A finished run of a copy of the product, whose code a test may edit."""
     folder = tmp_path_factory.mktemp("finished")
     root = folder / "product"
-    for name in ("src", "rules", "scripts", "config", "envs", "profiles"):
+    for name in ("src", "rules", "scripts", "config", "envs", "profiles", "resources/genes"):
         shutil.copytree(ROOT / name, root / name)
     shutil.copy(ROOT / "Snakefile", root)
     how = {"root": root, "env": os.environ | {"PYTHONPATH": str(root / "src")}}
@@ -92,6 +92,7 @@ def finished(tmp_path_factory):
 
 REPORT = {"mine/report", "report"}
 AFTER_CV = {"mine/summarise", "mine/permutation_test", "mine/verdict", "mine/biomarkers"} | REPORT
+AFTER_CV |= {"mine/operating_point"}
 PANEL = {"mine/fit_panel", "mine/cv_panel.0", "mine/shuffle_panel.0"} | AFTER_CV
 ALL = PANEL | {"mine/read", "mine/genes", "mine/cv_svm.0"}
 
