@@ -113,7 +113,7 @@ def voting_text(model: RuleModel, classes: Sequence[Any], no_call_below: float |
         )
         if threshold := model.parameters.get("threshold"):
             text += (
-                f"The call is {classes[threshold['label']]} if its score is {_number(threshold['score'])} or "
+                f"The call is {classes[threshold['label']]} if its score is {threshold['score']:g} or "
                 f"more, which aims at a {threshold['target']} of {100 * threshold['value']:g}%."
             )
         else:
