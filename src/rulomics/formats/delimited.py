@@ -5,10 +5,11 @@ A block's cells are one flat Arrow array, so wide tables are as fast as long one
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import chain, takewhile
+from itertools import chain, repeat, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -22,9 +23,12 @@ from rulomics.errors import InputError
 from rulomics.formats.lines import Line
 from rulomics.progress import progress
 
+Block = tuple[list[list[str]], Floats]  #: some lines' columns of text, and their numbers
+
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?")
 _BLOCK_CHARACTERS = 1_000_000
 _LARGE_FILE = 20_000_000  # bytes; a smaller one is read before a compiled kernel would be loaded
+_THREADS = 2
 _PADDING = " \t\u00a0\u200b\"'"
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
 
@@ -81,28 +85,53 @@ def read_cells(
     parts: list[Floats] = []
     rows, mark = 0, None
     is_large = columns.file.stat().st_size > _LARGE_FILE
-    for block in progress(_blocks(lines), f"{columns.file.name}, megabytes read"):
-        if is_large and parts and (plain := _plain_block(columns, block, texts, numbers, mark)):
-            cells, values = plain
-        else:
-            cells, values, mark = _any_block(columns, block, texts, numbers, mark)
-        rows += len(values)
-        genes, samples = (rows, len(numbers)) if genes_in_rows else (len(numbers), rows)
-        check_size(columns.file, genes=genes, samples=samples)
-        for column, more in zip(words, cells, strict=True):
-            column += more
-        parts.append(values)
-    matrix = np.empty((len(numbers), rows) if genes_in_rows else (rows, len(numbers)))
-    if parts:
-        np.concatenate(parts, out=matrix.T if genes_in_rows else matrix)
+
+    def parse(block: list[Line]) -> Block | None:
+        return _plain_block(columns, block, texts, numbers, mark)
+
+    with ThreadPoolExecutor(_THREADS) as pool:
+        blocks = progress(_blocks(lines, is_large), f"{columns.file.name}, blocks read")
+        for block, plain in _meanwhile(pool, parse, blocks) if is_large else zip(blocks, repeat(None)):
+            if is_large and (plain := plain or parse(block)):  # the decimal mark may be known only now
+                cells, values = plain
+            else:
+                cells, values, mark = _any_block(columns, block, texts, numbers, mark)
+            rows += len(values)
+            genes, samples = (rows, len(numbers)) if genes_in_rows else (len(numbers), rows)
+            check_size(columns.file, genes=genes, samples=samples)
+            for column, more in zip(words, cells, strict=True):
+                column += more
+            parts.append(values)
+        matrix = np.empty((len(numbers), rows) if genes_in_rows else (rows, len(numbers)))
+        by_line = matrix.T if genes_in_rows else matrix
+
+        def fill(some: slice) -> None:
+            np.concatenate([part[:, some] for part in parts], out=by_line[:, some])
+
+        half = len(numbers) // 2
+        if parts:
+            list(pool.map(fill, [slice(half), slice(half, None)]) if is_large else map(fill, [slice(None)]))
     parts.clear()
     pa.default_memory_pool().release_unused()
     return words, matrix
 
 
+def _meanwhile(
+    pool: Executor, parse: Callable[[list[Line]], Block | None], blocks: Iterable[list[Line]]
+) -> Iterator[tuple[list[Line], Block | None]]:
+    """Each block and what `parse` makes of it while the next ones are read."""
+    waiting: deque[tuple[list[Line], Future[Block | None]]] = deque()
+    for block in blocks:
+        waiting.append((block, pool.submit(parse, block)))
+        if len(waiting) > _THREADS:
+            done, parsed = waiting.popleft()
+            yield done, parsed.result()
+    yield from ((done, parsed.result()) for done, parsed in waiting)
+
+
 def _plain_block(
     columns: Columns, block: list[Line], texts: Sequence[int], numbers: Sequence[int], mark: str | None
-) -> tuple[list[list[str]], Floats] | None:
+) -> Block | None:
     """The cells of a block that has nothing but short, plain numbers where numbers belong; or else None."""
     from rulomics.formats.plain_numbers import parse_plain
 
@@ -137,14 +166,15 @@ def _trimmed(row: list[str]) -> list[str]:
     return cells
 
 
-def _blocks(lines: Iterable[Line]) -> Iterator[list[Line]]:
-    block, size = [], 0
+def _blocks(lines: Iterable[Line], is_large: bool) -> Iterator[list[Line]]:
+    """A large file's blocks grow after the first, since numpy gets large arrays from the system faster."""
+    block, size, full = [], 0, _BLOCK_CHARACTERS
     for line in lines:
         block.append(line)
         size += len(line[1])
-        if size > _BLOCK_CHARACTERS:
+        if size > full:
             yield block
-            block, size = [], 0
+            block, size, full = [], 0, _BLOCK_CHARACTERS * (4 if is_large else 1)
     if block:
         yield block
 
@@ -211,6 +241,8 @@ def _check_finite(values: Floats, cells: pa.Array, places: Ints, columns: Column
         remedy = (
             "If the values are Ct values, set `transform: ct`."
             if cell.lower() in UNDETECTED
+            else "If this row describes the samples, move it to the sheet or to just below the header."
+            if 2 * np.sum(bad // len(columns.names) == row) > len(places) / len(lines) > 2
             else "Correct it, or leave the cell empty if the value is missing. A file takes one kind of "
             "decimal mark."
         )
