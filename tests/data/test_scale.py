@@ -158,6 +158,35 @@ def test_a_class_with_deeper_libraries_and_no_other_sign_of_counts_is_a_question
     assert study.read().transform == "log_cpm"
 
 
+def filtered_estimates(depths):
+    """Estimated counts of which none is zero, as after genes of few reads were removed."""
+    rng = np.random.default_rng(1)
+    means = 2 ** rng.uniform(3.5, 12, SHAPE[1]) * np.array(depths)[:, None]
+    return rng.poisson(means * rng.gamma(100, 0.01, SHAPE)).clip(1) * rng.uniform(0.97, 1.03, SHAPE)
+
+
+@pytest.mark.parametrize("written", [np.asarray, lambda counts: np.log2(counts + 1)])
+def test_estimated_counts_without_zeros_are_told_by_their_noise(read, written):
+    counts = filtered_estimates(np.linspace(1, 3, 10))
+    np.testing.assert_allclose(read(written(counts)).library_sizes, counts.sum(axis=1), rtol=1e-6)
+    as_noisy_when_bright = 2 ** (LOGS[0] + 2 + RNG.normal(0, 0.3, SHAPE)) * np.linspace(1, 3, 10)[:, None]
+    assert read(written(as_noisy_when_bright)).library_sizes is None
+    assert read(written(filtered_estimates([1] * 10))).library_sizes is None
+    with pytest.raises(InputError, match=r"higher in 'tumour' than in 'normal', most by about 1\.3"):
+        read(written(filtered_estimates([1.3, 1] * 5)))
+
+
+def test_logs_that_are_all_higher_in_one_class_are_a_question_unless_a_batch_is_the_cause(read, study):
+    values = LOGS[0].clip(2) + RNG.normal(0, 0.3, SHAPE) + np.tile([1.5, 0], 5)[:, None]
+    with pytest.raises(InputError, match=r"`transform: log2_counts`.*`transform: none`"):
+        read(values)
+    with pytest.raises(InputError, match="nearly all genes are higher"):
+        study.read(sheet=study.sheet(batch=list("aaaaabbbbb")))
+    assert study.read(transform="none").transform == "none"
+    assert study.read(sheet=study.sheet(batch=list("ababababab"))).transform == "none"
+    assert read(values - 7).transform == "none"
+
+
 @pytest.mark.parametrize(
     ("values", "stray", "cells", "transform"),
     [

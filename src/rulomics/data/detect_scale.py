@@ -10,6 +10,7 @@ _LOOKED_AT = 1_000_000  # values, evenly spaced, from which a larger matrix's qu
 BULK = 100  # values enough to show what most are like
 RARE = 0.01  # below this share, values <= 0 are accidents; above it, they mean "not detected"
 DEEPER = 1.5  # normalised samples differ in most of their genes by less than this factor
+_NOISIER = 1.5  # the variance of the weakest tenth of the genes over that of the stronger half
 
 
 def detect_transform(
@@ -28,8 +29,12 @@ def detect_transform(
     if not array and are_counts(seen):
         return "log_cpm"
     has_zeros = np.mean(seen == 0) > RARE
-    may_be_reads = not array and (has_zeros or sequenced) and seen.min() >= 0
-    if _are_linear(seen):
+    is_linear = _are_linear(seen)
+    may_be_reads = not array and seen.min() >= 0
+    if may_be_reads and not (has_zeros or sequenced):
+        some = spread_genes(values)
+        may_be_reads = have_counting_noise(some if is_linear else unlogged(some, 2))
+    if is_linear:
         if may_be_reads and _are_estimated_counts(values, seen, has_zeros):
             return "log_cpm"
         return "log2_floor" if np.mean(seen < 0) > RARE else "log2_plus_one" if has_zeros else "log2"
@@ -133,7 +138,22 @@ def _differ_in_depth(linear: Floats) -> bool:
     if len(linear) == 1:  # a new sample, which shows only that it was not scaled to a million
         return bool(np.nansum(linear) > 2e6)
     ratios = log_ratios(linear)
-    return ratios.shape[1] >= 20 and bool(np.ptp(np.quantile(depths(ratios), [0.1, 0.9])) > np.log2(DEEPER))
+    if ratios.shape[1] < 20:
+        return False
+    depth = depths(ratios)
+    # The medians of a few genes differ by chance, with about 2.6 standard errors between their deciles.
+    error = 1.25 * np.nanstd(ratios - depth[:, None]) / np.sqrt(ratios.shape[1])
+    return bool(np.ptp(np.quantile(depth, [0.1, 0.9])) > max(np.log2(DEEPER), 5 * error))
+
+
+def have_counting_noise(linear: Floats) -> bool:
+    """Whether the weakest genes vary most, as genes of few reads do. So do some arrays' dimmest probes."""
+    common = linear[:, (linear > 0).all(axis=0)]
+    if len(common) < 4 or common.shape[1] < BULK:
+        return False
+    ratios = log_ratios(common[:, np.argsort(common.mean(axis=0))])
+    noise = (ratios - depths(ratios)[:, None]).var(axis=0)
+    return bool(np.median(noise[: len(noise) // 10]) > _NOISIER * np.median(noise[len(noise) // 2 :]))
 
 
 def _are_linear(seen: Floats) -> bool:
@@ -162,3 +182,10 @@ def may_be_ct(values: Floats) -> bool:
         return False
     low, middle, high = np.quantile(seen, [0.05, 0.5, 0.99])
     return bool(low > 8 and middle > 18 and high <= 45)
+
+
+def may_be_logged_reads(logs: Floats) -> bool:
+    """Whether logs start at zero or above, and the genes' levels span a factor of ten, as reads do."""
+    seen = spread_sample(logs)
+    levels = np.nanmedian(logs[:, ~np.isnan(logs).all(axis=0)], axis=0)
+    return bool(seen.min() >= 0 and np.ptp(np.quantile(levels, [0.05, 0.95])) > np.log2(10))

@@ -5,15 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from rulomics.arrays import Texts
 from rulomics.data.dataset import Dataset
 from rulomics.data.detect_scale import (
     BULK,
     DEEPER,
     depths,
     detect_transform,
+    have_counting_noise,
     log_ratios,
     may_be_ct,
+    may_be_logged_reads,
     spread_genes,
     spread_sample,
     whole_share,
@@ -33,6 +34,9 @@ from rulomics.identity import find_genes
 from rulomics.words import listed
 
 READ_COUNTS = "read counts"  #: `about["unit"]`, where a file's format says so
+_SLIGHTLY_DEEPER = 1.1  # enough to make every gene of many reads seem to differ
+_UNEXPLAINED = 0.2  # the share of the variance in depth that batches may leave, and still be its cause
+_AS_COUNTS = {"log2": "log_cpm", "log2_plus_one": "log_cpm", "none": "log2_counts"}
 _FOR_METHYLATION = ("m_value", "m_value_percent")
 
 
@@ -50,7 +54,7 @@ def _detected(data: Dataset) -> str:
     return detect_transform(data.values, data.kind, array=is_array(data), sequenced=sequenced)
 
 
-def transform_for(data: Dataset, classes: Sequence[str] = ()) -> str:
+def transform_for(data: Dataset) -> str:
     """What `transform: auto` does to the values. Where their scale is in doubt, it raises `InputError`."""
     name = _detected(data)
     _check_one_scale(data)
@@ -67,8 +71,6 @@ def transform_for(data: Dataset, classes: Sequence[str] = ()) -> str:
             f"most values of {data.name} look like logarithms, but {far.sum():,} lie far beyond them, in "
             f"{genes}. Correct or remove those, or set `transform: log2` if the values are not logged."
         )
-    if name in ("log2", "log2_plus_one") and len(classes) and not is_array(data):
-        _check_depth_of_classes(data, np.array(classes, dtype=object), name)
     return name
 
 
@@ -93,36 +95,45 @@ def _check_one_scale(data: Dataset) -> None:
         )
 
 
-def _check_depth_of_classes(data: Dataset, classes: Texts, name: str) -> None:
-    """Nearly all genes higher in one class: estimated counts of deeper libraries, or a real difference."""
-    ratios = log_ratios(spread_genes(data.values))
-    if ratios.shape[1] < BULK / 2:
+def check_depth_of_classes(data: Dataset) -> None:
+    """Stop if nearly all genes are higher in one class: its libraries may be deeper, or it may really differ.
+
+    This is for a transform that was detected, and does not normalise. The classes never choose one.
+    """
+    if data.kind != "expression" or data.transform not in _AS_COUNTS or is_array(data):
+        return
+    logs = spread_genes(data.values)
+    linear = np.exp2(logs) if data.transform == "log2" else unlogged(logs, 2)
+    ratios, is_counted = log_ratios(linear), have_counting_noise(linear)
+    if ratios.shape[1] < BULK / 2 or (data.transform == "none" and not may_be_logged_reads(logs)):
         return
     depth = depths(ratios)
+    for strata in (data.batches, data.cohorts):  # which the analysis allows for
+        if strata is not None and strata.max() < len(strata) / 2:
+            within = depth - (np.bincount(strata, depth) / np.bincount(strata))[strata]
+            if within.var() < _UNEXPLAINED * depth.var():
+                return
     ratios = np.where(np.isnan(ratios), depth[:, None], ratios)
     low, *_, high = sorted(
-        (classes == label for label in np.unique(classes)), key=lambda at: depth[at].mean()
+        (data.classes == name for name in data.class_names), key=lambda at: depth[at].mean()
     )
     least, usual = np.quantile(ratios[high].mean(axis=0) - ratios[low].mean(axis=0), [0.1, 0.5])
     error = np.sqrt(sum(depth[members].var(ddof=1) / members.sum() for members in (low, high)))
-    if least > 0 and usual > max(np.log2(DEEPER), 4 * error):
+    if least > 0 and usual > max(np.log2(_SLIGHTLY_DEEPER if is_counted else DEEPER), 4 * error):
         raise InputError(
-            f"in {data.name}, nearly all genes are higher in {classes[high][0]!r} than in "
-            f"{classes[low][0]!r}, most by about {2**usual:.1f} times. If the values are estimated "
-            "counts, or not normalised, set `transform: log_cpm`. If the difference is real, set "
-            f"`transform: {name}`."
+            f"in {data.name}, nearly all genes are higher in {data.classes[high][0]!r} than in "
+            f"{data.classes[low][0]!r}, most by about {2**usual:.1f} times. If the values are estimated "
+            f"counts, or not normalised, set `transform: {_AS_COUNTS[data.transform]}`. If the difference is "
+            f"real, set `transform: {data.transform}`."
         )
 
 
-def choose_scale(
-    data: Dataset, asked: str, references: Sequence[str] = (), classes: Sequence[str] = ()
-) -> Dataset:
+def choose_scale(data: Dataset, asked: str, references: Sequence[str] = ()) -> Dataset:
     """Transform the values in place: as `asked`, or for `auto` as they call for.
 
-    The mean of the genes `references` is then subtracted from each sample. The `classes` never choose a
-    transform: they only show when a doubt about it matters.
+    The mean of the genes `references` is then subtracted from each sample.
     """
-    name = transform_for(data, classes) if asked == "auto" else asked
+    name = transform_for(data) if asked == "auto" else asked
     seen = spread_sample(data.values)
     if asked != "auto":
         data = _check_asked(data, asked)
