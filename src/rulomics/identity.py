@@ -19,7 +19,7 @@ Names = Sequence[str] | Texts
 
 JOINT = " /// "  #: between the symbols of a probe that measures several genes
 
-_ENTREZ = re.compile(r"([1-9]\d{0,9})(?:_at|\.0)?")  # also as Brainarray's probes and as floats
+_ENTREZ = re.compile(r"X?([1-9]\d{0,9})(?:_at|\.0)?")  # also as R's names, Brainarray's probes and floats
 _ACCESSION = re.compile(rf"(?:{ENSEMBL.pattern}|ENS[A-Z]*T\d+|(?:[A-Z]{{1,2}}_?)?\d{{5,}}|\d+)(?:[._]\w+)*")
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(
@@ -29,7 +29,7 @@ _DATE = re.compile(
 _DATE_SERIAL = re.compile(r"(3[5-9]|4\d)\d{3}(\.0)?")  # a spreadsheet's days, from 1995 to 2036
 _CAPITALISED = re.compile(r"[A-Z][^A-Z]*[a-z][^A-Z]*")  # as rodents' symbols are
 _ONLY_IN = {MOUSE: re.compile(r".*\dRik\d?|Gm\d{3,}"), RAT: re.compile(r"RGD\d+|AABR\d+\.\d|RT1-.+")}
-_SEPARATORS = ("|", " (", "_", ":", " ")
+_SEPARATORS = ("|", " (", "_", ":", ";", " ")
 _SURPRISE = 5  # numbers that are no Entrez ids pass for them with a chance under exp(-5)
 
 
@@ -85,9 +85,10 @@ def resolve(ids: Names, given: Names, table: GeneTable) -> Resolution:
         for at, symbol in enumerate(lookup.column(column, is_only_name=not is_annotated)):
             if symbol and is_open[at]:
                 symbols[at], is_open[at] = symbol, symbol in lookup.ambiguous
-    found = set(_parts(symbols))
+    found = set(_parts(set(symbols)))
     renamed = {old: new for old, new in lookup.renamed.items() if new in found}
-    known = sum(not table.current.isdisjoint(symbol.split(JOINT)) for symbol in symbols)
+    current = table.current
+    known = sum(name in current or not current.isdisjoint(name.split(JOINT)) for name in symbols if name)
     ambiguous = sorted(lookup.ambiguous & found)
     return Resolution(symbols, renamed, ambiguous, sorted(lookup.dates), known if table.current else None)
 
@@ -132,6 +133,14 @@ def is_human_gene(name: str) -> bool:
     """Whether a name is a current symbol, in any letter case. Old names don't count: SEX and PSA are some."""
     current = shipped_table(HUMAN).current
     return name in current or name.upper().replace("ORF", "orf") in current or name.upper() in current
+
+
+def may_be_human_gene(name: str) -> bool:
+    """Whether a name is, or joins, symbols of today or of the past: `MLL`, `ERCC6-PGBD3`."""
+    table = shipped_table(HUMAN)
+    if name in table.by_old_name or "///" in name:
+        return True
+    return name.isupper() and (spelling(name) in table.by_spelling or table.current >= set(name.split("-")))
 
 
 def is_gene_id(name: str) -> bool:

@@ -109,6 +109,8 @@ def test_one_of_a_second_headers_measures_is_chosen(study):
         ("DX", CODES),
         ("tumour_size_cm", SIZES),
         ("Ki67 (%)", SIZES),
+        ("os_5yr", SIZES),
+        ("LDH", SIZES),
     ],
 )
 @pytest.mark.parametrize("place", [1, 10, 21])
@@ -208,3 +210,45 @@ def test_row_numbers_do_not_stand_in_for_ids_that_are_spelt_otherwise(study, spe
 def test_assays_with_names_of_their_own_stay_genes(panel):
     panel.genes = ["18S rRNA", *SYMBOLS[3:], "hsa-miR-21-5p", "Custom_IMAGE:4295896"]
     panel.check(panel.read())
+
+
+@pytest.mark.parametrize(
+    "genes",
+    [
+        [symbol.capitalize() for symbol in SYMBOLS[:-1]] + ["Retnla"],
+        [f"ENSG{at:011}" for at in range(20)],
+        [f"ILMN_{1651200 + at}" for at in range(20)],
+        ["MLL", *SYMBOLS[4:], "ERCC6-PGBD3", "HLA_DRA", "IL8"],
+        [*SYMBOLS[1:], "REPORTER"],
+    ],
+)
+def test_clinical_values_are_told_from_genes_of_any_naming(panel, genes):
+    panel.genes = genes
+    data = panel.read([*panel.rows(), *([name, *SIZES] for name in ("LDH", "WBC", "TMB", "ECOG", "os_5yr"))])
+    panel.check(data)
+    assert data.fields["LDH"] == SIZES
+
+
+def test_a_long_unknown_name_with_values_off_the_genes_scale_is_no_gene(panel):
+    panel.check(panel.read([*panel.rows(), ["ALBUMIN", *(f"4{size}" for size in SIZES)]]))
+
+
+def test_the_classes_in_codes_are_no_gene_though_named_as_one_once_was(panel):
+    panel.values = np.random.default_rng(0).poisson(200, (10, 20)).astype(float)
+    assert list(panel.read([*panel.rows(), ["T", *CODES]]).genes) == SYMBOLS
+
+
+def test_a_row_of_words_below_the_genes_is_called_that(panel):
+    with pytest.raises(InputError, match=r"line 22 \('tissue'\).* move it to the sheet"):
+        panel.read([*panel.rows(), ["tissue", *panel.classes]])
+
+
+@pytest.mark.parametrize("turn", [list, transposed])
+def test_keys_that_choose_are_refused_where_there_is_no_choice(panel, turn):
+    with pytest.raises(InputError, match="no column or layer 'TPM'"):
+        panel.read(turn(panel.rows()), values_from="TPM")
+    with pytest.raises(InputError, match="`id_from` names a column of the sheet"):
+        panel.read_config(matrix="matrix.txt", class_from="class", id_from="sample")
+    gct = panel.write("m.gct", [["#1.3"], ["20", "10", "0", "0"], *panel.rows()])
+    with pytest.raises(InputError, match="no column or layer 'TPM'"):
+        panel.read(gct.read_text(), values_from="TPM")

@@ -12,9 +12,9 @@ from itertools import takewhile
 import numpy as np
 import pandas as pd
 
-from rulomics.arrays import Floats
+from rulomics.arrays import Floats, Ints
 from rulomics.data.dataset import Dataset, as_fields
-from rulomics.identity import is_gene_id, is_human_gene
+from rulomics.identity import is_gene_id, is_human_gene, may_be_human_gene
 from rulomics.names import ABOUT_SAMPLES, are_symbols, gene_key, numbered
 from rulomics.words import listed
 
@@ -26,11 +26,15 @@ _SUMMARY = re.compile(
     r"|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"
 )
 _WORD_TRAITS = [re.compile(trait) for trait in (r"(?!orf)[a-z]{3}", r"[ _(]", r"^[a-z]")]
-_NUMBERED = re.compile(r"[^(\d]*\d[^(]*")  # as assays and microRNAs are; `Ki67 (%)` has a unit
+# A clone or an assay has a serial number, which `os_5yr` and `Ki67` lack, or says that it is an RNA.
+_ASSAY = re.compile(r"\d{3}|#\d|RNA|(?i:mir|let)[-_. ]?\d")
+_PROBE = re.compile(r"(?:_|cg|_P)\d{5}")  # as Illumina and Agilent number theirs
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 _RARE = 0.05
 _FEWEST = 3  # genes, to show what genes look like
 _MOST = 200  # names that are looked at: at each end, and in the middle
+_FEW = 3  # unknown names among known genes; more are old names or clones
+_ABBREVIATION = 4  # characters, as in ECOG
 _FAMILY = 5  # ids that differ only in their digits were numbered by a database
 _PANEL = 1000  # genes
 _LONGEST_GAP = 4
@@ -67,7 +71,8 @@ def set_aside_fields(data: Dataset, named: Iterable[str], classes: str | None) -
         repeats = np.arange(len(data.genes))
         for sample, first in enumerate(np.unique(codes, return_index=True)[1][codes]):
             repeats = repeats[data.values[sample, repeats] == data.values[first, repeats]]
-        found.update(at for at in _strangers(data, repeats) if _holds_codes(data.values[:, at]))
+        by_id = replace(data, symbols=np.full(len(data.genes), ""))  # `ER` and `T` are old names of genes
+        found.update(at for at in _strangers(by_id, repeats) if _holds_codes(data.values[:, at]))
     return _set_aside(data, sorted(found))
 
 
@@ -132,19 +137,60 @@ def _unlike_genes(data: Dataset, named: set[int]) -> set[int]:
     if not strangers or len(others) < max(_FEWEST, len(strangers) / 2) or len(data.samples) < 2:
         return set()
     usual = others[:: max(1, len(others) // _MOST)]
-    is_rare = np.mean([_word_traits(name) for name in data.genes[usual]], axis=0) <= _RARE
-    unnumbered = {at for at in strangers if not _NUMBERED.fullmatch(data.genes[at])}
-    worded = {at for at in unnumbered if (_word_traits(data.genes[at]) & is_rare).any()}
+    names = data.genes[usual].tolist()
+    unnumbered = {at for at in strangers if not _ASSAY.search(data.genes[at])}
+    worded = _named_unlike(names, {at: data.genes[at] for at in unnumbered})
     has_fractions = np.mean([_is_whole(data.values[:, at]) for at in usual]) <= _RARE
-    are_real = np.mean(list(map(_is_gene, data.genes[usual]))) > 0.5
     whole = {at for at in strangers if has_fractions and _is_whole(data.values[:, at])}
-    odd = whole | (worded if are_real else set())
-    if count <= _PANEL:
-        found = odd
-    else:
-        added, ends = odd | named, (range(count), range(count - 1, -1, -1))
-        found = {at for end in ends for at in takewhile(added.__contains__, end)}
-    return found | {at for at in unnumbered & (whole | worded) if _holds_codes(data.values[:, at])}
+    coded = {at for at in unnumbered & (whole | worded) if _holds_codes(data.values[:, at])}
+    odd = set(whole)
+    if _are_real(names):
+        unknown = {at for at in unnumbered - named if not may_be_human_gene(data.genes[at])}
+        odd |= worded & unknown
+        if unknown - odd and np.mean([name.isupper() for name in names]) > 0.5:
+            odd |= _in_capitals(data, usual, unknown - odd, odd | named)
+    return coded | (odd if count <= _PANEL else _at_ends(odd | named, count))
+
+
+def _in_capitals(data: Dataset, usual: Ints, unknown: set[int], found: set[int]) -> set[int]:
+    """Of `unknown` names that are spelt as human genes are, those like `LDH`: short, or with other values.
+
+    They count only where such names are otherwise rare, or else stand at an end with those already `found`.
+    """
+    count = len(data.genes)
+    low, high = np.nanquantile(data.values[:, usual], [0.01, 0.99])
+    unlike = {
+        at
+        for at in unknown
+        if len(data.genes[at]) <= _ABBREVIATION
+        or np.mean((data.values[:, at] < low) | (data.values[:, at] > high)) > 0.5
+    }
+    inner = unknown - _at_ends(found | unknown, count)
+    if len(inner) > max(_FEW, _RARE * count):
+        return set()
+    return {at for at in unlike if at not in inner or (len(inner) <= _FEW and data.genes[at].isalpha())}
+
+
+def _at_ends(places: set[int], count: int) -> set[int]:
+    """Those of `places` that start or end a table of `count` genes, without a gap."""
+    ends = range(count), range(count - 1, -1, -1)
+    return {at for end in ends for at in takewhile(places.__contains__, end)}
+
+
+def _are_real(names: list[str]) -> bool:
+    """Whether names are a database's, and not made up as `g1` is. Many of a mouse's are no human symbols."""
+    share = np.mean([_is_gene(name) or bool(_PROBE.search(name)) for name in names])
+    return bool(share > (0.25 if are_symbols(names) else 0.5))
+
+
+def _named_unlike(usual: list[str], names: dict[int, str]) -> set[int]:
+    """Those of `names` that are spelt as hardly any of the `usual` ones is, such as in words or capitals."""
+
+    def traits(name: str) -> list[bool]:
+        return [*_word_traits(name), name.isupper() and name.isalpha(), not re.search(r"\d{3}", name)]
+
+    is_rare = np.mean(list(map(traits, usual)), axis=0) <= _RARE
+    return {at for at, name in names.items() if (traits(name) & is_rare).any()}
 
 
 def with_covariates(

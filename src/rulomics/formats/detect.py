@@ -22,7 +22,14 @@ from rulomics.formats.geo_files import (
 )
 from rulomics.formats.lines import open_lines, starts_with
 from rulomics.formats.sheet import Sheet
-from rulomics.formats.tabular import Hints, is_sheet, open_matrix, read_gct, read_table_matrix
+from rulomics.formats.tabular import (
+    Hints,
+    check_one_measure,
+    is_sheet,
+    open_matrix,
+    read_gct,
+    read_table_matrix,
+)
 from rulomics.names import clean_symbols
 
 SHEET = "sample sheet"
@@ -52,7 +59,10 @@ def read_file(
 ) -> Dataset:
     """Read a matrix in any format. `sheet`, `fields` and `genes` tell which way round a table is."""
     hints = Hints(sheet, fields, genes, values_from, ct)
-    match _kind(file, hints):
+    kind = _kind(file, hints)
+    if kind in _OPENINGS.values() and kind != "HTML":
+        check_one_measure(file, hints)
+    match kind:
         case "series matrix":
             data = read_series_matrix(file)
         case "family":

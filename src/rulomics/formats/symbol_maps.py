@@ -13,7 +13,6 @@ from rulomics.formats.delimited import split_line
 from rulomics.formats.lines import Line, open_lines
 from rulomics.formats.sheet import read_sheet
 from rulomics.identity import JOINT, current_symbols, is_gene_id
-from rulomics.identity import symbol_keys as symbol_keys
 from rulomics.names import SYMBOL_COLUMN, are_symbols, clean_symbols, plain
 
 SymbolMap = dict[str, str]  #: a probe's id in lower case, as GEO ignores case there → the names of its genes

@@ -69,8 +69,17 @@ def read_table_matrix(file: Path, hints: Hints) -> Dataset:
         if lacks_header(table, hints):
             raise InputError(f"{file} starts with numbers. Add a header row that names the samples.")
         if _has_samples_in_rows(table, hints.sheet, hints.fields, hints.genes):
+            check_one_measure(file, hints)
             return _samples_in_rows(table, hints.sheet, hints.fields, hints.genes)
         return genes_in_rows(table, hints)
+
+
+def check_one_measure(file: Path, hints: Hints) -> None:
+    """For a file that turns out to have one value for each gene and sample."""
+    if hints.values_from:
+        raise InputError(
+            f"{file} has no column or layer {hints.values_from!r} to choose. Leave `values_from` out."
+        )
 
 
 def lacks_header(table: Table, hints: Hints) -> bool:
@@ -219,6 +228,7 @@ def genes_in_rows(table: Table, hints: Hints) -> Dataset:
     file, names = table.columns.file, table.columns.names
     if repeated(names[1:]) and _is_words(table.preview[0][1:]) and len(table.preview) > 1:
         return _one_measure(table, hints.values_from)
+    check_one_measure(file, hints)
     check_size(file, genes=1, samples=len(names) - 20)  # a few of the columns may be annotation
     known = hints.sheet.found_among(names) if hints.sheet else set()
     others = {at for at in _annotation(table) if names[at] not in known}

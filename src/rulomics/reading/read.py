@@ -198,4 +198,6 @@ def _sheet(spec: Settings, series: Dataset | None) -> Sheet | None:
     if series:
         fields = {"geo_accession": series.samples.tolist(), **series.fields}
         return Sheet(Path(series.name), fields, spec.get("id_from"))
+    if "id_from" in spec:
+        raise InputError("`id_from` names a column of the sheet `samples`, but there is none. Leave it out.")
     return None
