@@ -132,6 +132,8 @@ def analyse(data: Dataset | str | Path, **settings: Any) -> Results:
     >>> print(results.verdict, results.models["panel"])
     >>> results.save("out")
     """
+    if not isinstance(data, Dataset | str | Path):
+        raise InputError("`analyse` needs a data set. Make one with `Dataset.from_frames` or `from_anndata`.")
     mirror = settings.get("mirror")
     data = data if isinstance(data, Dataset) else read_dataset(data, mirror)
     links = {key: settings.pop(key, data.settings.get(key)) for key in LINK_KEYS}
@@ -139,7 +141,10 @@ def analyse(data: Dataset | str | Path, **settings: Any) -> Results:
     named: dict[str, Any] = (
         {"comparators": [name for name in comparators if name not in estimators]} if estimators else {}
     )
-    shuffles = {name: count for name, count in settings.get("permutations", {}).items() if name in estimators}
+    asked = settings.get("permutations")  # the schema reports one that is no mapping
+    shuffles = (
+        {name: asked[name] for name in estimators if name in asked} if isinstance(asked, Mapping) else {}
+    )
     if shuffles:
         named["permutations"] = {
             name: n for name, n in settings["permutations"].items() if name not in shuffles

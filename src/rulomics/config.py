@@ -71,7 +71,7 @@ def _as_yaml(value: Any) -> Any:
         return {str(key): _as_yaml(item) for key, item in value.items()}
     if isinstance(value, Iterable) and not isinstance(value, str):
         return list(map(_as_yaml, value))
-    return None if value is None else str(value)
+    return None if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
 def dataset_keys() -> list[str]:

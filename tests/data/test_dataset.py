@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 from scipy.sparse import csr_matrix
 from support import made_up
 
-from rulomics import InputError, RulePanel, read_dataset
+from rulomics import InputError, RulePanel, analyse, load_model, read_dataset
 from rulomics.data.dataset import Dataset
 from rulomics.data.validate import as_dataset
 
@@ -67,6 +67,7 @@ def test_frames_are_transformed_and_left_as_they_were(frames):
         (lambda values: values[1:], {}, "only in `samples`: S1"),
         (lambda values: values.assign(note="a"), {}, "only numbers"),
         (lambda values: values, {"batch_form": "site"}, "Did you mean `batch_from`"),
+        (lambda values: values, {"symbols": "map.tsv"}, "`symbols` is no file"),
         (lambda values: values, {"geo": "GSE1"}, "`geo` does not apply"),
         (lambda values: values, {"covariates": ["class"]}, "holds the classes"),
         (lambda values: values, {"cohort_from": "age"}, "S10 have no 'age'"),
@@ -75,6 +76,41 @@ def test_frames_are_transformed_and_left_as_they_were(frames):
 def test_bad_frames_are_refused(frames, change, settings, message):
     with pytest.raises(InputError, match=message):
         Dataset.from_frames(change(frames[0]), frames[1], class_from="class", **settings)
+
+
+def test_sheets_that_cannot_be_joined_are_refused(frames):
+    values, sheet = frames
+    with pytest.raises(InputError, match=r"set_index\('id'\)"):
+        Dataset.from_frames(values, sheet.reset_index(names="id"), class_from="class")
+    with pytest.raises(InputError, match="two columns named 'class'"):
+        Dataset.from_frames(values, sheet.rename(columns={"site": "class"}), class_from="class")
+    assert (
+        Dataset.from_frames(values, sheet.astype({"plate": float}), class_from="plate", case=2.0).case == "2"
+    )
+
+
+def test_a_table_is_no_data_set_and_no_anndata(frames, tmp_path):
+    with pytest.raises(InputError, match="needs a data set"):
+        analyse(frames[0])
+    with pytest.raises(InputError, match="needs an AnnData"):
+        Dataset.from_anndata(frames[0])
+    with pytest.raises(InputError, match="`permutations` must be a mapping"):
+        analyse(Dataset.from_frames(*frames, class_from="class"), permutations=0, mirror=tmp_path)
+
+
+def test_a_frame_is_predicted_as_its_file_is(study):
+    study.genes = [f"g{at}" for at in range(30)]
+    study.values = np.random.default_rng(0).poisson(200, (10, 30)).astype(float)
+    study.values[::2, :3] *= 3
+    data = study.read()
+    RulePanel().fit(data.X, data.y).save(study.folder / "model.json")
+    model, frame = (
+        load_model(study.folder / "model.json"),
+        pd.DataFrame(study.values, study.samples, study.genes),
+    )
+    more = frame.assign(__no_feature=10**7)
+    pd.testing.assert_frame_equal(model.predict(more), model.predict(frame))
+    assert more.drop(columns="__no_feature").equals(frame)
 
 
 def test_a_folder_of_format_1_opens_whole():

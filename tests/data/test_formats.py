@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_matrix
 
-from rulomics import InputError
+from rulomics import Dataset, InputError
 from rulomics.config import local_files
 from rulomics.formats.detect import file_kind, read_file
 from rulomics.reading.read import read_matrix
@@ -145,10 +146,12 @@ def test_an_h5ad_file_brings_its_sheet_and_its_layers(study):
     anndata = pytest.importorskip("anndata")
     with pd.option_context("future.infer_string", False):  # anndata writes only pandas 2's kind of text
         obs, var = pd.DataFrame({"class": study.classes}, study.samples), pd.DataFrame(index=study.genes)
-        adata = anndata.AnnData(study.values + 1, obs, var, layers={"logs": study.values})
+        adata = anndata.AnnData(csr_matrix(study.values + 1), obs, var, layers={"logs": study.values})
         adata.write_h5ad(study.folder / "a.h5ad")
     study.check(study.read_config(matrix="a.h5ad", class_from="class", values_from="logs"))
     np.testing.assert_array_equal(read_matrix(study.folder / "a.h5ad").values, study.values + 1)
+    on_disk = anndata.read_h5ad(study.folder / "a.h5ad", backed="r")
+    np.testing.assert_array_equal(Dataset.from_anndata(on_disk, class_from="class").values, study.values + 1)
     with pytest.raises(InputError, match="cut short"):
         read_matrix(study.write("cut.h5ad", (study.folder / "a.h5ad").read_bytes()[:2000]))
 

@@ -5,6 +5,7 @@ Files, frames and AnnData all take them. The steps reuse the memory of the value
 
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,13 +21,13 @@ from rulomics.data.joining import join_sheet
 from rulomics.data.labels import assign_classes, typed_sheet
 from rulomics.data.non_genes import set_aside_non_genes
 from rulomics.data.odd_samples import drop_empty_libraries, odd_samples
-from rulomics.data.scale import choose_scale
+from rulomics.data.scale import check_depth_of_classes, choose_scale
 from rulomics.data.strays import without_strays
 from rulomics.data.transforms import LAST_CYCLE, UNDETECTED
 from rulomics.errors import InputError
 from rulomics.gene_info import GeneTable, latin_name, shipped_table
 from rulomics.identity import organism_of, resolve
-from rulomics.names import SYMBOL_COLUMN, clean_symbols, plain
+from rulomics.names import SYMBOL_COLUMN, clean_symbols, plain, repeated
 from rulomics.words import listed
 
 
@@ -61,13 +62,15 @@ def prepare(data: Dataset, spec: Mapping[str, Any]) -> Dataset:
     data, classes = assign_classes(data, spec)
     if "simulate" not in spec:
         asked, references = spec.get("transform", "auto"), spec.get("reference_genes", ())
-        data = choose_scale(without_strays(data), asked, references, classes)
+        data = choose_scale(without_strays(data), asked, references)
         if len(failed := data.samples[np.isnan(data.values).all(axis=1)] if references else ()):
             raise InputError(
                 f"a reference gene is undetected or missing in {listed(failed)}. `exclude` them."
             )
     data = assign_groups(data, classes, spec).with_labels(classes=classes)
     data = assign_nuisances(data, spec)
+    if "simulate" not in spec and spec.get("transform", "auto") == "auto":
+        check_depth_of_classes(data)
     if spec.get("is_cohort"):  # the joined cohorts are checked together
         return typed_sheet(data)
     data = warn_of_confounding(typed_sheet(check_cohorts(data) if data.roles.cohort_from else data))
@@ -81,8 +84,16 @@ def from_frames(
         raise InputError("`values` and `samples` must be DataFrames, each with the sample ids as its index.")
     spec, sheet = check_keywords(settings), pd.DataFrame(samples)
     genes, ids, in_sheet = (_texts(labels) for labels in (values.columns, values.index, sheet.index))
+    if twice := repeated(map(str, sheet.columns)):
+        raise InputError(f"`samples` has two columns named {twice[0]!r}. Rename or remove one.")
     if set(ids).isdisjoint(in_sheet) and not set(genes).isdisjoint(in_sheet):
         raise InputError("`values` has the samples in its columns. Pass `values.T`, samples × genes.")
+    if set(ids).isdisjoint(in_sheet):
+        for column, cells in as_fields(sheet).items():
+            if set(ids) <= set(cells):
+                raise InputError(f"The tables are joined by index. Pass `samples.set_index({column!r})`.")
+    if isinstance(symbols, str | Path):
+        raise InputError("Here `symbols` is no file, but a dict or Series of ids and symbols, or a list.")
     if isinstance(symbols, Mapping | pd.Series):
         symbols = list(map(dict(symbols.items()).get, values.columns))
     if spec.get("transform") == "ct":
@@ -98,6 +109,10 @@ def from_frames(
 
 
 def from_anndata(adata: Any, layer: str | None, symbols: Any = None, **settings: Any) -> Dataset:
+    if not hasattr(adata, "obs_names"):
+        raise InputError(
+            "`from_anndata` needs an AnnData. Tables go to `from_frames`, files to `read_dataset`."
+        )
     values, found = anndata_parts(adata, layer, symbols if isinstance(symbols, str) else None)
     given = found if symbols is None or isinstance(symbols, str) else symbols
     return from_frames(values, adata.obs, symbols=given, **settings)
@@ -113,7 +128,9 @@ def anndata_parts(
         raise InputError(f"`var` has no column {column!r}. Set `symbols` to one of {list(adata.var)}.")
     validate.check_size(name, genes=adata.n_vars, samples=adata.n_obs)
     column = column or next((own for own in adata.var if SYMBOL_COLUMN.fullmatch(plain(own))), None)
-    return adata.to_df(layer), _texts(adata.var[column]) if column else None
+    return (adata.to_memory() if adata.isbacked else adata).to_df(layer), _texts(
+        adata.var[column]
+    ) if column else None
 
 
 def _texts(labels: Any) -> list[str]:

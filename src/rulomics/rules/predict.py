@@ -15,8 +15,10 @@ import pandas as pd
 from rulomics.arrays import Bools, Floats
 from rulomics.config import CONFIG, load_spec, local_files
 from rulomics.data.build import name_genes
-from rulomics.data.dataset import Dataset
+from rulomics.data.dataset import Dataset, origin_of
+from rulomics.data.non_genes import set_aside_non_genes
 from rulomics.data.scale import choose_scale, relative_to
+from rulomics.data.strays import without_strays
 from rulomics.data.validate import as_unlabelled
 from rulomics.errors import InputError
 from rulomics.identity import find_genes
@@ -103,7 +105,12 @@ def predict_frame(frozen: FrozenModel, frame: pd.DataFrame, options: Options) ->
     """`FrozenModel.predict`."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError("`predict` needs a DataFrame of samples × genes, whose columns are ids or symbols.")
-    data = name_genes(as_unlabelled(frame.rename(columns=str)))
+    data = as_unlabelled(frame.rename(columns=str))
+    if origin_of(frame) is None:  # as reading would, so that a summary is in no library size
+        data = without_strays(
+            set_aside_non_genes(data.take(), {*frozen.genes, *frozen.symbols}), each_alone=True
+        )
+    data = name_genes(data)
     transform, scale = _transform_for(frozen, options.transform)
     if data.transform != "none":  # a data set's own `X`, which reading has transformed
         scale = Scale.DECLARED

@@ -13,7 +13,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from rulomics import __version__
 from rulomics.atomic import replacing
-from rulomics.data.scale import LAST_CYCLE
+from rulomics.data.transforms import LAST_CYCLE
 from rulomics.errors import InputError
 from rulomics.rules import sample_checks as checks
 from rulomics.rules.calls import DOUBT, NO_CALL, OK, unsure
