@@ -34,6 +34,8 @@ WEKA_LEARNERS = ("ConjunctiveRule", "DecisionTable", "JRip", "OneR", "PART", "Ri
 CLASSIFIERS = (*METHODS, "weka")  #: all that a config can name
 #: Those that `covariates` bring.
 CLINICAL = {"clinical": "Covariates alone", "panel_clinical": "Panel and covariates"}
+#: The panel without its target sensitivity or specificity, which would hide how well it parts the classes.
+BALANCED = "panel_balanced"
 SIGNATURE = "signature_"  #: before the name of each of `signatures`
 
 
@@ -45,6 +47,8 @@ def make_estimator(name: str, settings: Mapping[str, Any], seed: int) -> Any:
 
 def title(name: str) -> str:
     """A method's name for readers."""
+    if name == BALANCED:
+        return "Rule panel without its target"
     if name.startswith(SIGNATURE):
         return f"Signature {name.removeprefix(SIGNATURE)}"
     return METHODS[name].title if name in METHODS else CLINICAL.get(name, name.replace("weka_", "Weka "))

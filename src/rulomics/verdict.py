@@ -14,7 +14,7 @@ from rulomics.data.groups import conditions, named_sets
 from rulomics.data.likeness import near_duplicates
 from rulomics.data.odd_samples import odd_samples
 from rulomics.identity import find_genes
-from rulomics.methods import SIGNATURE, title
+from rulomics.methods import BALANCED, SIGNATURE, title
 from rulomics.result_files import ResultFiles
 from rulomics.stats.permutations import share_unchanged
 from rulomics.words import counted, joined, listed
@@ -53,7 +53,8 @@ def beats_chance(results: ResultFiles) -> pd.Series:
     """By method: whether its interval lies above guessing and, if its labels were shuffled, it beat those."""
     rows = _nested(results)
     is_matched = rows["p_value"] > np.maximum(_LEVEL, 1.001 / (rows["shuffles"] + 1))
-    return (rows["balanced_accuracy_low"] > 1 / len(results.data.class_names)) & ~is_matched
+    beats = (rows["balanced_accuracy_low"] > 1 / len(results.data.class_names)) & ~is_matched
+    return beats.mask(beats.index == "panel", beats[BALANCED]) if BALANCED in beats else beats
 
 
 def judge(results: ResultFiles) -> Verdict:
@@ -100,10 +101,12 @@ def _interval(row: pd.Series, name: str = "balanced_accuracy") -> str:
 class _Evidence:
     """What is known of one method on one study, as sentences."""
 
-    def __init__(self, results: ResultFiles, method: str) -> None:
-        self.results, self.data, self.method = results, results.data, method
+    def __init__(self, results: ResultFiles, learner: str) -> None:
+        self.results, self.data, self.learner = results, results.data, learner
         self.rows = _nested(results)
-        self.row = self.rows.loc[method]
+        #: Whether the rules part the classes does not hang on where a target puts their threshold.
+        self.method = BALANCED if BALANCED in self.rows.index else learner
+        self.row = self.rows.loc[self.method]
         self.chance = 1 / len(self.data.class_names)
         self.links = [link for link in confounding.class_links(self.data) if link.follows]
         #: The technical fields that follow the class.
@@ -112,11 +115,9 @@ class _Evidence:
 
     def figures(self) -> dict[str, Any]:
         names = [f"{metric}{end}" for metric in _HEADLINE for end in ("", "_low", "_high")]
-        found = {
-            name: None if pd.isna(value) else float(value)
-            for name, value in self.row[[*names, "p_value"]].items()
-        }
-        return {"method": self.method, **found} | {
+        values = {**self.rows.loc[self.learner, names], "p_value": self.row["p_value"]}
+        found = {name: None if pd.isna(value) else float(value) for name, value in values.items()}
+        return {"method": self.learner, **found} | {
             "shuffles": int(self.row["shuffles"]),
             "chance": self.chance,
             "case": self.data.case,
@@ -155,6 +156,12 @@ class _Evidence:
 
     def remarks(self) -> Iterator[str]:
         """None of these changes the level."""
+        if self.method != self.learner:
+            own = self.rows.loc[self.learner]
+            yield (
+                f"At the threshold that the target sets, the sensitivity is {own['sensitivity']:.0%} and the "
+                f"specificity {own['specificity']:.0%}."
+            )
         if self.confounders and not self._inseparable and self._holds_within_batches:
             yield self._within_batches()
             yield from self._never_together()
@@ -265,7 +272,7 @@ class _Evidence:
         elif row["shuffles"] + 1 < 1 / _LEVEL:
             yield (
                 f"With {counted(int(row['shuffles']), 'shuffle')} of the labels, chance cannot be ruled out. "
-                f"Set `permutations: {{{self.method}: 200}}`."
+                f"Set `permutations: {{{self.learner}: 200}}`."
             )
         else:
             yield f"So few samples can trade labels that p cannot fall below {self._least_p:.2g}."
@@ -286,7 +293,9 @@ class _Evidence:
                 yield said, 2 * len(weak) >= len(cohorts)
         if "validation/summary.tsv" not in self.results:
             return
-        scored = self._own("validation/summary.tsv").query("samples > no_call")
+        called = self.results["validation/summary.tsv"].query("samples > no_call")
+        usable = called["cohort"].isin(called["cohort"][called["method"] == self.learner])
+        scored = called[usable & (called["method"] == self.method)]
         for _, cohort in scored.iterrows():
             figures = f"{cohort['balanced_accuracy']:.0%} balanced accuracy ({_interval(cohort)})"
             if self._has_failed(cohort):

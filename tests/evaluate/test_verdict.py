@@ -9,7 +9,7 @@ from rulomics import analyse
 from rulomics.errors import InputError
 from rulomics.evaluate.summary import batch_table
 from rulomics.result_files import ResultFiles, encoded
-from rulomics.verdict import judge
+from rulomics.verdict import beats_chance, judge
 
 QUICK = {"analyses": ["panel"], "cv": {"repeats": 1}, "permutations": {"panel": 19}, "comparators": []}
 LABELS = np.repeat([0, 1], 20)
@@ -127,6 +127,19 @@ def test_within_batches_it_is_worth_nothing_to_know_the_batch():
     )
     assert table["balanced_accuracy"].tolist() == pytest.approx([0.5, 1])
     assert table[["samples", "chance"]].iloc[0].tolist() == pytest.approx([38, 0.5])
+
+
+def test_a_target_sensitivity_does_not_decide_the_level():
+    data, other = (from_values(values(LABELS, seed=seed), CLASSES, name=f"lab{seed}") for seed in (0, 1))
+    plain = run(data, validate_on=[other])
+    aimed = run(data, validate_on=[other], panel={"sensitivity": 0.999})
+    assert aimed.verdict.level == plain.verdict.level == "supported"
+    assert aimed.verdict.reasons[1].partition(":")[2] == plain.verdict.reasons[1].partition(":")[2]
+    assert aimed.verdict.reasons[3] == plain.verdict.reasons[2]
+    assert aimed.verdict.figures["specificity"] < plain.verdict.figures["specificity"] - 0.1
+    assert f"specificity {aimed.verdict.figures['specificity']:.0%}" in aimed.verdict.reasons[2]
+    assert beats_chance(aimed)["panel"]
+    assert "without its target" in aimed.report
 
 
 def test_a_failed_validation_makes_it_doubtful():

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rulomics.methods import CLINICAL, SIGNATURE, make_estimator
+from rulomics.methods import BALANCED, CLINICAL, SIGNATURE, make_estimator
 from rulomics.stages.stage import Made, stage
 from rulomics.stages.study import USABLE, Study
 
@@ -67,7 +67,9 @@ def classifier_settings(study: Study, method: str) -> dict[str, Any]:
         return {"estimator": study["estimators"][method]}
     if method.startswith(SIGNATURE):
         return {"own": study["signatures"][method.removeprefix(SIGNATURE)]}
-    return {"own": study.get(method.removesuffix("_clinical"), {})}
+    if method in (BALANCED, "panel_clinical"):
+        return {"own": study["panel"] | {"sensitivity": None, "specificity": None}}
+    return {"own": study.get(method, {})}
 
 
 def make_classifier(given: "ResultFiles", method: str) -> "Classifier":
@@ -78,6 +80,8 @@ def make_classifier(given: "ResultFiles", method: str) -> "Classifier":
     settings, seed = given.settings, given.settings["seed"]
     if "estimator" in settings:
         return Classifier.of(settings["estimator"], method, seed)
+    if method == BALANCED:
+        return Classifier(method, make_estimator("panel", settings["own"], seed))
     if method in CLINICAL or method.startswith(SIGNATURE):
         from rulomics.evaluate.baselines import Clinical, Signature
 

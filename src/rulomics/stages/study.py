@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rulomics.evaluate.weka_install import find_weka, weka_or_reason
-from rulomics.methods import METHODS, RULE_METHODS, SIGNATURE, title
+from rulomics.methods import BALANCED, METHODS, RULE_METHODS, SIGNATURE, title
 from rulomics.words import joined
 
 USABLE = ("cv/usable_genes.tsv", "cv/usable_genes.txt")
@@ -34,6 +34,12 @@ class Study(dict[str, Any]):
         self["learners"] = [method for method in RULE_METHODS if method in self["analyses"]]
         self["comparators"] = self._comparators()
         self["classifiers"] = self["learners"] + self["comparators"] + self._baselines()
+        if "panel" in self["learners"] and (self["panel"]["sensitivity"] or self["panel"]["specificity"]):
+            self["classifiers"].insert(len(self["learners"]), BALANCED)
+            self["permutations"] = self["permutations"] | {
+                "panel": 0,
+                BALANCED: self["permutations"]["panel"],
+            }
         self["selection"] = {
             key: self["statbicrm"][key] for key in self["statbicrm"] if key not in _MINING_KEYS
         }
