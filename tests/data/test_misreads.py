@@ -252,3 +252,43 @@ def test_keys_that_choose_are_refused_where_there_is_no_choice(panel, turn):
     gct = panel.write("m.gct", [["#1.3"], ["20", "10", "0", "0"], *panel.rows()])
     with pytest.raises(InputError, match="no column or layer 'TPM'"):
         panel.read(gct.read_text(), values_from="TPM")
+
+
+def test_htseq_files_with_symbols_keep_their_first_gene(panel):
+    counts = np.random.default_rng(0).poisson(200, (10, 20))
+    for sample, own in zip(panel.samples, counts, strict=True):
+        rows = [[f"ENSG{at:011}", SYMBOLS[at], str(count)] for at, count in enumerate(own)]
+        file = panel.write(f"counts/{sample}.txt", [*rows, ["__no_feature", "", "9999"]])
+    one = read_matrix(file)
+    assert (list(one.samples), list(one.symbols), one.values.tolist()) == (["S10"], SYMBOLS, [list(own)])
+    panel.write("sheet.txt", panel.sheet())
+    data = panel.read_config(matrix="counts", samples="sheet.txt", class_from="class")
+    np.testing.assert_array_equal(data.counts(), counts[pd.Index(panel.samples).get_indexer(data.samples)])
+    with pytest.raises(InputError, match="Add a header"):
+        read_matrix(panel.write("two.txt", [[*row, "7"] for row in rows]))
+
+
+@pytest.mark.parametrize("measures", [["count", "TPM", "FPKM"], ["FPKM", "FPKM_conf_lo", "FPKM_conf_hi"]])
+def test_the_measures_of_one_sample_are_no_samples(panel, measures):
+    rows = [[gene, str(at), f"{at}.5", f"{at}.25"] for at, gene in enumerate(SYMBOLS)]
+    file = panel.write("each/S1.tsv", [["gene", *measures], *rows])
+    for source in (file, file.parent):
+        with pytest.raises(InputError, match=f"`values_from` to one of {', '.join(measures)}"):
+            read_matrix(source)
+    panel.write("each/S1.tsv", [["gene", "FPKM_ctrl", "FPKM_low", "FPKM_high"], *rows[:9]])
+    assert len(read_matrix(file).samples) == 3
+
+
+def test_a_header_of_genes_shows_that_the_samples_are_in_rows(panel):
+    rows = transposed(panel.rows())
+    rows[0][0] = ""
+    new = read_matrix(panel.write("new.tsv", rows))
+    assert (list(new.samples), list(new.genes)) == (panel.samples, SYMBOLS)
+    new = read_matrix(panel.write("new.tsv", [["", "C2", "C3", "C5"], ["p1", *"123"], ["p2", *"456"]]))
+    assert list(new.samples) == ["C2", "C3", "C5"]
+
+
+def test_cbioportals_titles_are_not_its_header(study):
+    top = [["#Sample", "Class"], ["#Which", "Kind"], ["#STRING", "STRING"], ["#1", "1"]]
+    with pytest.raises(InputError, match=r"(?s)no field is named 'class'.*SUBTYPE"):
+        study.read(sheet=[*top, ["SAMPLE_ID", "SUBTYPE"], *study.sheet()[1:]])

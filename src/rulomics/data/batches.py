@@ -98,7 +98,7 @@ def _with_technical_fields(data: Dataset) -> Dataset:
 def _varies(data: Dataset, field: str) -> bool:
     """Submitting one batch to GEO can take days, class by class."""
     days = as_ordered(data.sheet[field]) if plain(field) == "submissiondate" else None
-    return len(set(data.fields[field])) > 1 and (days is None or np.nanmax(days) > _DAYS_TO_SUBMIT)
+    return len(set(data.fields[field])) > 1 and (days is None or bool(np.nanmax(days) > _DAYS_TO_SUBMIT))
 
 
 def _levels(data: Dataset, field: str) -> Ints:

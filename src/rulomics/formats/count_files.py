@@ -17,8 +17,17 @@ from rulomics.errors import InputError
 from rulomics.formats.delimited import Columns, Table, is_numeric, read_cells
 from rulomics.formats.lines import open_lines
 from rulomics.formats.sheet import Sheet
-from rulomics.formats.tabular import Hints, genes_in_rows, lacks_header, open_matrix
-from rulomics.names import SYMBOL_COLUMN, clean_symbols, find_name, folded, numbered, plain, repeated
+from rulomics.formats.tabular import Hints, genes_in_rows, lacks_header, measures_of_one_sample, open_matrix
+from rulomics.names import (
+    SYMBOL_COLUMN,
+    are_symbols,
+    clean_symbols,
+    find_name,
+    folded,
+    numbered,
+    plain,
+    repeated,
+)
 from rulomics.progress import progress
 from rulomics.words import listed
 
@@ -61,7 +70,8 @@ def layout_of(table: Table, hints: Hints) -> str | None:
         and "N_ambiguous" in table.column(0)
     ):
         return "STAR counts"
-    if len(names) == 2 and names[1].isdigit() and lacks_header(table, hints):
+    has_one_count = names[-1].isdigit() and all(map(table.is_text, range(1, len(names) - 1)))
+    if len(names) > 1 and has_one_count and lacks_header(table, hints):
         return "HTSeq counts"
     return _MEASURES if hints.values_from and find_name(hints.values_from, numbered(names)) else None
 
@@ -119,7 +129,8 @@ def _kind(file: Path, hints: Hints) -> str | None:
     except InputError:
         return None
     rows = [row for row in table.preview if " " not in row[0] and is_numeric(row[-1])]
-    is_table = len(table.columns.names) <= 3 and len(rows) > 0.8 * len(table.preview)
+    is_narrow = len(table.columns.names) <= 3 or measures_of_one_sample(table)
+    is_table = is_narrow and len(rows) > 0.8 * len(table.preview)
     return layout_of(table, hints) or ("table" if is_table else None)
 
 
@@ -133,6 +144,11 @@ def _read(file: Path, hints: Hints) -> tuple[Dataset, str]:
         layout, rows = LAYOUTS.get(name, Layout((), ())), table.lines
         names = list(table.columns.names if layout.has_header else layout.columns)
         if not layout.has_header:
+            # HTSeq puts the attributes that it is asked for, as a rule the symbol, before the count.
+            names[1:1] = [
+                "symbol" if are_symbols(table.column(at)) else "attribute"
+                for at in range(1, 1 + len(table.columns.names) - len(names))
+            ]
             rows = chain([(1, table.columns.delimiter.join(table.columns.names))], rows)
         column = find_name(hints.values_from or layout.counts[0], names)
         if not column:
@@ -151,7 +167,7 @@ def _read(file: Path, hints: Hints) -> tuple[Dataset, str]:
     symbols = clean_symbols(words[1]) if len(words) > 1 else None
     about = {"unit": READ_COUNTS} if find_name(column, layout.counts) else {}
     data = Dataset.of(file, values, words[0], [file.name], symbols, about=about)
-    choice = "; `values_from` names another" if len(names) > 2 else ""
+    choice = "; `values_from` names another" if len(names) > 2 and name != "HTSeq counts" else ""
     return data.noted(f"Each file of {name} is one sample, read from its column {column!r}{choice}."), name
 
 

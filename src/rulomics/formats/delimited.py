@@ -315,7 +315,7 @@ def _header(rows: list[list[str]], is_header: Callable[[list[str]], bool]) -> in
     marked = list(takewhile(lambda at: rows[at][0].startswith("#"), full))
     others = full[len(marked) :]
     if len(marked) > 1 and others and not any(map(is_numeric, rows[others[0]])):
-        full = [*others, *marked[::-1]]
+        full = [*others, marked[-1]]
     wide = [at for at in full if len(rows[at]) > 1]
     known = next((at for at in (*wide, *full) if is_header(rows[at])), None)
     if known is not None or not wide:

@@ -14,6 +14,8 @@ from rulomics.errors import InputError
 from rulomics.formats.delimited import MISSING, Columns, Table, is_numeric, open_table, read_cells, split_line
 from rulomics.formats.lines import Line, open_lines
 from rulomics.formats.sheet import SAMPLE_ID, Sheet, counts_rows, id_columns
+from rulomics.gene_info import ENSEMBL
+from rulomics.identity import is_human_gene
 from rulomics.names import (
     ABOUT_SAMPLES,
     SYMBOL_COLUMN,
@@ -90,13 +92,19 @@ def lacks_header(table: Table, hints: Hints) -> bool:
     if 2 * sum(bool(re.fullmatch(r"-?\d*[.,]\d+", name)) for name in names) >= len(names):
         return True
     first, ids = names[0], table.column(0)
+    words = [
+        at for at, name in enumerate(names) if at and not is_numeric(name) and name.lower() not in MISSING
+    ]
     if (
-        not all(is_numeric(name) or name.lower() in MISSING for name in names[1:])
+        len(words) == len(names) - 1
+        or not all(map(table.is_text, words))
         or GENE_ID.fullmatch(plain(first))
         or SYMBOL_COLUMN.fullmatch(plain(first))
     ):
         return False
     is_like_ids = re.sub(r"\d+", "0", first) in {re.sub(r"\d+", "0", cell) for cell in ids}
+    if words:  # columns of text stand beside the ids
+        return is_like_ids or is_human_gene(first)
     is_symbol = are_symbols(ids) and (first.isupper() or not first.isalpha()) and first.lower() != "name"
     return is_like_ids or is_symbol or gene_key(first) in hints.genes or len(names) == 2
 
@@ -175,10 +183,19 @@ def _has_samples_in_rows(
             return across > down
     if not {"class", "label", *map(plain, fields)}.isdisjoint(map(plain, names)):
         return True
+    if _are_known_genes(names[1:]) and not _are_known_genes(table.column(0)):
+        return True
     # UCSC Xena heads its column of genes with `sample`.
     return plain(names[0]).startswith("sample") and (
         are_symbols(names[1:]) or not are_symbols(table.column(0))
     )
+
+
+def _are_known_genes(cells: Sequence[str]) -> bool:
+    """Samples called C2, C3 and C5 are symbols too, but are all alike."""
+    some = cells[:200]
+    is_known = is_human_gene if are_symbols(some) else ENSEMBL.match
+    return 2 * sum(bool(is_known(cell)) for cell in some) > len(some)
 
 
 def _id_columns(table: Table, sheet: Sheet) -> list[int]:
@@ -240,11 +257,10 @@ def genes_in_rows(table: Table, hints: Hints) -> Dataset:
         )
     described = takewhile(lambda row: _is_words([row[at] for at in samples if at < len(row)]), table.preview)
     data = _read_gene_rows(table, samples, len(list(described)))
-    measures = [_MEASURE.search(names[at]) for at in samples]
-    if not known and all(measures) and len({measure[1].lower() for measure in measures if measure}) > 1:
+    if not known and (measures := measures_of_one_sample(table)):
         raise InputError(
             f"{file} holds several measures of one sample. In a YAML file, set `values_from` to one of "
-            f"{listed(names[at] for at in samples)}."
+            f"{listed(measures)}."
         )
     doubtful = [
         repr(names[at])
@@ -261,6 +277,15 @@ def genes_in_rows(table: Table, hints: Hints) -> Dataset:
             "numbers."
         )
     return data
+
+
+def measures_of_one_sample(table: Table) -> list[str]:
+    """The columns of numbers, if they are such as `count` and `TPM`, or `FPKM` and `FPKM_conf_lo`."""
+    numbers = (name for at, name in enumerate(table.columns.names) if not _describes_genes(table, at))
+    found = [(name, _MEASURE.search(name)) for name in numbers]
+    units = {match[1].lower() for _, match in found if match}
+    is_several = len(units) > 1 or (len(found) > 1 and any(name.lower() in units for name, _ in found))
+    return [name for name, _ in found] if is_several and all(match for _, match in found) else []
 
 
 def _has_fractions(table: Table, at: int) -> bool:
