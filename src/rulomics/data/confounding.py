@@ -55,6 +55,21 @@ def class_links(data: Dataset) -> list[Link]:
 
 
 def field_link(data: Dataset, name: str, technical: bool) -> Link:
+    """Within cohorts, whose own fields and mixes of classes would otherwise seem to go together."""
+    pooled = _pooled_link(data, name, technical)
+    if data.cohorts is None or name == data.roles.cohort_from:
+        return pooled
+    each = (data.take(np.flatnonzero(data.cohorts == at), np.arange(1)) for at in np.unique(data.cohorts))
+    parts = [part for part in each if len(part.class_names) > 1 and len(set(part.fields[name])) > 1]
+    if not parts:
+        return _link(name, technical, 0, 1, pooled.separates)
+    links = [_pooled_link(part, name, technical) for part in parts]
+    squared = np.average([link.strength**2 for link in links], weights=[len(part.samples) for part in parts])
+    fishers = -2 * np.log([max(link.p_value, 1e-300) for link in links]).sum()
+    return _link(name, technical, np.sqrt(squared), chdtrc(2 * len(links), fishers), pooled.separates)
+
+
+def _pooled_link(data: Dataset, name: str, technical: bool) -> Link:
     """A blank is a level of a technical field, and a missing value of any other."""
     column = data.sheet[name]
     if not technical and pd.api.types.is_numeric_dtype(column):
