@@ -9,11 +9,13 @@ from sklearn.metrics import recall_score, roc_auc_score
 from support import changed, made_up
 from workflows import differing, pending, results, snakemake, write_dataset
 
-from rulomics import InputError, analyse, join_cohorts, read_dataset
+from rulomics import InputError, RulePanel, analyse, join_cohorts, read_dataset
+from rulomics.data.confounding import class_links
 from rulomics.data.usable_genes import usable_genes
 from rulomics.evaluate.across_cohorts import _half_width
 from rulomics.evaluate.folds import make_folds, shuffled_folds
 from rulomics.formats.gene_lists import read_gene_list
+from rulomics.rules.predict import predict_source
 
 QUICK = {"analyses": ["panel"], "permutations": {"panel": 20}, "comparators": [], "cv": {"repeats": 2}}
 LEVELS = np.random.default_rng(9).normal(0, 2, 200)
@@ -196,3 +198,53 @@ def test_a_faulty_list_of_cohorts_is_explained(study, text, message):
     study.write_text(text)
     with pytest.raises(InputError, match=message):
         read_dataset(study)
+
+
+def test_a_cohorts_own_mix_of_classes_confounds_none_of_its_fields():
+    def with_fields(data, age, batches):
+        return replace(data, sheet=data.sheet.assign(age=age + np.arange(30) % 5)).with_labels(
+            batches=batches
+        )
+
+    mixed, by_class = np.arange(30) % 2, np.arange(30) < 12
+    young, old = with_fields(cohort(1, (26, 4)), 20, mixed), with_fields(cohort(2, (4, 26)), 60, mixed)
+    data = join_cohorts([young, old])
+    assert not data.warnings and not any(link.follows for link in class_links(data))
+    data = join_cohorts([young, old, with_fields(cohort(3, (12, 18)), 40, by_class)])
+    assert [link.field for link in class_links(data) if link.follows] == ["batch"]
+
+
+@pytest.mark.parametrize("form", ["repeated rows", "wider logs", "counts", "logged counts"])
+def test_a_raw_cohort_is_predicted_as_when_it_is_left_out(tmp_path, form):
+    levels = np.random.default_rng(0).normal(0, 2, 1200)
+    symbols = [symbol for symbol in pd.unique(read_dataset("golub").symbols) if symbol.isalnum()][:1200]
+
+    def table(seed):
+        data = made_up((8, 8), 1200, 3, seed=seed)
+        return pd.DataFrame((data.values + levels).T, symbols, [f"{seed}{name}" for name in data.samples])
+
+    new = table(3)
+    tables = {"array": table(1), "compressed": table(2) * 0.6}
+    tables["new"] = {
+        "repeated rows": pd.concat([new.apply(np.flipud, axis=1, result_type="broadcast") - 2, new]),
+        "wider logs": new * 1.25,
+        "counts": np.round(2**new) + 1,
+        "logged counts": np.log2(np.round(2 ** (new - 4)) + 1),
+    }[form]
+    classes = ["A"] * 8 + ["B"] * 8
+    for name, values in tables.items():
+        values.to_csv(tmp_path / f"{name}.csv", index_label="gene")
+        pd.Series(classes, values.columns, name="class").to_csv(
+            tmp_path / f"{name}.txt", index_label="sample"
+        )
+    data = join_cohorts(
+        read_dataset(matrix=tmp_path / f"{name}.csv", samples=tmp_path / f"{name}.txt", class_from="class")
+        for name in tables
+    )
+    train, test = data.take(np.arange(32)), data.take(np.arange(32, 48))
+    panel = RulePanel().fit(train.X, train.y, cohorts=train.cohorts)
+    panel.save(tmp_path / "model.json")
+    found = predict_source(tmp_path / "model.json", tmp_path / "new.csv").table
+    expected = panel.predict_proba(test.X)[:, data.case_label]
+    assert np.ptp(expected) > 0.3 and found["score"].to_numpy() == pytest.approx(expected, abs=1e-9)
+    assert not found["qc"].str.contains("natural log").any()

@@ -76,7 +76,11 @@ class Caller:
     @cached_property
     def profile_matches(self) -> Matches | None:
         profile, trained_on = self.frozen.profile, self.frozen.sample_statistics.genes
-        return self.file.match(profile.genes, profile.symbols, trained_on) if profile else None
+        return (
+            self.file.match(profile.genes, profile.symbols, trained_on, self.frozen.by_gene)
+            if profile
+            else None
+        )
 
     def read(self, sample: Floats) -> Floats:
         return np.where(self.kept, self.matches.read(sample), np.nan)

@@ -28,8 +28,14 @@ from rulomics.words import joined
 FORMAT = "rulomics model"
 FORMAT_VERSION = 2
 _TEXT_FIELDS = ("method", "dataset", "kind", "transform", "case")
-_PLAIN_FIELDS = (*_TEXT_FIELDS, "class_names", "reference_genes", "no_call_below", "versions")
-_ADDED_IN_2: Record = {"reference_genes": [], "no_call_below": None, "recalibrations": [], "reference": None}
+_PLAIN_FIELDS = (*_TEXT_FIELDS, "class_names", "reference_genes", "by_gene", "no_call_below", "versions")
+_ADDED_IN_2: Record = {
+    "reference_genes": [],
+    "by_gene": False,
+    "no_call_below": None,
+    "recalibrations": [],
+    "reference": None,
+}
 _SPREAD_IN_1 = 1.3  # the usual `Anchors.spread` of a panel's rule, in that version's units
 _REMEDY = "Give the model.json that a run wrote to results/<dataset>/<method>/."
 _LIBRARIES = ("numpy", "scipy", "scikit-learn")
@@ -83,6 +89,7 @@ class FrozenModel:
     sample_statistics: SampleStatistics
     profile: Profile | None
     versions: dict[str, str]
+    by_gene: bool = False  #: whether training had whole genes, as joined cohorts do, and not single probes
     no_call_below: float | None = None  #: the least score that a called class must have
     recalibrations: list[Recalibration] = field(default_factory=list)
 
@@ -103,6 +110,7 @@ class FrozenModel:
             kind=data.kind,
             profile=Profile.of(Excerpt.of(data)) if with_profile else None,
             versions=_versions(),
+            by_gene=np.array_equal(data.genes, data.symbols),
             **described(estimator.model_, data.values[:, columns], data.labels, data),
         )
 
@@ -278,7 +286,7 @@ def described(model: RuleModel, genes: Floats, labels: Ints, data: Dataset) -> d
         "reference_genes": list(data.reference_genes),
         "gene_statistics": GeneStatistics.of(genes),
         "anchors": Anchors.of(model.conditions.quantities(genes), labels, data.cohorts),
-        "sample_statistics": SampleStatistics.of(data.values, data.kind, data.transform),
+        "sample_statistics": SampleStatistics.of(data),
     }
 
 

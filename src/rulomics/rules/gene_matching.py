@@ -54,7 +54,7 @@ class FileGenes:
 
     def match_model(self, frozen: FrozenModel) -> Matches:
         """The columns of the model's genes, with what the user should know of how they were found."""
-        matches = self.match(frozen.genes, frozen.symbols, frozen.sample_statistics.genes)
+        matches = self.match(frozen.genes, frozen.symbols, frozen.sample_statistics.genes, frozen.by_gene)
         columns, by_id, warnings = matches.columns, matches.by_id, matches.warnings
         table = frozen.model.conditions
         for gene, minus in zip(table.gene.tolist(), table.minus.tolist(), strict=True):
@@ -73,8 +73,11 @@ class FileGenes:
             warnings.append(f"{len(absent)} of the model's {total} genes are missing: {listed(absent, 40)}.")
         return Matches(columns, by_id, warnings)
 
-    def match(self, ids: Texts, symbols: Texts, trained_on: int) -> Matches:
-        """The columns of some of the `trained_on` genes that a model learnt from."""
+    def match(self, ids: Texts, symbols: Texts, trained_on: int, by_gene: bool) -> Matches:
+        """The columns of some of the `trained_on` genes that a model learnt from.
+
+        If it learnt `by_gene`, an id stands for all of a gene's rows, and not for the first that bears it.
+        """
         are_positions = _are_row_numbers(ids, trained_on)
         names = [symbol or ("" if are_positions else gene) for gene, symbol in zip(ids, symbols, strict=True)]
         columns = [self._with_id(gene) for gene in ids]
@@ -101,7 +104,7 @@ class FileGenes:
                 wrong.append(gene)
         if wrong:
             warnings.append(f"The ids {listed(wrong, 3)} have other symbols here, so they were not matched.")
-        unconfirmed = [gene for at, gene in enumerate(ids) if columns[at] and at not in agree]
+        unconfirmed = [gene for at, gene in enumerate(ids) if columns[at] and at not in agree and not by_gene]
         if twice := sorted({gene.partition("#")[0] for gene in unconfirmed if self._is_repeated(gene)}):
             warnings.append(
                 f"Several rows have the id {listed(twice, 40)}. They were taken in the file's order, which "
@@ -114,7 +117,9 @@ class FileGenes:
                 f"against {trained_on:,} in training. The calls hold only if the ids mean the same genes."
             )
         by_id = np.array(list(map(bool, columns)), dtype=bool)
-        columns = [found or self._with_symbol(own) for found, own in zip(columns, keys, strict=True)]
+        for at, own in enumerate(keys):
+            if by_gene or not columns[at]:
+                columns[at] = self._with_symbol(own) or columns[at]
         return Matches(columns, by_id, warnings)
 
     def _with_id(self, gene: str) -> list[int]:

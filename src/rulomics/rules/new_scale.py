@@ -55,11 +55,21 @@ def to_model_scale(
         raise OffScale("the values may be logs or not; set `transform` to none if they are, or else to log2")
     if not frozen.sample_statistics.is_whole(len(known)):
         return (sample, []) if evidence < 0 else _log_few(frozen, sample, read, _log_transform(frozen, known))
+    if frozen.sample_statistics.cohorts > 1 and frozen.transform == "none":
+        return _as_a_cohort(sample, known, is_linear=evidence > 0), []
     if evidence > 0:
         return _rebased(frozen, TRANSFORMS[_log_transform(frozen, known)].function(sample), ["log2"])
     if frozen.transform == "log_cpm" and (found := detect_transform(known[None])) in LOGGED_COUNTS:
         return TRANSFORMS[found].function(sample), []
     return _rebased(frozen, sample, list(_BASES))
+
+
+def _as_a_cohort(sample: Floats, known: Floats, is_linear: bool) -> Floats:
+    """Transformed as reading would a further cohort. Mixed scales give no one base to convert logs to."""
+    found = detect_transform(known[None])
+    if is_linear == (found == "none" or found in LOGGED_COUNTS):
+        found = "log2_plus_one" if is_linear else "none"
+    return TRANSFORMS[found].function(sample)
 
 
 def _m_values(sample: Floats) -> Floats:

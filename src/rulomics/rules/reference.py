@@ -75,15 +75,17 @@ class SampleStatistics:
     deviation: list[float]
     minimum: list[float]
     maximum: list[float]
+    cohorts: int = 1  #: if several, each was on a scale of its own
 
     @classmethod
-    def of(cls, values: Floats, kind: str, transform: str) -> "SampleStatistics":
-        known = (sample[~np.isnan(sample)] for sample in values)
+    def of(cls, data: Dataset) -> "SampleStatistics":
+        known = (sample[~np.isnan(sample)] for sample in data.values)
         measured = [
             (sample.mean(), sample.std(), sample.min(), sample.max()) for sample in known if len(sample)
         ] or [(0, 0, 0, 0)]
-        logged = transform != "none" or _are_logs(values, kind)
-        return cls(values.shape[1], logged, *np.quantile(measured, [0, 0.5, 1], axis=0).T.tolist())
+        logged = data.transform != "none" or _are_logs(data.values, data.kind)
+        mean, deviation, minimum, maximum = np.quantile(measured, [0, 0.5, 1], axis=0).T.tolist()
+        return cls(len(data.genes), logged, mean, deviation, minimum, maximum, len(data.cohort_names) or 1)
 
     def __post_init__(self) -> None:
         table = np.array([self.mean, self.deviation, self.minimum, self.maximum], float)
@@ -152,8 +154,10 @@ class Profile:
             (part, np.nansum(part, axis=1) / np.isfinite(part).sum(axis=1).clip(1)) for part in data.cohorts
         ]
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a gene without values
-            levels, variances = zip(*(_moments(part - means[:, None]) for part, means in parts), strict=True)
-            level, variance = np.nanmean(levels, axis=0), np.nanmean(variances, axis=0)
+            cohort_levels, variances = zip(
+                *(_moments(part - means[:, None]) for part, means in parts), strict=True
+            )
+            level, variance = np.nanmean(cohort_levels, axis=0), np.nanmean(variances, axis=0)
         by_level = _one_probe_a_gene(np.flatnonzero(variance > 1e-12), level, data.symbols)
         if len(by_level) < FEWEST_GENES:
             return None
