@@ -44,13 +44,24 @@ def measured(truth: Ints, scores: Floats) -> dict[str, float]:
     }
 
 
-def results(data: Dataset, methods: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    for trained_on, train, tests in splits(data):
+def results(
+    data: Dataset, methods: dict[str, Any], ways: tuple[str, ...] = ("all others", "one")
+) -> Iterator[dict[str, Any]]:
+    for trained_on, train, tests in (split for split in splits(data) if split[0] in ways):
         for method, estimator in methods.items():
             scores = fitted(estimator, data, train).predict_proba(data.values)
             for test in tests:
                 where = {"trained on": trained_on, "task": data.name, "method": method}
                 yield where | measured(data.labels[test], scores[test])
+
+
+def on_halves(tasks: dict[str, Dataset], methods: dict[str, Any], count: int = 5) -> Iterator[dict[str, Any]]:
+    """Each cohort left out, on random halves of the genes, so that a few lucky ones do not decide."""
+    rng = np.random.default_rng(7)
+    for data in [*tasks.values()] * count:
+        genes = len(data.genes)
+        half = data.take(columns=np.sort(rng.choice(genes, genes // 2, replace=False)))
+        yield from results(half, methods, ("all others",))
 
 
 def by_task(table: pd.DataFrame, measure: str) -> pd.DataFrame:
@@ -110,6 +121,7 @@ if __name__ == "__main__":
     for trained_on, part in found.groupby("trained on"):
         for measure in ("error", "AUC"):
             show(f"Trained on {trained_on}: {measure} (%)", by_task(part, measure))
+    show("On halves of the genes: error (%)", by_task(pd.DataFrame(on_halves(tasks, chosen)), "error"))
     show("Tuberculosis, beside Sweeney's three genes (%)", beside_sweeney(tasks["tb_active_latent"]))
 
     targets = pd.DataFrame(
