@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import recall_score, roc_auc_score
-from support import changed, made_up
+from support import changed, from_values, made_up
 from workflows import differing, pending, results, snakemake, write_dataset
 
 from rulomics import InputError, RulePanel, analyse, join_cohorts, read_dataset
 from rulomics.data.confounding import class_links
 from rulomics.data.usable_genes import usable_genes
 from rulomics.evaluate.across_cohorts import _half_width
+from rulomics.evaluate.cross_validation import Classifier
 from rulomics.evaluate.folds import make_folds, shuffled_folds
 from rulomics.formats.gene_lists import read_gene_list
 from rulomics.rules.predict import predict_source
@@ -248,3 +249,34 @@ def test_a_raw_cohort_is_predicted_as_when_it_is_left_out(tmp_path, form):
     expected = panel.predict_proba(test.X)[:, data.case_label]
     assert np.ptp(expected) > 0.3 and found["score"].to_numpy() == pytest.approx(expected, abs=1e-9)
     assert not found["qc"].str.contains("natural log").any()
+
+
+def test_a_merged_matrix_keeps_the_genes_that_every_cohort_measures():
+    data = cohort(1)
+    data.values[::2, :3] = data.values[1::2, 2:4] = data.values[0, 9] = np.nan
+    merged = from_values(data.values, data.classes, {"study": ["x", "y"] * 12}, cohort_from="study")
+    assert len(merged.genes) == 196 and any("x lacks 3, y lacks 2" in note for note in merged.notes)
+
+
+def test_the_gain_on_covariates_is_the_difference_of_the_means_over_cohorts():
+    parts = [cohort(seed, sizes) for seed, sizes in enumerate([(25, 5), (5, 25), (24, 6), (6, 24)])]
+    ages = [np.arange(30) % 5 + 30 * (seed % 2) for seed in range(4)]
+    parts = [replace(part, sheet=part.sheet.assign(age=age)) for part, age in zip(parts, ages, strict=True)]
+    results = analyse(join_cohorts(parts, covariates=["age"]), **QUICK | {"permutations": {"panel": 0}})
+    means = results.summary.set_index("method")["balanced_accuracy"]
+    gain = results["cv/gain.tsv"].set_index("method").loc["panel"]
+    assert gain["balanced_accuracy_gain"] == pytest.approx(means["panel"] - means["clinical"])
+    assert 0.05 < gain["balanced_accuracy_gain"] - gain["balanced_accuracy_gain_low"] < 0.25
+
+
+@pytest.mark.parametrize("method", ["panel", "svm"])
+def test_the_published_protocol_selects_genes_within_cohorts(method):
+    first, second = cohort(1, (25, 5)), cohort(2, (5, 25))
+    first.values[:, 20:110] += 8
+    second.values[:, 110:] += 8
+    data = join_cohorts([first, second])
+    classifier = Classifier.named(method, {"genes": 20} if method == "svm" else {})
+    table = classifier.predictions(data, {"published": make_folds(data)})
+    assert all(
+        roc_auc_score(rows["truth"] == data.case, rows["score"]) > 0.9 for _, rows in table.groupby("fold")
+    )

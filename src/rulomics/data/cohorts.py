@@ -81,7 +81,7 @@ def join_cohorts(cohorts: Iterable[Dataset], /, name: str = "cohorts", **setting
 
 
 def check_cohorts(data: Dataset) -> Dataset:
-    """Refuse a class that cannot be told from its cohorts, and say what a cohort of one class is used for."""
+    """Keep the genes that all cohorts measure, and refuse a class that cannot be told from its cohorts."""
     sizes = pd.crosstab(data.sheet[data.roles.cohort_from], data.classes)
     is_mixed = (sizes > 0).sum(axis=1) > 1
     if len(sizes) < 2:
@@ -92,9 +92,30 @@ def check_cohorts(data: Dataset) -> Dataset:
             f"cohorts ({listed(sizes.index[sizes[apart[0]] > 0])}). If they spell a class in several ways, "
             f"give it one name with `classes`. The classes are {tallied(data.classes)}."
         )
+    data = _on_genes_of_all(data)
     if alone := list(sizes.index[~is_mixed]):
         return data.noted(f"Cohorts of one class count only toward that class's accuracy: {listed(alone)}.")
     return data
+
+
+def _on_genes_of_all(data: Dataset) -> Dataset:
+    """A merged matrix is blank where a cohort's platform lacks a gene."""
+    is_blank = np.isnan(data.values)
+    lacks = np.array([is_blank[data.cohorts == at].all(axis=0) for at in range(len(data.cohort_names))])
+    if (shared := ~lacks.any(axis=0)).all():
+        return data
+    costs = listed(
+        (
+            f"{name} lacks {own.sum():,}"
+            for name, own in zip(data.cohort_names, lacks, strict=True)
+            if own.any()
+        ),
+        30,
+    )
+    said = f"{counted(shared.sum(), 'row')} of {len(shared):,} have values in every cohort ({costs})"
+    if shared.sum() < _FEWEST_GENES:
+        raise InputError(f"only {said}. Give each cohort a file of its own, and list those in `cohorts`.")
+    return data.take(columns=shared).noted(f"{said}. The others are left out.")
 
 
 def one_column_a_gene(data: Dataset) -> Dataset:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
-from scipy.special import ndtr, softmax
+from scipy.special import ndtr, ndtri, softmax
 
 from rulomics.arrays import Floats, Ints
 from rulomics.data.dataset import Dataset
@@ -14,6 +14,7 @@ _COLUMNS = ["cohort", "method", "samples", *METRICS, *_BOUNDS, "left_out"]
 _OF_SEVERAL_CLASSES = ("balanced_accuracy", "mcc", "auc")
 #: The scale of the half-normal prior on the deviation between cohorts, which differ by about ten points.
 _USUAL_SPREAD = 0.1
+_INTERVAL_IN_ERRORS = 2 * ndtri((1 + LEVEL) / 2)
 
 
 def mean_over_cohorts(predictions: Predictions, cohorts: Ints) -> dict[str, float]:
@@ -61,10 +62,21 @@ def with_cohort_intervals(summary: pd.DataFrame, cohorts: pd.DataFrame) -> pd.Da
         rows = summary["method"] == method
         for name in METRICS:
             known = table[[name, f"{name}_low", f"{name}_high"]].dropna().to_numpy(float)
-            reach = _half_width(known[:, 0], (known[:, 2] - known[:, 1]) / 3.92) if len(known) else np.nan
+            reach = _half_width(known[:, 0], (known[:, 2] - known[:, 1]) / _INTERVAL_IN_ERRORS)
             summary.loc[rows, f"{name}_low"] = (summary[name] - reach).clip(-1 if name == "mcc" else 0)
             summary.loc[rows, f"{name}_high"] = (summary[name] + reach).clip(upper=1)
     return summary
+
+
+def gain_reach(cohorts: pd.DataFrame, method: str, against: str, name: str) -> float:
+    """The half width of the interval of one method's mean gain on another, from `cohort_table`'s rows.
+
+    The two methods' errors count as independent, which errs on the wide side.
+    """
+    rows = cohorts.set_index(["method", "cohort"])
+    errors = (rows[f"{name}_high"] - rows[f"{name}_low"]) / _INTERVAL_IN_ERRORS
+    gains = (rows[name][method] - rows[name][against]).dropna()
+    return _half_width(gains.to_numpy(), np.hypot(errors[method], errors[against])[gains.index].to_numpy())
 
 
 def _half_width(figures: Floats, errors: Floats) -> float:
@@ -73,6 +85,8 @@ def _half_width(figures: Floats, errors: Floats) -> float:
     A few cohorts say little of their spread: its estimate is often 0, and Student's interval of two spans
     everything. So the spread is averaged over its posterior.
     """
+    if not len(figures):
+        return np.nan
     spreads = np.linspace(0.001, 5 * _USUAL_SPREAD, 200)
     variances = errors**2 + spreads[:, None] ** 2
     precision = (1 / variances).sum(axis=1)

@@ -25,7 +25,7 @@ from rulomics.evaluate.trees import Trees
 from rulomics.samples import Samples, Values
 from rulomics.stats.blocks import centred, column_dots, ratio
 from rulomics.stats.moments import Moments, class_moments
-from rulomics.stats.ranking import best_by_moments, best_genes
+from rulomics.stats.ranking import best_by_moments
 
 _INNER_FOLDS = 3
 
@@ -59,8 +59,10 @@ class Comparator(ClassifierMixin, BaseEstimator):
         """
         raise NotImplementedError
 
-    def preselect(self, values: Values, labels: Ints, groups: Ints | None) -> tuple[Ints, Self]:
-        return best_genes(values, labels, self.genes), self
+    def preselect(
+        self, values: Values, labels: Ints, groups: Ints | None, cohorts: Ints | None = None
+    ) -> tuple[Ints, Self]:
+        return best_by_moments(_moments_within(Samples.of(values), labels, cohorts), self.genes), self
 
     def fit(self, X: Values, y: np.ndarray, groups: Ints | None = None, cohorts: Ints | None = None) -> Self:
         self.classes_, labels = np.unique(y, return_inverse=True)

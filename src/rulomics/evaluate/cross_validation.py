@@ -79,8 +79,9 @@ class Classifier:
             if protocol == "nested":
                 yield protocol, self.name, self.over(data, folds)
             elif hasattr(self.estimator, "preselect"):
+                cohorts = {} if data.cohorts is None else {"cohorts": data.cohorts}
                 columns, estimator = self.estimator.preselect(
-                    Samples.of(data.values, data), data.labels, data.patients
+                    Samples.of(data.values, data), data.labels, data.patients, **cohorts
                 )
                 selected = data.take(columns=columns if len(columns) else np.array([0]))
                 if not len(columns):  # a constant gene leaves the estimator nothing to learn

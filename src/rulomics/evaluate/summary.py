@@ -8,7 +8,12 @@ import pandas as pd
 from rulomics.arrays import Texts
 from rulomics.data.confounding import in_mixed_levels, shuffling_strata, technical_strata, units
 from rulomics.data.dataset import Dataset
-from rulomics.evaluate.across_cohorts import cohort_table, mean_over_cohorts, with_cohort_intervals
+from rulomics.evaluate.across_cohorts import (
+    cohort_table,
+    gain_reach,
+    mean_over_cohorts,
+    with_cohort_intervals,
+)
 from rulomics.evaluate.metrics import (
     METRICS,
     WORTH_IN_CV,
@@ -176,11 +181,17 @@ def gain_table(predictions: pd.DataFrame, data: Dataset, seed: int = 0) -> pd.Da
     metrics, rows = ("balanced_accuracy", "auc"), []
     for method in ("panel", "panel_clinical") if "panel_clinical" in runs else ():
         both = [_repeats(runs[name], data, data.samples) for name in (method, "clinical")]
-        ours, theirs = (pd.DataFrame(map(measure, repeats)).mean() for repeats in both)
+        ours, theirs = (
+            repeat_metrics(runs[name], data)[list(metrics)].mean() for name in (method, "clinical")
+        )
+        cohorts = cohort_table(pd.concat([runs[method], runs["clinical"]]), data, seed)
         drawn, against = (metric_draws(repeats, data.patients, seed, WORTH_IN_CV) for repeats in both)
         row: list[object] = [method, "clinical"]
         for name in metrics:
             gain, (low, high) = ours[name] - theirs[name], interval((drawn[name] - against[name])[:1])
+            if len(cohorts):
+                reach = gain_reach(cohorts, method, "clinical", name)
+                low, high = gain - reach, gain + reach
             row += [gain, min(low, gain), max(high, gain)]
         rows.append(row)
     gains = [f"{name}_gain{end}" for name in metrics for end in ("", "_low", "_high")]

@@ -93,8 +93,10 @@ class RulePanel(RuleClassifier):
         self.case = case
         self.calibrate = calibrate
 
-    def preselect(self, values: Values, labels: Ints, groups: Ints | None) -> tuple[Ints, Self]:
-        samples, cohorts = Samples.of(values), np.zeros(len(labels), np.intp)
+    def preselect(
+        self, values: Values, labels: Ints, groups: Ints | None, cohorts: Ints | None = None
+    ) -> tuple[Ints, Self]:
+        samples, cohorts = Samples.of(values), np.zeros(len(labels), np.intp) if cohorts is None else cohorts
         copies = count_copies(labels, np.arange(len(labels)) if groups is None else groups)
         budget = self._budget(labels.max() + 1)
         cells = Cells.of(samples, probes_of(samples, self._included(budget)), labels, cohorts, copies)
