@@ -9,6 +9,7 @@ from support import from_values
 from rulomics.data.batches import is_technical
 from rulomics.data.confounding import class_links, shuffling_strata, technical_strata
 from rulomics.data.dataset import Dataset
+from rulomics.stats.gene_test import GeneTest
 from rulomics.stats.permutations import share_unchanged, shuffled_labels
 
 LABELS = np.repeat([0, 1], 20)
@@ -81,6 +82,25 @@ def test_times_of_single_samples_are_checked_as_an_order(tmp_path):
     assert links(Dataset.load(tmp_path))["ScanDate"][-2:] == (True, True)
     mixed = from_values(VALUES, CLASSES, {"ScanDate": np.random.default_rng(0).permutation(times)})
     assert not technical_strata(mixed).any()
+
+
+def test_a_drift_over_the_dates_is_no_difference_between_the_classes():
+    rng = np.random.default_rng(2)
+    months = rng.normal(size=40) + 1.5 * LABELS
+    dates = (pd.Timestamp("2020-01-01") + pd.to_timedelta((60 * months).round(), "D")).astype(str)
+    values = VALUES + np.outer(months, rng.normal(size=600))
+    values[:, :10] += 5 * LABELS[:, None]
+    data = from_values(values, CLASSES, {"scan date": dates}, batch_from="scan date")
+    found = GeneTest(data).run().q <= 0.05
+    assert found[:10].all()
+    assert found[10:].sum() <= 2
+
+
+@pytest.mark.parametrize("settings", [{}, {"batch_from": "batch"}])
+@pytest.mark.parametrize("batches", [[1, 2, 3] * 2, list("xyz") * 2])
+def test_a_batch_with_one_sample_of_each_class_is_a_batch(batches, settings):
+    data = from_values(VALUES[17:23], CLASSES[17:23], {"batch": batches}, **settings)
+    assert (data.roles.batch_from, data.roles.order_from) == (("batch",), ())
 
 
 @pytest.mark.parametrize(("shift", "follows"), [(0.2, False), (1, True)])

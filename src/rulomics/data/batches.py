@@ -106,9 +106,14 @@ def _levels(data: Dataset, field: str) -> Ints:
 
 
 def _is_fine(data: Dataset, field: str) -> bool:
-    """Whether a field's levels hold fewer than three samples on average, repeated measurements aside."""
-    levels = _levels(data, field)
-    return 3 * len(set(levels)) > len(set(combined(levels, data.labels, units(data))))
+    """Whether a field's levels hold fewer than three samples on average, repeated measurements aside.
+
+    Two are enough where the levels pair patients of different classes, as in a blocked experiment.
+    """
+    levels, patients = _levels(data, field), units(data)
+    count = len(set(levels))
+    are_blocks = 2 * count <= len(set(patients)) and _comparable(data, [field]) >= 0.75 * len(levels)
+    return not are_blocks and 3 * count > len(set(combined(levels, data.labels, patients)))
 
 
 def _comparable(data: Dataset, fields: list[str]) -> int:

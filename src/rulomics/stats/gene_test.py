@@ -182,7 +182,7 @@ class GeneTest:
         """Sentences on how the genes were tested, and on what could not be."""
         data, roles = self._data, self._data.roles
         counts = [model.depths is not None for model in self._models]
-        terms = [*filter(None, [roles.group_from]), *roles.batch_from, *roles.covariates]
+        terms = [*filter(None, [roles.group_from]), *roles.batch_from, *roles.order_from, *roles.covariates]
         given = f", allowing for {listed(dict.fromkeys(terms))}" if terms else ""
         yield f"Each gene was tested by a moderated linear model{given}."
         if any(counts):

@@ -8,9 +8,12 @@ import pandas as pd
 from scipy.sparse import csr_array, vstack
 
 from rulomics.arrays import Floats, Ints
+from rulomics.data.confounding import as_ordered
 from rulomics.data.dataset import Dataset
 from rulomics.stats.blocks import gene_blocks, ratio
 from rulomics.stats.permutations import exchange_blocks, patient_cells
+
+_SAMPLES_FOR_A_POWER, _MOST_POWERS = 10, 4  # of the curve that follows a drift
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,9 +84,9 @@ def _batch_blocks(data: Dataset, cell: Ints) -> tuple[Ints, str | None]:
 
 
 def _nuisance_terms(data: Dataset, without: str | None) -> Floats:
-    """Samples × terms, standardised: each numeric covariate, and an indicator for each batch or level of a
-    covariate but the first. An unknown value is a level of its own."""
-    terms = [np.empty((len(data.sheet), 0))]
+    """Samples × terms, standardised: each numeric covariate, a curve for each order of measurement, and an
+    indicator for each batch or level of a covariate but the first. An unknown value is a level of its own."""
+    terms = [np.empty((len(data.sheet), 0)), *(_drift(data.sheet[name]) for name in data.roles.order_from)]
     for name in dict.fromkeys([*data.roles.batch_from, *data.roles.covariates]):
         if name == without:
             continue
@@ -97,6 +100,13 @@ def _nuisance_terms(data: Dataset, without: str | None) -> Floats:
     found = np.hstack(terms, dtype=np.float64)
     found = found[:, np.ptp(found, axis=0) > 0]
     return (found - found.mean(axis=0)) / found.std(axis=0)
+
+
+def _drift(column: pd.Series) -> Floats:
+    """Samples × the powers of their dates or run numbers, and whether those are unknown."""
+    days = pd.Series(as_ordered(column), range(len(column)), np.float64)
+    powers = np.arange(1, np.clip(days.count() // _SAMPLES_FOR_A_POWER, 1, _MOST_POWERS) + 1)
+    return np.column_stack([(days - days.mean()).fillna(0).to_numpy()[:, None] ** powers, days.isna()])
 
 
 def _averaging(codes: Ints) -> csr_array:
