@@ -36,6 +36,7 @@ def awkward(frozen, data):
     table.iloc[4, conditions.gene[0]] = table.iloc[4, conditions.minus[0]] + conditions.low[0]
     table.iloc[5] += 20
     table.iloc[6] = 36 - table.iloc[6]
+    table.iloc[7] = 8
     return table
 
 
@@ -48,6 +49,7 @@ def test_the_workbook_equals_predict(cohort, freeze, tmp_path):
     strict = replace(two, model=replace(two.model, parameters={"threshold": threshold}), no_call_below=0.3)
     cycles = 35 - cohort(1).X[two.genes].reset_index(drop=True)
     cycles.iloc[0, 0], cycles.iloc[1, 1] = 40, 43
+    cycles.iloc[2] = 40
     cases = {
         "logs": (hostile, awkward(two, cohort(1)), "log2"),
         "strict": (strict, awkward(strict, cohort(1)), "log2"),
@@ -73,6 +75,15 @@ def test_the_workbook_equals_predict(cohort, freeze, tmp_path):
         assert found["QC"].str.startswith("no call").tolist() == (expected["predicted"] == "").tolist()
     assert sheet("logs").columns[1:4].tolist() == symbols[:3].tolist()
     assert sheet("typos")["QC"][:2].str.startswith("no call: a value is not a number").all()
+
+
+def test_a_failed_reaction_gets_no_call_however_few_the_genes(cohort, freeze):
+    frozen = freeze(cohort(), max_genes=4)
+    cycles = 35 - cohort(1).X[frozen.genes].reset_index(drop=True)[:2]
+    cycles.iloc[1] = 40
+    found = frozen.predict(cycles, transform="ct")
+    assert (found["predicted"] == "").tolist() == [False, True]
+    assert "none of the model's genes was detected" in found["qc"][1]
 
 
 def test_users_text_is_in_no_formula(cohort, freeze, tmp_path):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rulomics.arrays import Bools, Floats
+from rulomics.data.transforms import LAST_CYCLE
 from rulomics.rules.frozen import FrozenModel
 from rulomics.rules.reference import Likeness, Profile
 
@@ -16,6 +17,7 @@ ENOUGH_GENES = 6  #: to judge a sample by the pattern of its values
 CLEARLY_BETTER = 3  #: the ratio of squared errors by which values fit one way up and not the other
 CT_RANGE = (8, 18, 45)  #: the least Ct value, the least mean of several, and the greatest
 FAR_ABOVE = 6  #: the distance from the training level, in logs, at which values may be Ct values
+SPREAD_LIMIT = 8  #: a few genes that are spread this many times more or less are on another scale
 EXPRESSED = 1  #: a gene that never fell below this is not expected to be zero
 
 # Limits on a `Likeness`, set on public cohorts of seven tissues.
@@ -27,6 +29,7 @@ _INVERTED = 0.75  # of the distance as the values stand
 _REMEDY = "name their `transform`, or recalibrate the model for them"
 INVERTED = "the values look inverted; if they are Ct values, set `transform` to ct"
 TOO_FEW_VALUES = "too many of the model's genes have no value"
+NONE_DETECTED = "none of the model's genes was detected, as when the reaction fails"
 
 
 class NoCall(Exception):
@@ -98,6 +101,8 @@ def likeness_doubts(profile: Profile, likeness: Likeness, allow_unlike: bool) ->
 
 def scale_doubts(frozen: FrozenModel, sample: Floats, genes: Floats, *, is_declared: bool) -> Iterator[str]:
     """`genes` holds the model's genes of the whole `sample`."""
+    if np.nanmax(genes) == -LAST_CYCLE:
+        raise NoCall(NONE_DETECTED)
     known = sample[~np.isnan(sample)]
     if frozen.sample_statistics.is_whole(len(known)):
         yield from _whole_sample(frozen, known)
@@ -130,7 +135,7 @@ def _few_genes(frozen: FrozenModel, genes: Floats, is_declared: bool) -> Iterato
     statistics, known = frozen.gene_statistics, ~np.isnan(genes)
     if known.sum() >= ENOUGH_GENES:
         usual = np.sqrt(statistics.mean[known].var() + np.mean(statistics.deviation[known] ** 2))
-        yield from _spread(genes[known].std(), usual, usual, doubt=2.5, limit=8)
+        yield from _spread(genes[known].std(), usual, usual, doubt=2.5, limit=SPREAD_LIMIT)
     level, deviation = statistics.mean[known].mean(), statistics.deviation[known].mean()
     chance = 2.5 * deviation / np.sqrt(known.sum())
     is_off = abs(genes[known].mean() - level) > max(chance, min(0.2 * abs(level), deviation))

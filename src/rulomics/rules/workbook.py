@@ -189,7 +189,7 @@ class _Steps:
             for at, (value, column) in enumerate(zip(self.values, self.columns, strict=True), 1)
         ]
         _, other_call, others_can_vote = self._vote(", zeros aside", nonzero)
-        logs = _span(self.values)
+        logs, noise = _span(self.values), self._each("variance", "Genes!{1}$4^2")
         is_odd = (
             f"OR(COUNT({logs})<COUNTA({self.typed}),MAX({logs})>{_LARGEST_LOG},MIN({logs})<-{_LARGEST_LOG})"
         )
@@ -197,7 +197,9 @@ class _Steps:
         refusals = {
             is_odd: "a value is not a number on the chosen scale",
             f"NOT({can_vote})": checks.TOO_FEW_VALUES,
-            self._is_inverted(): "the values look inverted; check the scale above",
+            f"MAX({logs})=-{LAST_CYCLE}": checks.NONE_DETECTED,
+            self._is_inverted(noise): "the values look inverted; check the scale above",
+            self._is_off_scale(noise): "the values are spread far more or less widely than in training",
             rests_on_zero: "it rests on a zero; leave a failed value empty",
         }
         self.refusal = self._add("refusal", _first_of(refusals, ""))
@@ -240,19 +242,25 @@ class _Steps:
             self._add(f"can vote{name}", f"AND({','.join(enough)})"),
         )
 
-    def _is_inverted(self) -> str:
+    def _each(self, name: str, formula: str) -> str:
+        """The range of a step for each gene, in whose `formula` are its value and its column in Genes."""
+        return _span(
+            [
+                self._add(f"{name} {at}", f'IF(ISNUMBER({value}),{formula.format(value, column)},"")')
+                for at, (value, column) in enumerate(zip(self.values, self.columns, strict=True), 1)
+            ]
+        )
+
+    def _is_off_scale(self, noise: str) -> str:
+        """As `sample_checks.scale_doubts` judges the spread of a few genes."""
+        logs, means, limit = _span(self.values), self._each("mean", "Genes!{1}$3"), checks.SPREAD_LIMIT**2
+        ratio = f"VARP({logs})/(VARP({means})+AVERAGE({noise}))"
+        return f"IF(COUNT({logs})<{checks.ENOUGH_GENES},FALSE,OR({ratio}>{limit},{ratio}<1/{limit}))"
+
+    def _is_inverted(self, noise: str) -> str:
         """As `sample_checks.check_direction` and `may_be_ct`."""
-
-        def each(name: str, formula: str) -> str:
-            return _span(
-                [
-                    self._add(f"{name} {at}", f'IF(ISNUMBER({value}),{formula.format(value, column)},"")')
-                    for at, (value, column) in enumerate(zip(self.values, self.columns, strict=True), 1)
-                ]
-            )
-
-        upright, flipped = each("residual", "{}-Genes!{}$3"), each("inverted residual", "{}+Genes!{}$3")
-        noise, logs = each("variance", "Genes!{1}$4^2"), _span(self.values)
+        logs, upright = _span(self.values), self._each("residual", "{}-Genes!{}$3")
+        flipped = self._each("inverted residual", "{}+Genes!{}$3")
 
         def is_worse(first: str, second: str) -> str:
             worse = f"VARP({first})>{checks.CLEARLY_BETTER}*MAX(VARP({second}),AVERAGE({noise}))"
