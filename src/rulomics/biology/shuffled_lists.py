@@ -39,9 +39,8 @@ class Separation(NamedTuple):
         """
         cells, patients, labels = patient_cells(data.labels, data.patients)
         paired, first = exchange_blocks(patients), np.unique(cells, return_index=True)[1]
-        blocks = np.unique(np.where(paired > 0, -paired, declared_strata(data)[first]), return_inverse=True)[
-            1
-        ]
+        strata = declared_strata(data)[first]
+        blocks = np.unique(np.where(paired > 0, -paired, strata), return_inverse=True)[1]
         averaging = csr_array((1 / np.bincount(cells)[cells], (cells, np.arange(len(cells)))))
         values = averaging @ without_batch_effects(data)
         classes = np.arange(len(data.class_names))[:, None]
