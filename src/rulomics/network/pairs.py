@@ -65,7 +65,8 @@ def _score(
 ) -> None:
     for pair in range(len(sources)):
         source, target = sources[pair], targets[pair]
-        size, kinds, state = np.intp(0), classes[target], states[target]
+        size: int = np.intp(0)  # type: ignore[assignment]
+        kinds, state = classes[target], states[target]
         for at in range(sizes[source]):
             known_values[size], known_samples[size] = ordered[source, at], order[source, at]
             size += state[order[source, at]] >= 0
