@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rulomics import RulePanel, load_model
 from rulomics.data.dataset import Dataset
 from rulomics.data.detect_scale import detect_transform
 from rulomics.data.scale import as_log_cpm
@@ -174,6 +175,23 @@ def test_estimated_counts_without_zeros_are_told_by_their_noise(read, written):
     assert read(written(filtered_estimates([1] * 10))).library_sizes is None
     with pytest.raises(InputError, match=r"higher in 'tumour' than in 'normal', most by about 1\.3"):
         read(written(filtered_estimates([1.3, 1] * 5)))
+
+
+def test_estimated_counts_in_log10_are_a_question_where_one_class_is_deeper(read):
+    with pytest.raises(InputError, match="`log10_counts`"):
+        read(np.log10(filtered_estimates([3, 1] * 5) + 1))
+
+
+def test_logged_estimates_are_predicted_on_the_scale_of_their_training(read, study):
+    counts = filtered_estimates(np.linspace(1, 3, 10))
+    counts[::2, :4] *= 3
+    data = read(logs := np.log2(counts + 1))
+    RulePanel().fit(data.X, data.y).save(study.folder / "model.json")
+    model = load_model(study.folder / "model.json")
+    expected = model.predict(data.X)["score"]
+    for values in (logs, data.values):
+        scores = model.predict(pd.DataFrame(values, study.samples, study.genes))["score"]
+        np.testing.assert_allclose(scores, expected, rtol=1e-9)
 
 
 def test_logs_that_are_all_higher_in_one_class_are_a_question_unless_a_batch_is_the_cause(read, study):

@@ -185,7 +185,8 @@ def may_be_ct(values: Floats) -> bool:
 
 
 def may_be_logged_reads(logs: Floats) -> bool:
-    """Whether logs start at zero or above, and the genes' levels span a factor of ten, as reads do."""
-    seen = spread_sample(logs)
+    """Whether logs of any base start at zero or above, and have the span or the noise of reads."""
+    if spread_sample(logs).min() < 0:
+        return False
     levels = np.nanmedian(logs[:, ~np.isnan(logs).all(axis=0)], axis=0)
-    return bool(seen.min() >= 0 and np.ptp(np.quantile(levels, [0.05, 0.95])) > np.log2(10))
+    return np.ptp(np.quantile(levels, [0.05, 0.95])) > np.log2(10) or have_counting_noise(unlogged(logs, 2))

@@ -36,7 +36,11 @@ from rulomics.words import listed
 READ_COUNTS = "read counts"  #: `about["unit"]`, where a file's format says so
 _SLIGHTLY_DEEPER = 1.1  # enough to make every gene of many reads seem to differ
 _UNEXPLAINED = 0.2  # the share of the variance in depth that batches may leave, and still be its cause
-_AS_COUNTS = {"log2": "log_cpm", "log2_plus_one": "log_cpm", "none": "log2_counts"}
+_AS_COUNTS = {
+    "log2": "`transform: log_cpm`",
+    "log2_plus_one": "`transform: log_cpm`",
+    "none": "`transform: log2_counts`, or `ln_counts` or `log10_counts` for those logs",
+}
 _FOR_METHYLATION = ("m_value", "m_value_percent")
 
 
@@ -123,7 +127,7 @@ def check_depth_of_classes(data: Dataset) -> None:
         raise InputError(
             f"in {data.name}, nearly all genes are higher in {data.classes[high][0]!r} than in "
             f"{data.classes[low][0]!r}, most by about {2**usual:.1f} times. If the values are estimated "
-            f"counts, or not normalised, set `transform: {_AS_COUNTS[data.transform]}`. If the difference is "
+            f"counts, or not normalised, set {_AS_COUNTS[data.transform]}. If the difference is "
             f"real, set `transform: {data.transform}`."
         )
 

@@ -61,6 +61,12 @@ def to_model_scale(
         return _rebased(frozen, TRANSFORMS[_log_transform(frozen, known)].function(sample), ["log2"])
     if frozen.transform == "log_cpm" and (found := detect_transform(known[None])) in LOGGED_COUNTS:
         return TRANSFORMS[found].function(sample), []
+    if frozen.transform == "log_cpm" and len(sample) == (training := frozen.sample_statistics).genes:
+        # Logged estimates without zeros are not to be told in one sample. Log CPM comes through unchanged.
+        as_counts = TRANSFORMS["log2_counts"].function(sample)
+        mean, deviation = float(np.nanmean(as_counts)), float(np.nanstd(as_counts))
+        if _fits(mean, training.mean) and _fits(deviation, training.deviation):
+            return as_counts, []
     return _rebased(frozen, sample, list(_BASES))
 
 
