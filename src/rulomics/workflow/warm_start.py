@@ -16,9 +16,22 @@ import threading
 from importlib import import_module
 from typing import Any
 
+from rulomics.methods import METHODS
+
 _ADDRESS = "RULOMICS_JOB_SERVER"
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_MODULES = ("snakemake.iocontainers", "rulomics.workflow.job", "rulomics.evaluate.cross_validation")
+# glibc would hand freed arrays back to the system, which must then clear the pages for the next ones.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(1 << 25), "MALLOC_TRIM_THRESHOLD_": str(1 << 26)}
+#: What more than one job of a default run imports.
+_MODULES = (
+    "rulomics.workflow.job",
+    "rulomics.result_files",
+    "rulomics.evaluate.cross_validation",
+    "rulomics.evaluate.stability",
+    "rulomics.stats.differential",
+    *(method.module for method in METHODS.values()),
+    "snakemake.iocontainers",
+)
 
 
 def start_server() -> None:
@@ -32,7 +45,10 @@ def start_server() -> None:
         listener.listen(socket.SOMAXCONN)
         command = [sys.executable, "-P", "-m", __name__, str(listener.fileno())]
         server = subprocess.Popen(
-            command, stdin=subprocess.PIPE, pass_fds=[listener.fileno()], env=os.environ | _ONE_THREAD
+            command,
+            stdin=subprocess.PIPE,
+            pass_fds=[listener.fileno()],
+            env=_KEEP_MEMORY | os.environ | _ONE_THREAD,
         )
     atexit.register(server.terminate)
     os.environ[_ADDRESS] = address
@@ -67,20 +83,27 @@ def _serve(listener: socket.socket) -> None:
     import gc
     import select
     import signal
+    import traceback
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # nobody need wait for a job
+    gc.disable()
     for module in _MODULES:
         import_module(module)
     import_module("rulomics.kernels").start_compiler()
     gc.freeze()  # or a job's first collection would copy the memory that all jobs share
+    gc.enable()
     while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
         with listener.accept()[0] as script:
-            if not (child := os.fork()):
-                listener.close()
-                if not os.fork():  # in a grandchild, for which nobody need wait
+            if not os.fork():
+                try:
+                    listener.close()
+                    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # a job does wait for Java
                     _answer(script)
-                os._exit(0)
-            os.waitpid(child, 0)
+                except Exception:
+                    traceback.print_exc()
+                finally:
+                    os._exit(0)
 
 
 def _answer(script: socket.socket) -> None:
