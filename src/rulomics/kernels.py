@@ -4,7 +4,7 @@ import ast
 import gc
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -99,7 +99,7 @@ def cache_key(file: Path, package: Path = PACKAGE) -> str:
 @cache
 def _imported_files(file: Path, package: Path) -> set[Path]:
     files: set[Path] = set()
-    for node in ast.walk(ast.parse(file.read_bytes())):
+    for node in _statements(ast.parse(file.read_bytes())):
         if isinstance(node, ast.Import) and any(n.name.split(".")[0] == package.name for n in node.names):
             files.update(package.rglob("*.py"))  # `import package.x` gives access to the whole package
         elif isinstance(node, ast.ImportFrom):
@@ -109,3 +109,11 @@ def _imported_files(file: Path, package: Path) -> set[Path]:
                 modules = [each.with_suffix(".py") for each in (source / name.name, source)]
                 files.update([each for each in modules if each.is_file()] or source.rglob("*.py"))
     return files
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Every start of a program pays for this, and expressions, which hold no import, are most of a file."""
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            yield child
+            yield from _statements(child)

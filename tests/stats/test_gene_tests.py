@@ -10,7 +10,7 @@ from scipy import stats
 
 from rulomics.stats.designs import designs
 from rulomics.stats.differential import differential_genes
-from rulomics.stats.pooled_null import count_beyond, fudge_factor, pooled_p
+from rulomics.stats.pooled_null import Directions, count_beyond, fudge_factor, pooled_p
 
 R = pd.read_csv(Path(__file__).parent / "reference" / "limma_samr.tsv.gz", sep="\t")
 VALUES = R.filter(regex=r"^s\d").to_numpy().T
@@ -115,7 +115,7 @@ def test_pooled_p_equals_a_loop_over_permutations(paired, fudge):
     null = np.concatenate([statistic(contrast) for contrast in shuffles])
     expected = (1 + (null >= statistic(design.contrast)[:, None] - 1e-12).sum(axis=1)) / (1 + len(null))
     genes = np.arange(200)
-    found = pooled_p(values, genes, genes, design, shuffles, fudge and np.full(200, fudge))
+    found = pooled_p(Directions(values, genes, design), genes, shuffles, fudge and np.full(200, fudge))
     assert_allclose(found, expected, rtol=5e-3)
     assert (found >= expected - 1e-12).all()
 

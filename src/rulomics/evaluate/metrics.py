@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -69,25 +70,20 @@ def measure_weighted(predictions: Predictions, weights: Floats) -> dict[str, Flo
 def roc_curve(predictions: Predictions) -> tuple[Floats, Floats]:
     """The false and the true positive rates of the case against the rest, as the threshold falls."""
     scores, positive = predictions.scores[:, predictions.case], predictions.truth == predictions.case
-    negatives, positives = (
-        np.r_[0, counts[0, ::-1].cumsum()]
-        for counts in _by_score(scores, positive, np.ones((1, len(scores))))
-    )
+    levels = np.unique(-scores, return_inverse=True)[1]
+    negatives, positives = (np.r_[0, np.bincount(levels, side).cumsum()] for side in (~positive, positive))
     return negatives / negatives[-1], positives / positives[-1]
 
 
 def _auc(scores: Floats, positive: Bools, weights: Floats) -> Floats:
     """The chance that a positive sample outscores a negative one; a tie counts half."""
-    negatives, positives = _by_score(scores, positive, weights)
-    below = negatives.cumsum(axis=1) - negatives / 2
-    return (positives * below).sum(axis=1) / (positives.sum(axis=1) * negatives.sum(axis=1))
-
-
-def _by_score(scores: Floats, positive: Bools, weights: Floats) -> list[Floats]:
-    """The weight of the negative and of the positive samples at each distinct score, in rising order."""
-    order = np.argsort(scores, kind="stable")
-    starts = np.unique(scores[order], return_index=True)[1]
-    return [np.add.reduceat((weights * side)[:, order], starts, axis=1) for side in (~positive, positive)]
+    negatives = np.flatnonzero(~positive)[np.argsort(scores[~positive], kind="stable")]
+    below = np.zeros((len(weights), len(negatives) + 1))
+    np.cumsum(weights.take(negatives, axis=1), axis=1, out=below[:, 1:])
+    positives = weights.compress(positive, axis=1)
+    beaten = (scores[negatives].searchsorted(scores[positive], side) for side in ("left", "right"))
+    wins = sum(np.einsum("ij,ij->i", positives, below.take(count, axis=1)) for count in beaten)
+    return wins / (2 * positives.sum(axis=1) * below[:, -1])
 
 
 DRAWS = 2000
@@ -125,18 +121,29 @@ def metric_draws(
     repeat and weighs each patient at random (the Bayesian bootstrap), by `worth` on average and times the
     samples' `weights`. One seed gives every method the same weights, so their draws can be subtracted.
     """
-    rng = np.random.default_rng(seed)
     truth = repeats[0].truth
     units = np.arange(len(truth)) if patients is None else np.unique(patients, return_inverse=True)[1]
-    count, fixed = -(-DRAWS // len(repeats)), weights / _repetition(truth, units)
-    draws = []
-    for predictions in repeats:
+    fixed, draws = weights / _repetition(truth, units), []
+    random = _random_weights(seed, worth, len(repeats), 2 * len(np.unique(truth)), int(units.max()) + 1)
+    for predictions, (prior, of_units) in zip(repeats, random, strict=True):
         padded = _with_prior(predictions)
-        prior = rng.gamma(0.5, size=(count, len(padded.truth) - len(truth)))
-        drawn = rng.gamma(worth, size=(count, units.max() + 1))[:, units] * fixed
-        only_hits = prior * (padded.truth == padded.predicted)[len(truth) :]
-        draws.append(measure_weighted(padded, np.block([[drawn, prior], [drawn, only_hits]])))
+        both = np.empty((2, len(prior), len(padded.truth)))
+        both[:, :, : len(truth)] = of_units.take(units, axis=1) * fixed
+        both[:, :, len(truth) :] = prior, prior * (padded.truth == padded.predicted)[len(truth) :]
+        draws.append(measure_weighted(padded, both.reshape(-1, len(padded.truth))))
     return {name: np.hstack([draw[name].reshape(2, -1) for draw in draws]) for name in METRICS}
+
+
+@lru_cache(maxsize=1)
+def _random_weights(
+    seed: int, worth: float, repeats: int, made_up: int, patients: int
+) -> list[tuple[Floats, Floats]]:
+    """For each repeat: draws × the prior's samples, and draws × patients."""
+    rng, count = np.random.default_rng(seed), -(-DRAWS // repeats)
+    return [
+        (rng.gamma(0.5, size=(count, made_up)), rng.gamma(worth, size=(count, patients)))
+        for _ in range(repeats)
+    ]
 
 
 def _repetition(truth: Ints, units: Ints) -> float:

@@ -10,7 +10,6 @@ from rulomics.discretise.bitsets import (
     lowest_bit,
     pack,
     popcount,
-    shared,
     sizes,
     transposed,
 )
@@ -25,12 +24,13 @@ def shortest_forms(itemsets: Words, items: Bools, efforts: Ints) -> tuple[Words,
     """
     (samples, width), rows = items.shape, pack(items)
     columns = transposed(rows, width)
-    unmatched = ~shared(itemsets, columns, samples) & everything(samples)
+    unmatched, most = np.tile(everything(samples), (len(itemsets), 1)), sizes(itemsets).max(initial=0)
     forms, depth = np.zeros_like(itemsets), min(samples, width) + 1
     # After `d` items, `left[d]` holds the samples yet to be shut out, and `allowed[d]` the items to try.
     left, allowed = (np.zeros((depth, sets.shape[1]), np.uint64) for sets in (columns, rows))
     form, targets = np.zeros((2, depth), np.intp)
-    _cover_greedily(itemsets, unmatched, columns, left, form, forms)
+    own = np.empty(most, np.intp), np.empty((columns.shape[1], most), np.uint64), np.empty(most, np.intp)
+    _cover_greedily(itemsets, columns, own, left, form, unmatched, forms)
     lengths = sizes(forms)
     proven = lengths <= 2  # had one item been enough, it would have been the first chosen
     _cover_exactly(
@@ -41,23 +41,47 @@ def shortest_forms(itemsets: Words, items: Bools, efforts: Ints) -> tuple[Words,
 
 @kernel
 def _cover_greedily(
-    itemsets: Words, unmatched: Words, columns: Words, left: Words, form: Ints, forms: Words
+    itemsets: Words,
+    columns: Words,
+    own: tuple[Ints, Words, Ints],
+    left: Words,
+    form: Ints,
+    unmatched: Words,
+    forms: Words,
 ) -> None:
-    """Each rule's form takes the item that shuts out most samples, and so on."""
+    """Take each rule's samples out of `unmatched`. Its form gets the item that shuts out most, and so on.
+
+    `own` has room for a rule's items, for their samples as words × items, and for their counts.
+    """
+    items, samples, counts = own
     for rule in range(len(itemsets)):
+        size = 0
+        for word in range(itemsets.shape[1]):
+            bits = itemsets[rule, word]
+            while bits:
+                items[unsigned(size)], size, bits = (
+                    64 * word + lowest_bit(bits),
+                    size + 1,
+                    bits & (bits - ONE),
+                )
         for part in range(left.shape[1]):
-            left[0, part] = unmatched[rule, part]
-        length, fewest = 0, 1 << 62
+            matched = ~unsigned(0)
+            for at in range(unsigned(size)):
+                samples[part, at] = columns[unsigned(items[at]), part]
+                matched &= samples[part, at]
+            left[0, part] = unmatched[rule, part] = unmatched[rule, part] & ~matched
+        length, fewest = 0, 1
         while fewest:
-            for word in range(itemsets.shape[1]):
-                bits = itemsets[rule, word]
-                while bits:
-                    item, count = 64 * word + lowest_bit(bits), 0
-                    bits &= bits - ONE
-                    for part in range(left.shape[1]):
-                        count += popcount(left[length, part] & columns[unsigned(item), part])
-                    if count < fewest:
-                        fewest, form[length] = count, item
+            for at in range(unsigned(size)):
+                counts[at] = items[at]  # the count goes above these 32 bits, so ties go to the first item
+            for part in range(left.shape[1]):
+                remaining = left[length, part]
+                for at in range(unsigned(size)):
+                    counts[at] += popcount(remaining & samples[part, at]) << 32
+            best = counts[0]
+            for at in range(unsigned(size)):
+                best = min(best, counts[at])
+            fewest, form[length] = best >> 32, best & 0xFFFFFFFF
             for part in range(left.shape[1]):
                 left[length + 1, part] = left[length, part] & columns[form[length], part]
             length += 1

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.special import fdtr, ndtr, ndtri, stdtr
@@ -14,7 +15,7 @@ from rulomics.stats.blocks import gene_blocks, ratio
 from rulomics.stats.designs import Design, Effects, designs
 from rulomics.stats.moderated import moderated_variances, neighbour_variances
 from rulomics.stats.moments import Moments
-from rulomics.stats.pooled_null import fudge_factor, pooled_p
+from rulomics.stats.pooled_null import Directions, fudge_factor, pooled_p
 
 _EQUAL_VARIANCES = 0.05  # the level of the F test that chooses between Student and Welch
 
@@ -40,7 +41,8 @@ class _GeneTests:
     permutations: int
     sam_permutations: int
     seed: int
-    ceiling: float = 1.0  #: see `student_p`
+    ceiling: float  #: see `student_p`
+    kept: dict[Any, Any]  #: see `Directions`
 
     @cached_property
     def effects(self) -> Effects:
@@ -112,7 +114,9 @@ class _GeneTests:
 
     def _permuted(self, genes: Ints, count: int, fudges: Floats | None = None) -> Floats:
         shuffles = self.design.shuffled_contrasts(count, np.random.default_rng(self.seed))
-        return pooled_p(self.values, self.columns, genes, self.design, shuffles, fudges)
+        return pooled_p(
+            Directions(self.values, self.columns, self.design, self.kept), genes, shuffles, fudges
+        )
 
     def _student(self, genes: Ints, variances: Floats, degrees: Floats) -> Floats:
         errors = self.effects.spreads[genes] * np.sqrt(variances)
@@ -166,6 +170,7 @@ class Comparison:
         sam_permutations: int = 100,
         seed: int = 0,
         ceiling: float = 1.0,
+        kept: dict[Any, Any] | None = None,
     ) -> Tester:
         """Tests of `columns`, all of which must have a difference. See `_GeneTests` for the rest."""
         weights, signs = self._weights[:, columns], np.sign(self._differences[:, columns])
@@ -174,7 +179,7 @@ class Comparison:
         for design, moments, weight in zip(self.designs, self._moments, weights, strict=True):
             own = columns[weight > 0]
             own_moments = Moments(*(np.take(moment, own, axis=1) for moment in moments))
-            counts = (permutations, sam_permutations, seed, ceiling)
+            counts = (permutations, sam_permutations, seed, ceiling, {} if kept is None else kept)
             parts.append(_GeneTests(self.values, own, design, own_moments, scales[own], means[own], *counts))
 
         def p_values(test: str, genes: Ints) -> Floats:

@@ -4,11 +4,13 @@ Scale a gene's deviations to length 1, and its dot product with the contrast is 
 t = r sqrt(df / (1 - r²)). All permutations of a block of genes are therefore one matrix product.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from rulomics.arrays import Floats, Ints
+from rulomics.arrays import Floats, Ints, Singles
 from rulomics.progress import progress
 from rulomics.samples import Values
 from rulomics.stats.blocks import column_dots, gene_blocks
@@ -16,6 +18,7 @@ from rulomics.stats.designs import Design
 
 _TIED = 1 - 1e-5  # a null value this near to an observed one equals it, in single precision
 _SORTED_AT_ONCE = 1 << 20
+_MOST_KEPT = 1 << 24  # values
 
 
 def fudge_factor(differences: Floats, errors: Floats) -> float:
@@ -37,27 +40,57 @@ def fudge_factor(differences: Floats, errors: Floats) -> float:
     return float(np.quantile(positive, shares[unevenness.argmin()]))
 
 
-def pooled_p(
-    values: Values,
-    columns: Ints,
-    wanted: Ints,
-    design: Design,
-    shuffles: Floats,
-    fudges: Floats | None = None,
-) -> Floats:
-    """p-values of `columns[wanted]` against all of `columns` under the contrasts in `shuffles`.
+@dataclass(frozen=True, eq=False)
+class Directions:
+    """The deviations of some `columns` in a design, scaled to length 1.
 
-    The statistic is |t|, or SAM's |d| given each column's s0 on the scale of `values`. A missing value
+    A small matrix is worked out once and left in `kept`, for the other tests and the other classes.
+    """
+
+    values: Values
+    columns: Ints
+    design: Design
+    kept: dict[Hashable, tuple[Singles, Floats]] = field(default_factory=dict)
+
+    def of(self, genes: Ints) -> tuple[Singles, Floats]:
+        """Units × genes, and the lengths before scaling, for positions in `columns`."""
+        if len(self.values) * len(self.columns) > _MOST_KEPT:
+            return self._scaled(genes)
+        directions, lengths = self._all
+        return directions.take(genes, axis=1), lengths[genes]
+
+    @cached_property
+    def _all(self) -> tuple[Singles, Floats]:
+        design, genes = self.design, np.arange(len(self.columns))
+        sides = design.is_case & design.paired  # only a pair's deviation depends on which is the case
+        key = tuple(part.tobytes() for part in (self.columns, design.rows, design.starts, sides))
+        if key not in self.kept:
+            while len(self.kept) > 1:  # one for each branch of the tests
+                del self.kept[next(iter(self.kept))]
+            blocks = [self._scaled(genes[block]) for block in gene_blocks(len(genes), len(self.values))]
+            self.kept[key] = np.hstack([each[0] for each in blocks]), np.hstack([each[1] for each in blocks])
+        return self.kept[key]
+
+    def _scaled(self, genes: Ints) -> tuple[Singles, Floats]:
+        deviations = self.design.deviations(self.values[:, self.columns[genes]])
+        lengths = np.maximum(np.sqrt(column_dots(deviations, deviations)), 1e-300)
+        return (deviations / lengths).astype(np.float32), lengths
+
+
+def pooled_p(directions: Directions, wanted: Ints, shuffles: Floats, fudges: Floats | None = None) -> Floats:
+    """p-values of the `wanted` among the columns, against all of them under the contrasts in `shuffles`.
+
+    The statistic is |t|, or SAM's |d| given each column's s0 on the scale of the values. A missing value
     counts as no deviation, under the true labels as under the shuffled ones.
     """
+    design, columns = directions.design, directions.columns
 
     def statistics(contrasts: Floats, genes: Ints) -> Iterator[Floats]:
         single: np.ndarray = contrasts.astype(np.float32)
-        for block in progress(list(gene_blocks(len(genes), len(values))), "Permutation test"):
-            deviations = design.deviations(values[:, columns[genes[block]]])
-            yield from _statistics(
-                single, deviations, design, None if fudges is None else fudges[genes[block]]
-            )
+        height = max(len(directions.values), len(contrasts) // 4)
+        for block in progress(list(gene_blocks(len(genes), height)), "Permutation test"):
+            own = None if fudges is None else fudges[genes[block]]
+            yield _statistics(single, *directions.of(genes[block]), design, own)
 
     observed = np.concatenate([*statistics(design.contrast[None], wanted)], axis=1)[0] * np.float32(_TIED)
     beyond = count_beyond(observed, statistics(shuffles, np.arange(len(columns))))
@@ -89,16 +122,13 @@ def _batches(arrays: Iterator[Floats], least: float, size: int) -> Iterator[Floa
 
 
 def _statistics(
-    contrasts: Floats, deviations: Floats, design: Design, fudges: Floats | None
-) -> Iterator[Floats]:
-    lengths = np.maximum(np.sqrt(column_dots(deviations, deviations)), 1e-300)
-    directions = (deviations / lengths).astype(np.float32)
-    degrees = len(deviations) - (1 if design.paired else 2)
-    spread = np.abs(design.contrast).max() if design.paired else np.ptp(design.contrast)
-    for block in gene_blocks(len(lengths), len(contrasts) // 4):
-        cosines = contrasts @ directions[:, block]
-        np.abs(cosines, out=cosines)
-        if fudges is not None:
-            damping = (fudges[block] * degrees**0.5 / (spread * lengths[block])).clip(1e-10, 1e10)
-            cosines /= np.sqrt(np.maximum(1 - cosines * cosines, 1e-6)) + damping.astype(np.float32)
-        yield cosines
+    contrasts: Singles, directions: Singles, lengths: Floats, design: Design, fudges: Floats | None
+) -> Floats:
+    cosines: np.ndarray = contrasts @ directions
+    np.abs(cosines, out=cosines)
+    if fudges is not None:
+        degrees = len(directions) - (1 if design.paired else 2)
+        spread = np.abs(design.contrast).max() if design.paired else np.ptp(design.contrast)
+        damping = (fudges * degrees**0.5 / (spread * lengths)).clip(1e-10, 1e10)
+        cosines /= np.sqrt(np.maximum(1 - cosines * cosines, 1e-6)) + damping.astype(np.float32)
+    return cosines

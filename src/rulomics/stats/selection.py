@@ -62,6 +62,7 @@ class Screen:
         self.tested = (variances > 0) & (variances >= np.partition(variances, dropped)[dropped])
         self.tested[always_at_floor(self.values)] = False
         self._scales = np.sqrt(variances) if selection.standardise else np.ones(len(variances))
+        self._kept: dict[Any, Any] = {}
 
     def branches(
         self, comparison: Comparison, is_case: Bools, seed: int, ceiling: float = 1.0
@@ -87,6 +88,7 @@ class Screen:
             sam_permutations=self.selection.sam_permutations,
             seed=seed,
             ceiling=ceiling,
+            kept=self._kept,
         )
         if self.selection.pearson == "label":
             return tester

@@ -6,12 +6,13 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from rulomics.arrays import Floats, Ints, Singles
-from rulomics.kernels import inlined, kernel
+from rulomics.arrays import Floats, Ints, Singles, Words
+from rulomics.kernels import inlined, kernel, unsigned
 from rulomics.stats.blocks import centred, column_dots, ratio
 
 _HAUSDORFF_QUANTILE = 0.75
 _CHUNK_CELLS = 1 << 17
+_ROWS_AT_ONCE = 8
 
 
 def class_distances(profiles: Floats, labels: Ints, samples: Ints | slice = slice(None)) -> Floats:
@@ -56,25 +57,46 @@ def _kth(distances: np.ndarray, counts: Floats) -> Floats:
     return distances[np.arange(len(counts)), np.ceil(_HAUSDORFF_QUANTILE * counts).astype(np.intp) - 1]
 
 
-@kernel
 def nearest_distances(first: Singles, second: Singles) -> tuple[Singles, Singles]:
     """Row by row, the distance from each value of `first` to the nearest in `second`, and the reverse.
 
     Rows ascend and end in their NaNs, if any. A NaN gives NaN, as does a row whose other has no value.
     """
-    from_first, from_second = np.empty(first.shape, np.float32), np.empty(second.shape, np.float32)
-    first_places, second_places = np.empty(first.shape[1], np.uint32), np.empty(second.shape[1], np.uint32)
-    for row in range(len(first)):
-        # Merging the rows without a branch saves up to a quarter of the whole analysis.
-        i = j = np.uint32(0)
-        while i < first.shape[1] and j < second.shape[1]:
-            first_places[i], second_places[j] = j, i
-            second_is_next = (second[row, j] <= first[row, i]) | np.isnan(first[row, i])
-            i, j = np.uint32(i + (not second_is_next)), np.uint32(j + second_is_next)
-        first_places[i:], second_places[j:] = j, i
-        _to_neighbours(first[row], first_places, second[row], from_first[row])
-        _to_neighbours(second[row], second_places, first[row], from_second[row])
-    return from_first, from_second
+    distances = np.empty(first.shape, np.float32), np.empty(second.shape, np.float32)
+    places = np.empty((2, _ROWS_AT_ONCE, max(first.shape[1], second.shape[1]) + 1), np.uint32)
+    _merge(first, second, np.empty(_ROWS_AT_ONCE, np.uint64), places, *distances)
+    return distances
+
+
+@kernel
+def _merge(
+    first: Singles,
+    second: Singles,
+    taken: Words,
+    places: NDArray[np.uint32],
+    from_first: Singles,
+    from_second: Singles,
+) -> None:
+    """A step of a merge must wait for the one before, so several rows take turns, without a branch.
+
+    `taken` is how many of a row's steps took from `first`.
+    """
+    firsts, seconds, one = unsigned(first.shape[1]), unsigned(second.shape[1]), unsigned(1)
+    for top in range(0, len(first), _ROWS_AT_ONCE):
+        rows = unsigned(min(_ROWS_AT_ONCE, len(first) - top))
+        for row in range(rows):
+            taken[row] = 0
+        for step in range(firsts + seconds):
+            for row in range(rows):
+                i, j, gene = taken[row], step - taken[row], unsigned(top) + row
+                places[0, row, i], places[1, row, j] = j, i
+                left, right = first[gene, min(i, firsts - one)], second[gene, min(j, seconds - one)]
+                second_is_next = (j < seconds) & ((right <= left) | np.isnan(left) | (i == firsts))
+                taken[row] = i + unsigned(not second_is_next)
+        for row in range(rows):
+            gene = unsigned(top) + row
+            _to_neighbours(first[gene], places[0, row], second[gene], from_first[gene])
+            _to_neighbours(second[gene], places[1, row], first[gene], from_second[gene])
 
 
 @inlined
