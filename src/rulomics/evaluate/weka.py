@@ -15,9 +15,11 @@ from rulomics.evaluate.weka_install import Weka
 from rulomics.progress import progress
 
 _DRIVER = Path(__file__).with_name("Learners.java")
-# The quick compiler and the serial collector start fastest, and stay on the job's own cores.
+# The serial collector starts fastest, and stays on the job's own core.
 # Unless told to start small, Java takes a share of the machine's memory.
-_JAVA_OPTIONS = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xss64m", "-Xms16m")
+_JAVA_OPTIONS = ("-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xss64m", "-Xms64m")
+_QUICK_COMPILER = "-XX:TieredStopAtLevel=1"
+_FEW_VALUES = 2_000_000  # in all problems; with more, the optimising compiler repays its seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +40,14 @@ def weka_scores(
     As in Weka, the first class of highest score is the prediction.
     """
     with tempfile.TemporaryDirectory(prefix="rulomics-weka-") as folder:
-        sizes = []
+        sizes, values = [], 0
         for at, problem in enumerate(problems):
             Path(folder, f"{at}.arff").write_text(arff_text(problem, classes), encoding="ascii")
             sizes.append(len(problem.test))
+            values += problem.train.size
+        options = [*_JAVA_OPTIONS, *[_QUICK_COMPILER] * (values < _FEW_VALUES)]
         arguments = [folder, str(len(sizes)), *learners]
-        command = [weka.java, *_JAVA_OPTIONS, "-cp", weka.jar, str(_DRIVER), *arguments]
+        command = [weka.java, *options, "-cp", weka.jar, str(_DRIVER), *arguments]
         said = Path(folder, "errors")
         with (
             said.open("wb") as errors,

@@ -28,7 +28,6 @@ _TABLES = ("predictions", "summary", "repeats", "anova", "confusion", "sizes", "
 SUMMARIES = within(
     "cv", *(f"{name}.tsv" for name in (*_TABLES, "chosen", "gene_stability", "rule_stability"))
 )
-_LONG: dict[str, Any] = {"priority": 1, "minutes": 15}
 
 
 def _cv_jobs(study: Study, method: str = "") -> int:
@@ -116,7 +115,8 @@ def select_genes(given: "ResultFiles", part: str) -> Made:
         _fold_settings(study, "protocols") | classifier_settings(study, method)
     ),
     log="cv_{method}.{part}",
-    **_LONG,
+    priority=1,
+    minutes=15,
 )
 def cross_validate(given: "ResultFiles", method: str, part: str) -> Made:
     import pandas as pd
@@ -178,7 +178,14 @@ def _shuffle_settings(study: Study, method: str, part: str) -> dict[str, Any]:
     )
 
 
-@stage(_PART % "shuffled", needs=_usable, settings=_shuffle_settings, log="shuffle_{method}.{part}", **_LONG)
+@stage(
+    _PART % "shuffled",
+    needs=_usable,
+    settings=_shuffle_settings,
+    log="shuffle_{method}.{part}",
+    priority=2,  # the longest jobs; on first use, each also compiles its method's kernels for the others
+    minutes=15,
+)
 def shuffle_labels(given: "ResultFiles", method: str, part: str) -> Made:
     evaluation = _evaluation(given, method)
     folds = _share(evaluation.shuffled_splits(given.settings["shuffles"]), given, part)

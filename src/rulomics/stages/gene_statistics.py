@@ -14,7 +14,7 @@ UNIFIED = within("unified", "genes.tsv", "levels.tsv", "star.tsv", "validation.t
 METHYLATION = within("methylation", "genes.tsv", "opposed.tsv", "values.tsv", "rules.tsv", "notes.txt")
 
 
-@stage(*GENES, settings=["selection", "seed"])
+@stage(*GENES, settings=["selection", "seed"], priority=1)
 def genes(given: "ResultFiles") -> Made:
     from rulomics.stats.differential import analyse_genes
     from rulomics.stats.selection import Selection
