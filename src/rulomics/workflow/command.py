@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 from rulomics.errors import InputError
@@ -47,8 +48,8 @@ def snakemake_command(arguments: list[str], mirror: str | None = None) -> list[s
 
 def _profiles(arguments: list[str]) -> list[str]:
     """All cores, unless the user's profile or options say otherwise."""
-    if "none" in arguments or "--profile=none" in arguments:
-        return ["--cores=all"]
+    if ("--profile", "none") in pairwise(arguments) or "--profile=none" in arguments:
+        return ["--cores=all"]  # Snakemake allows no other profile beside `none`
     has_own = any(word.partition("=")[0] == "--profile" for word in arguments)
     usual = None if has_own else os.getenv("SNAKEMAKE_PROFILE")
     return [f"--profile={profile}" for profile in (WORKFLOW / "profiles" / "all_cores", usual) if profile]

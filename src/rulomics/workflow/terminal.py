@@ -19,7 +19,10 @@ from rulomics.words import counted
 
 _PROGRESS = re.compile(r"(\d+) of (\d+) steps")
 _TOTAL = re.compile(r"total +(\d+)$")
-_SYSTEM_ERROR = re.compile(r"\[Errno \d+\] (.*)")
+_UNWRITABLE = re.compile(r"\[Errno \d+\] ((?:No space|Dis[ck] quota|Permission denied|Read-only).*)")
+_KILLED = re.compile(r"SIGKILL|exit status 137|was killed")
+_BAD_OPTION = re.compile(r"^\S+: error: (.*)", re.MULTILINE)
+_BAD_TARGET = re.compile(r"No rule to produce (.*?)(?: \(if you use .*)?$", re.MULTILINE)
 _LINES = 36  # with the progress bar, under a screenful
 _REASONS, _RULES, _WARNINGS = 5, 10, 3
 
@@ -27,13 +30,20 @@ _REASONS, _RULES, _WARNINGS = 5, 10, 3
 def run_briefly(command: Sequence[str]) -> int:
     """Run Snakemake with a progress bar in place of its chatter, and return its exit status."""
     said = []
+    stopped_by: list[int] = []
     layout = "{l_bar}{bar}| {n_fmt}/{total_fmt} steps, {elapsed}"
     with (
         tempfile.TemporaryFile() as output,
         subprocess.Popen(command, stdout=output, stderr=subprocess.PIPE, text=True, errors="replace") as run,
     ):
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Snakemake gets it too, and ends its jobs
-        signal.signal(signal.SIGTERM, lambda *_: run.terminate())
+
+        def stop(number: int, _frame: object) -> None:
+            stopped_by.append(number)
+            if number == signal.SIGTERM:  # Ctrl-C reaches Snakemake by itself
+                run.terminate()
+
+        signal.signal(signal.SIGINT, stop)
+        signal.signal(signal.SIGTERM, stop)
         with tqdm(desc="rulomics", disable=None, leave=False, bar_format=layout, mininterval=0) as bar:
             for line in run.stderr or ():
                 said.append(line)
@@ -44,23 +54,38 @@ def run_briefly(command: Sequence[str]) -> int:
                 elif line.startswith("Warning: "):
                     bar.write(line.rstrip(), sys.stderr)
         status = run.wait()
-        if output.tell():
-            output.seek(0)
-            shutil.copyfileobj(output, sys.stdout.buffer)
-        elif not status:  # an option such as --unlock, which has only Snakemake's words
+        output.seek(0)
+        if stopped_by:
+            print("Stopped. The same command goes on from here.", file=sys.stderr)
+            return 128 + stopped_by[0]
+        if status:  # a dry run has its errors on the standard output
+            print(_cause(output.read().decode(errors="replace") + "".join(said), status), file=sys.stderr)
+            return status if status > 0 else 128 - status
+        shutil.copyfileobj(output, sys.stdout.buffer)
+        if not output.tell():  # an option such as --unlock, which has only Snakemake's words
             sys.stderr.writelines(said)
-    if status:
-        print(_cause("".join(said)), file=sys.stderr)
-    return status
+    return 0
 
 
-def _cause(said: str) -> str:
+def _cause(said: str, status: int) -> str:
     if ours := re.search(r"^Error: .*", said, re.MULTILINE | re.DOTALL):
         return ours[0].strip()
-    if system := _SYSTEM_ERROR.search(said):
+    if system := _UNWRITABLE.search(said):
         return (
             f"Error: {system[1]}. A run writes to {Path.cwd()}, and to a cache folder that XDG_CACHE_HOME "
             "can move. Run it again when they have room and can be written to."
+        )
+    if status == -signal.SIGKILL or _KILLED.search(said):
+        return (
+            "Error: a job was killed, most often for lack of memory. The same command goes on from here; "
+            "with `--cores 1` it needs the least."
+        )
+    if option := _BAD_OPTION.search(said):
+        return f"Error: {option[1]}. `rulomics run --help` and `snakemake --help` list the options."
+    if target := _BAD_TARGET.search(said):
+        return (
+            f"Error: {target[1]} is no YAML file, no shipped data set and no result of this run. "
+            "`rulomics inspect FILE` prints the YAML for a matrix."
         )
     return "\n".join([*said.splitlines()[-20:], "`--verbose` shows all that Snakemake says."])
 
@@ -102,6 +127,8 @@ def _about(folder: Path, in_full: bool) -> Iterator[str]:
         for text in json.loads((folder / "data/dataset.json").read_bytes())["warnings"]
         if text not in reasons[:_REASONS]
     ]
+    if unsaid := [text for text in reasons[_REASONS:] if text not in warnings]:
+        yield f"  The report has {counted(len(unsaid), 'more remark')}."
     if learner and in_full:
         yield from _rules(folder, learner)
     yield from [""] * bool(warnings and in_full)
