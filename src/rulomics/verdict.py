@@ -174,7 +174,12 @@ class _Evidence:
             yield f"Clearly more accurate here: {named}."
         # Where many are wrong, that says nothing of any one.
         if 0 < len(wrong := self._misclassified()) <= len(self.data.samples) / 5:
-            yield f"Nearly always misclassified, and so perhaps mislabelled: {listed(wrong)}."
+            how = (
+                "Nearly always misclassified"
+                if self.data.cohorts is None
+                else "Scored like the other class of their cohort"
+            )
+            yield f"{how}, and so perhaps mislabelled: {listed(wrong)}."
 
     def _misclassified(self) -> list[str]:
         """A whole cohort can miss through its cut, so there a sample must also outscore the other class."""

@@ -153,7 +153,7 @@ def test_a_typed_hyphen_finds_a_minus(page, awkward):
     search(rules, " ")
 
 
-@pytest.mark.parametrize("query", ["dsc3", "g399"])
+@pytest.mark.parametrize("query", ["dsc3", "g399", "cdhf3", "ENSG00000134762.17"])
 def test_a_gene_is_shown_in_every_sample(page, awkward, query):
     lookup = search(page.find_element(By.CSS_SELECTOR, "figure.lookup"), query)
     until(page, lambda: lookup.get_attribute("data-name") == "gene_DSC3")

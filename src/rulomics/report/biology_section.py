@@ -40,10 +40,13 @@ def _enrichment(results: ResultFiles) -> Iterator[Block]:
     if terms.empty or not terms["significant"].any():
         return
     terms = terms[terms["significant"]]
+    if terms["list"].str.contains("_module_").any():
+        yield paragraph("A module is a group of linked genes in the gene network, at the end of this page.")
     for name, rows in list(terms.groupby("list", sort=False))[:_LISTS_DRAWN]:
         some = f"the {_TERMS_DRAWN} surest of " * (len(rows) > _TERMS_DRAWN)
         caption = (
-            f"{name}: {some}{counted(len(rows), 'term')}, each with how many of its genes are in the list."
+            f"Enriched in “{name}”: {some}{counted(len(rows), 'term')}. A bar says how many of the term's "
+            "genes are in that list."
         )
         yield figure(f"terms_{name}", _terms_plot(rows.head(_TERMS_DRAWN)), caption, "half")
     yield table(
@@ -76,6 +79,7 @@ def _terms_plot(terms: pd.DataFrame) -> plots.Plot:
 
 def _biomarkers(results: ResultFiles) -> Iterator[Block]:
     if len(markers := results["biomarkers.tsv"]):
+        markers["symbol"] = markers["symbol"].mask(markers["symbol"] == markers["gene"])
         yield table(
             "biomarkers",
             titled(markers.iloc[np.lexsort((markers["rank"], pd.factorize(markers["method"])[0]))]),

@@ -277,10 +277,14 @@ def _shuffles(results: ResultFiles) -> Iterator[Block]:
             "true labels": rows["balanced_accuracy"].map(share),
             "shuffled, on average": rows["shuffled_mean"].map(share),
         }
+        one_round = (
+            " A shuffle gets one round of folds, so it is held against the balanced accuracy of the first "
+            "round, and not the headline's mean of all."
+        )
         yield table(
             "shuffles",
             rows[["method"]].assign(**cells, shuffles=rows["shuffles"], p_value=rows["p_value"]),
-            "The whole procedure, gene selection included, was run again on shuffled labels. A shuffle gets "
-            "one round of folds, so it is held against the balanced accuracy of the first round, and not the "
-            "headline's mean of all. With n shuffles, p cannot fall below 1 / (n + 1).",
+            "The whole procedure, gene selection included, was run again on shuffled labels."
+            f"{one_round * bool(results['cv/predictions.tsv']['repeat'].max() > 1)} With n shuffles, p "
+            "cannot fall below 1 / (n + 1).",
         )

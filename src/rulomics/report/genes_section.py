@@ -1,6 +1,7 @@
 """The gene test's results, and any gene's values across the samples."""
 
 import base64
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +11,8 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 
 from rulomics.arrays import Floats, Ints
 from rulomics.data.dataset import Dataset, symbol_or_id
+from rulomics.gene_info import shipped_table
+from rulomics.identity import JOINT
 from rulomics.report import plots
 from rulomics.report.blocks import figure, folded, packed_json, paragraph, table
 from rulomics.report.colours import GREY, class_colours
@@ -106,6 +109,7 @@ def _lookup(results: ResultFiles, genes: pd.DataFrame) -> Block:
         and [plots.wrapped(name, 16) for name in data.fields[data.roles.cohort_from]],
         "unit": value_unit(data),
         "has_symbols": _has_symbols(genes),
+        "other_names": _other_names(data.organism, genes),
         "ahead": ahead["row"],
         "record_length": length,
     }
@@ -119,6 +123,17 @@ def _lookup(results: ResultFiles, genes: pd.DataFrame) -> Block:
         "ahead": len(ahead),
         "genes": len(genes),
     }
+
+
+def _other_names(organism: str, genes: pd.DataFrame) -> dict[str, str]:
+    """Each symbol's old names and Ensembl ids, between bars. A name that is another gene's is left out."""
+    known, ids = shipped_table(organism), set(genes["gene"].str.partition(".")[0])
+    symbols = set(JOINT.join(genes["symbol"]).split(JOINT)) - {""}
+    names = defaultdict(list)
+    for name, symbol in (known.by_old_name | known.by_ensembl).items():
+        if symbol in symbols and name not in known.current and name not in ids:
+            names[symbol].append(name)
+    return {symbol: "|".join(own) for symbol, own in names.items()}
 
 
 def _records(values: Floats, columns: Ints, size: int) -> bytes:

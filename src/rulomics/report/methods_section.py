@@ -107,7 +107,7 @@ def _rules(results: ResultFiles) -> Iterator[str]:
     settings = results.settings
     for name in settings["learners"]:
         yield _SENTENCES[name].format(**settings[name])
-    if "cv/usable_genes.tsv" in results:
+    if "cv/usable_genes.tsv" in results and len(results["cv/usable_genes.tsv"]) < len(results.data.genes):
         yield f"Classifiers could choose among {len(results['cv/usable_genes.tsv']):,} of the features."
     for rate in ("sensitivity", "specificity"):
         if "panel" in settings["learners"] and (target := settings["panel"].get(rate)):

@@ -1,6 +1,7 @@
 // Any gene across the samples. Its names are those of the table of genes, by row.
 
 const MOST_MATCHES = 12;
+const ENSEMBL_VERSION = /(?<=^ens[a-z]*\d{11})\.\d+$/i;
 const lookups = new Map();
 
 /** A click on a row of the table of genes, or on a dot of the volcano, looks that gene up. */
@@ -65,7 +66,7 @@ async function showLookup(figure) {
       return button;
     }));
     if (rows.length > MOST_MATCHES) matches.append(`and ${(rows.length - MOST_MATCHES).toLocaleString("en")} more. `);
-    if (!rows.length) return showNothing("No gene in the table has that id, or that as its current symbol.");
+    if (!rows.length) return showNothing("No gene in the table has that name or id.");
     const place = study.ahead.includes(shown) ? study.ahead.indexOf(shown) : study.ahead.length + shown;
     const record = records.slice(place * study.record_length, (place + 1) * study.record_length);
     if (!record) return showNothing("Its values were left out, to keep this page small. Its test is in the table.");
@@ -74,16 +75,19 @@ async function showLookup(figure) {
     return draw(figure, genePlot(study, nameOf(shown), valuesOf(record, study.samples.length)));
   }
 
-  let names;
+  const others = new Map(Object.entries(study.other_names));
+  let names, otherNames;
 
-  /** The genes of that very name or, without any, those whose names begin so. */
+  /** The genes of that very name; without any, those that are also called so, or whose names begin so. */
   function find(query) {
     const wanted = typed(query).trim();
     if (!wanted) return [0];
-    names ??= ids.map((id, row) => [id, symbols[row], ...symbols[row].split(" /// ")].map(typed));
-    const rowsWith = (test) => [...names.keys()].filter((row) => names[row].some(test));
-    const exact = rowsWith((name) => name === wanted);
-    return exact.length ? exact : rowsWith((name) => name.startsWith(wanted));
+    names ??= ids.map((id, row) => [id, id.replace(ENSEMBL_VERSION, ""), symbols[row], ...symbols[row].split(" /// ")].map(typed));
+    otherNames ??= symbols.map((own) => own.split(" /// ").flatMap((symbol) => others.get(symbol)?.toLowerCase().split("|") ?? []));
+    const rowsWith = (lists, test) => [...lists.keys()].filter((row) => lists[row].some(test));
+    const isWanted = (name) => name === wanted.replace(ENSEMBL_VERSION, "");
+    const found = [rowsWith(names, isWanted), rowsWith(otherNames, isWanted)].find((rows) => rows.length);
+    return found ?? rowsWith(names, (name) => name.startsWith(wanted));
   }
 
   await offer([0]);
