@@ -11,7 +11,7 @@ from rulomics.workflow.hooks import Hooks
 from rulomics.workflow.job import outages
 from rulomics.workflow.plan import Plan
 from rulomics.workflow.resources import memory, minutes
-from rulomics.workflow.results_folder import contents
+from rulomics.workflow.results_folder import contents, first_seen
 
 CODE = package_digest()  # as a parameter, it reruns a job after any edit to the code
 ENVIRONMENT = "../envs/rulomics.yaml"

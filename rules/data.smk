@@ -27,6 +27,7 @@ rule read:
     input:
         lambda wildcards: ancient(plan.source_files(wildcards.dataset)),
         lambda wildcards: plan.downloads(wildcards.dataset),
+        lambda wildcards: first_seen(wildcards.dataset),
     output:
         data=directory("results/{dataset}/data"),
     log:

@@ -19,7 +19,7 @@ from rulomics.result_files import ResultFiles, Stored, write_files
 from rulomics.rules.frozen import FrozenModel
 from rulomics.stages import stage_of
 from rulomics.stages.reporting import shown_files
-from rulomics.stages.study import Study
+from rulomics.stages.study import OWNER, Study
 from rulomics.verdict import Verdict
 
 
@@ -71,8 +71,13 @@ class Results(ResultFiles):
 
         Results that were saved in `folder` before are replaced. Any other file in it is left alone.
         """
-        self.make("report.html")
         folder = Path(folder)
+        if (folder / OWNER).exists():
+            raise InputError(
+                f"{folder} belongs to `rulomics run`, which would take these results for its own. Choose "
+                "another folder."
+            )
+        self.make("report.html")
         earlier = [file for file in folder.rglob("*") if _is_output(file.relative_to(folder).as_posix())]
         if any(map(Path.is_file, earlier)) and not (folder / "data" / "dataset.json").exists():
             raise InputError(

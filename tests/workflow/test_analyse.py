@@ -1,5 +1,7 @@
 """A study from Python."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
@@ -11,6 +13,7 @@ from support import made_up
 from workflows import differing, results, snakemake, write_dataset
 
 from rulomics import Evaluation, InputError, analyse, load_model
+from rulomics.workflow.results_folder import start_afresh
 
 QUICK = {"analyses": ["panel"], "cv": {"repeats": 2}, "permutations": {"panel": 20}, "comparators": []}
 
@@ -51,6 +54,12 @@ def test_saving_replaces_earlier_results_and_nothing_else(found, tmp_path):
     (tmp_path / "panel/mine.txt").write_text("kept")
     analyse(made_up(), analyses=[]).save(tmp_path)
     assert [file.name for file in (tmp_path / "panel").iterdir()] == ["mine.txt"]
+
+
+def test_a_folder_of_the_workflows_is_not_saved_over(found, tmp_path):
+    start_afresh(tmp_path / "mine", Path(__file__))
+    with pytest.raises(InputError, match="rulomics run"):
+        found.save(tmp_path / "mine")
 
 
 def test_a_users_file_with_the_name_of_a_result_is_not_replaced(found, tmp_path):

@@ -79,7 +79,28 @@ def test_inputs_count_by_their_content(folder):
     os.utime(sheet, (0, 0))
     assert "mine/read" in pending(folder, config)
     snakemake(folder, config, "results/mine/genes.tsv")
-    assert {name.split("/")[2] for name in results(folder)} == {"data", "genes.tsv"}
+    assert {name.split("/")[2] for name in results(folder)} == {"data", "genes.tsv", "genes_notes.txt"}
+
+
+def test_results_without_snakemakes_records_are_made_again(folder):
+    shutil.rmtree(folder / ".snakemake")
+    assert "mine/read" in pending(folder, [folder / "mine.yaml"])
+
+
+def test_results_that_python_saved_are_not_taken_for_the_workflows(tmp_path):
+    made_up().save(tmp_path / "mine/data")
+    with pytest.raises(InputError, match="saved from Python"):
+        results_folder.check_owner(tmp_path / "mine", write_dataset(tmp_path, made_up()))
+
+
+def test_an_earlier_versions_figures_go_with_its_results(tmp_path):
+    own = ["figures/data.json", "figures/data/.snakemake_timestamp", "figures/data/volcano.pdf", "genes.tsv"]
+    users = ["figures/data/edited.svg", "figures/mine.pdf", "figures/paper/1.pdf"]
+    for file in (tmp_path / "mine" / name for name in own + users):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
+    results_folder.start_afresh(tmp_path / "mine", write_dataset(tmp_path, made_up()))
+    assert [name for name in own + users if (tmp_path / "mine" / name).exists()] == users
 
 
 def test_an_unchanged_file_is_not_read_again(tmp_path, monkeypatch):
@@ -94,11 +115,9 @@ def test_an_analysis_that_is_switched_off_leaves_only_the_users_files(folder):
     (folder / "results/mine/unified/mine.txt").write_text("kept")
     write_dataset(folder, made_up(), **SMALL | {"analyses": []})
     snakemake(folder, [folder / "mine.yaml"])
-    left = [
-        name for name in results(folder) if not name.startswith(("results/mine/data", "results/mine/figures"))
-    ]
-    kept = ["mine/genes.tsv", "mine/report.html", "mine/unified/mine.txt", "report.html"]
-    assert sorted(left) == [f"results/{name}" for name in kept]
+    left = [name for name in results(folder) if not name.startswith("results/mine/data")]
+    kept = ["genes.tsv", "genes_notes.txt", "report.html", "report.json", "unified/mine.txt"]
+    assert sorted(left) == [*(f"results/mine/{name}" for name in kept), "results/report.html"]
 
 
 def test_a_new_model_takes_the_old_report_with_it(folder):
@@ -127,15 +146,27 @@ def test_the_users_profile_sets_the_cores(tmp_path):
     assert "Provided cores: 1" in done.stderr
 
 
-def test_a_full_disk_is_one_message(tmp_path):
-    full = "open('/dev/full', 'wb', 0).write(b'x')"
-    code = f"from {run_briefly.__module__} import *\nsys.exit(run_briefly([sys.executable, '-c', {full!r}]))"
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
-    assert (
-        done.returncode == 1
-        and done.stderr.startswith("Error: No space left")
-        and done.stderr.count("\n") == 1
+@pytest.mark.parametrize(
+    ("run", "status", "message"),
+    [
+        ("open('/dev/full', 'wb', 0).write(b'x')", 1, "Error: No space left"),
+        ("os.kill(os.getpid(), 9)", 137, "Error: a job was killed"),
+        ("time.sleep(0.2); os.killpg(0, 2)", 130, "Stopped."),
+    ],
+)
+def test_a_run_that_is_cut_short_ends_in_one_message(run, status, message):
+    child = f"import os, time; {run}"
+    code = f"from {run_briefly.__module__} import *\nsys.exit(run_briefly([sys.executable, '-c', {child!r}]))"
+    done = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=False, start_new_session=True
     )
+    assert done.returncode == status and done.stderr.startswith(message) and done.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize("word", ["--coers", "mine.tsv"])
+def test_a_mistyped_argument_is_named(tmp_path, word):
+    said = rulomics(tmp_path, word, "--dry-run").stderr
+    assert said.startswith("Error: ") and word in said and said.count("\n") == 1
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,8 @@ _POOLED = (
 )  # these would take a difference between cohorts for one between classes
 _MINING_KEYS = ("max_genes", "max_rules", "min_support", "vote")
 
+OWNER = ".study.json"  #: in a folder of results, it says which YAML file the workflow made them of
+
 
 class Study(dict[str, Any]):
     """A data set's checked settings, with what they leave open decided.

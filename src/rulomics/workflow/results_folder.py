@@ -12,10 +12,11 @@ from rulomics.errors import InputError
 from rulomics.source import WORKFLOW
 from rulomics.stages import stage_of
 from rulomics.stages.stage import Stage
-from rulomics.stages.study import Study
+from rulomics.stages.study import OWNER, Study
 
-_OWNER = ".study.json"
 _DIGESTS = Path(".snakemake/rulomics/digests")
+_FIRST_SEEN = Path(".snakemake/rulomics/first_seen")
+_SNAKEMAKES_MARK = ".snakemake_timestamp"  #: in each folder that is a job's output
 
 
 def contents(paths: Iterable[str | Path]) -> list[str]:
@@ -43,11 +44,27 @@ def _sha256(file: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def first_seen(name: str) -> str:
+    """A file as old as Snakemake's records of a data set. As an input, it reruns results that are older.
+
+    Without its records, as when `results/` was copied alone, Snakemake would take any result for current.
+    """
+    _FIRST_SEEN.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        (_FIRST_SEEN / name).touch(exist_ok=False)
+    return str(_FIRST_SEEN / name)
+
+
 def check_owner(folder: Path, file: Path) -> None:
     """Refuse to replace another YAML file's results. The project, or the unchanged file, may have moved."""
     try:
-        owner = json.loads((folder / _OWNER).read_bytes())
+        owner = json.loads((folder / OWNER).read_bytes())
     except (FileNotFoundError, ValueError):
+        if (folder / "data/dataset.json").exists() and not (folder / "data" / _SNAKEMAKES_MARK).exists():
+            raise InputError(
+                f"{folder} holds results that were saved from Python, which {file} would replace. Move "
+                "them, or run in another folder."
+            ) from None
         return
     own = _identity(file)
     has_moved = owner["sha256"] == own["sha256"] and not Path(owner["path"]).exists()
@@ -69,9 +86,9 @@ def _identity(file: Path) -> dict[str, str]:
 
 def start_afresh(folder: Path, file: Path) -> None:
     """Once new data has been read, remove the results of the old, and note whose the folder is."""
-    _remove(folder, _results(folder))
+    _remove(folder, [*_results(folder), *_retired_figures(folder)])
     folder.mkdir(exist_ok=True)
-    (folder / _OWNER).write_text(json.dumps(_identity(file)), encoding="utf-8")
+    (folder / OWNER).write_text(json.dumps(_identity(file)), encoding="utf-8")
 
 
 def remove_outdated(folder: Path, study: Study, coming: Collection[str], current: Collection[str]) -> None:
@@ -105,6 +122,17 @@ def _results(folder: Path) -> dict[str, tuple[Stage, dict[str, str]]]:
     """The files in `folder` that a stage makes, each with that stage and its wildcards."""
     names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
     return {name: maker for name in names if (maker := stage_of(name))}
+
+
+def _retired_figures(folder: Path) -> list[str]:
+    """Those that an earlier version drew beside the report, of the results that are being replaced."""
+    topics = [mark.parent for mark in folder.glob(f"figures/*/{_SNAKEMAKES_MARK}")]
+    files = [
+        file
+        for topic in topics
+        for file in (*topic.glob("*.pdf"), topic / _SNAKEMAKES_MARK, topic.with_suffix(".json"))
+    ]
+    return [file.relative_to(folder).as_posix() for file in files if file.is_file()]
 
 
 def _remove(folder: Path, results: Collection[str]) -> None:
