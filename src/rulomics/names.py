@@ -18,6 +18,11 @@ ABOUT_SAMPLES = re.compile(
 SYMBOL_COLUMN = re.compile(
     r"(gene|hgnc|mgi|hugo)?symbols?|(external|ucscref)?genename|ilmngene|geneassignment|hugo"
 )
+_PATIENT = re.compile(
+    r"(bcr|unique|study)?(patient|pat|pt|u?subj(ect)?|individual|donor|participant|person|volunteer|case"
+    r"|mouse|rat|animal|cellline|specimen|tumou?r(?=.))(id|identifier|no|nr|num(ber)?|code|barcode|name|uuid)?"
+    r"(ch\d)?"
+)
 _NO_SYMBOL = {"", "---", "NA", "null", "NULL"}
 _SEPARATORS = re.compile(r"///|[;,]")
 _LIKE_SYMBOL = re.compile(r"[A-Za-z][A-Za-z0-9.@-]{1,14}")
@@ -33,6 +38,11 @@ def folded(text: str) -> str:
 def plain(name: str) -> str:
     """`name` without letter case, spaces or punctuation: `Sample_ID` and `sample id` are one name."""
     return re.sub(r"[\W_]+", "", folded(name))
+
+
+def is_patient_field(name: str) -> bool:
+    """Whether a field is named like a patient's id, even if `numbered`."""
+    return _PATIENT.fullmatch(plain(re.sub(r"#\d+$", "", name))) is not None
 
 
 def gene_key(name: str) -> str:

@@ -203,9 +203,9 @@ def test_a_faulty_list_of_cohorts_is_explained(study, text, message):
 
 def test_a_cohorts_own_mix_of_classes_confounds_none_of_its_fields():
     def with_fields(data, age, batches):
-        return replace(data, sheet=data.sheet.assign(age=age + np.arange(30) % 5)).with_labels(
-            batches=batches
-        )
+        return replace(
+            data, sheet=data.sheet.assign(age=age + np.arange(30) % 5, patient=np.arange(30))
+        ).with_labels(batches=batches)
 
     mixed, by_class = np.arange(30) % 2, np.arange(30) < 12
     young, old = with_fields(cohort(1, (26, 4)), 20, mixed), with_fields(cohort(2, (4, 26)), 60, mixed)
@@ -271,7 +271,7 @@ def test_the_gain_on_covariates_is_the_difference_of_the_means_over_cohorts():
 
 @pytest.mark.parametrize("method", ["panel", "svm"])
 def test_the_published_protocol_selects_genes_within_cohorts(method):
-    first, second = cohort(1, (25, 5)), cohort(2, (5, 25))
+    first, second = cohort(1, (27, 3), 1.8), cohort(2, (3, 27), 1.8)
     first.values[:, 20:110] += 8
     second.values[:, 110:] += 8
     data = join_cohorts([first, second])

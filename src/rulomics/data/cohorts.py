@@ -14,14 +14,13 @@ from scipy.sparse.csgraph import connected_components
 from rulomics.arrays import Ints
 from rulomics.data.batches import assign_nuisances, warn_of_confounding
 from rulomics.data.dataset import Dataset
-from rulomics.data.groups import is_patient_field
 from rulomics.data.labels import assign_classes, exclude_samples, typed_sheet
 from rulomics.data.likeness import near_duplicates
 from rulomics.data.odd_samples import odd_samples
 from rulomics.data.transforms import TRANSFORMS
 from rulomics.errors import InputError
 from rulomics.identity import JOINT
-from rulomics.names import ACCESSION, numbered
+from rulomics.names import ACCESSION, is_patient_field, numbered
 from rulomics.words import counted, listed, tallied
 
 _ROLE_COLUMNS = ["class", "cohort", "batch", "patient"]
@@ -112,7 +111,7 @@ def _on_genes_of_all(data: Dataset) -> Dataset:
         ),
         30,
     )
-    said = f"{counted(shared.sum(), 'row')} of {len(shared):,} have values in every cohort ({costs})"
+    said = f"{counted(shared.sum(), 'row')} of {len(data.genes):,} have values in every cohort ({costs})"
     if shared.sum() < _FEWEST_GENES:
         raise InputError(f"only {said}. Give each cohort a file of its own, and list those in `cohorts`.")
     return data.take(columns=shared).noted(f"{said}. The others are left out.")
@@ -243,7 +242,7 @@ def _with_patients(data: Dataset, across: bool) -> Dataset:
 def _same_people(data: Dataset, cohorts: np.ndarray, by_patient_id: bool) -> Iterator[Ints]:
     """Sets of rows with one accession, one id that is no running number, or nearly the same values."""
     rows_of: Mapping[str, set[int]] = defaultdict(set)
-    fields = [cells for name, cells in data.fields.items() if is_patient_field(name.partition("#")[0])]
+    fields = [cells for name, cells in data.fields.items() if is_patient_field(name)]
     sizes = Counter(cohorts)
     for row, sample in enumerate(data.samples):
         if ACCESSION.fullmatch(own := sample.rpartition(":")[2]):

@@ -10,6 +10,7 @@ from scipy.special import chdtrc
 
 from rulomics.arrays import Bools, Floats, Ints
 from rulomics.data.dataset import Dataset
+from rulomics.names import is_patient_field
 
 LIBRARY_SIZE, INTENSITY = "library size", "overall intensity"
 _LEAST_STRENGTH = 0.2
@@ -47,6 +48,7 @@ def class_links(data: Dataset) -> list[Link]:
         for name in data.sheet
         if name not in (roles.class_from, roles.group_from, roles.cohort_from, *measured)
         and data.sheet[name].nunique() > 1
+        and (name in roles.batch_from or not is_patient_field(name))
     ]
     if roles.cohort_from:  # cohorts may differ in their mix of classes, as each is scored on its own
         link = field_link(data, roles.cohort_from, technical=True)

@@ -13,14 +13,9 @@ from rulomics.data.dataset import Dataset, Fields
 from rulomics.data.labels import field_named, one_spelling, without_unknown
 from rulomics.data.likeness import near_duplicates
 from rulomics.errors import InputError
-from rulomics.names import plain
+from rulomics.names import is_patient_field, plain
 from rulomics.words import listed, tallied
 
-_PATIENT = re.compile(
-    r"(bcr|unique|study)?(patient|pat|pt|u?subj(ect)?|individual|donor|participant|person|volunteer|case"
-    r"|mouse|rat|animal|cellline|specimen|tumou?r(?=.))(id|identifier|no|nr|num(ber)?|code|barcode|name|uuid)?"
-    r"(ch\d)?"
-)
 _PAIRED = r"^(.*\d)[ _.-]?([A-Za-z])$"
 _TCGA = r"^(TCGA[-._]\w\w[-._]\w{4})"
 _REPLICATE = re.compile(
@@ -81,10 +76,6 @@ def _found_patients(data: Dataset, labels: list[str]) -> tuple[Dataset, list[str
         if _has_repeats(barcodes):
             return data.noted(f"Samples with one TCGA patient barcode are kept together; {_STOPS}"), barcodes
     return data, [""] * len(labels)
-
-
-def is_patient_field(name: str) -> bool:
-    return _PATIENT.fullmatch(plain(name)) is not None
 
 
 def patient_field(fields: Fields, labels: list[str]) -> str | None:

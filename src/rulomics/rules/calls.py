@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 
 from rulomics.arrays import Bools, Floats
-from rulomics.data.scale import TRANSFORMS
+from rulomics.data.transforms import TRANSFORMS
 from rulomics.errors import InputError
 from rulomics.rules import sample_checks as checks
 from rulomics.rules.frozen import FrozenModel, check_zone
