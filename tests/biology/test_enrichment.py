@@ -10,10 +10,13 @@ from support import linked, made_up
 from rulomics import analyse
 from rulomics.biology.enrichment import RULE_COLUMNS, TERM_COLUMNS, analyse_enrichment, share_passing
 from rulomics.biology.overrepresentation import Background, hypergeometric_tail
+from rulomics.data.scale import as_log_cpm
 from rulomics.gene_info import HUMAN, shipped_table
 from rulomics.rules.conditions import NO_GENE, Conditions
 from rulomics.rules.frozen import FrozenModel
 from rulomics.rules.model import RuleModel, membership
+from rulomics.stats.differential import analyse_genes
+from rulomics.stats.selection import Selection
 
 
 def symbols(positions):
@@ -213,6 +216,18 @@ def test_genes_that_vary_together_are_enriched_only_if_they_follow_the_class(lib
         ["differential: up in A", "set20"],
         ["differential: down in A", "set900"],
     ]
+
+
+def test_a_transcript_that_takes_most_reads_hides_no_term(library_of):
+    modules = [slice(start, start + 20) for start in range(0, 400, 20)]
+    data = linked(made_up(genes=1000, shifted=0), *modules, spread=5)
+    is_case, counts = data.classes == "A", np.exp2(data.values).round()
+    counts[is_case, :20] *= 8
+    counts[is_case, -1] = 7 * counts[is_case].sum(axis=1)  # so, per million, those twenty do not rise
+    data = as_log_cpm(replace(data, values=counts))
+    genes = analyse_genes(data, Selection(permutations=10, sam_permutations=10)).genes.reset_index()
+    terms = analyse_enrichment(data, [library_of(blocks(1000, 20))], genes).terms
+    assert terms.query("significant")["term"].tolist() == ["set0"]
 
 
 def test_three_against_three_can_have_terms(library_of):

@@ -19,6 +19,7 @@ from rulomics.rules.model import RuleModel
 from rulomics.stats.batch_effects import without_batch_effects
 from rulomics.stats.fdr import benjamini_hochberg, shuffled_q
 from rulomics.stats.gene_test import FDR
+from rulomics.stats.measurements import comparable
 from rulomics.stats.moments import class_moments
 from rulomics.words import directions, joined
 
@@ -209,7 +210,7 @@ def _terms(
     terms = _joined(tables, [*TERM_COLUMNS, "owner", "order", "position"])
     if terms.empty:
         return terms
-    separation = Separation.of(data, seed)
+    separation = Separation.of(comparable(data), seed)
     libraries = [ShuffledLists.of(each, separation) for each in known.values() if len(each.terms)]
     shuffled = {q_value: pd.Series(1.0, terms.index) for _, q_value in _TESTS.values()}
     for order, rows in terms.groupby("order"):
