@@ -215,7 +215,7 @@ def test_a_cohorts_own_mix_of_classes_confounds_none_of_its_fields():
     assert [link.field for link in class_links(data) if link.follows] == ["batch"]
 
 
-@pytest.mark.parametrize("form", ["repeated rows", "wider logs", "counts", "logged counts"])
+@pytest.mark.parametrize("form", ["repeated rows", "wider logs", "counts", "logged counts", "rounded"])
 def test_a_raw_cohort_is_predicted_as_when_it_is_left_out(tmp_path, form):
     levels = np.random.default_rng(0).normal(0, 2, 1200)
     symbols = [symbol for symbol in pd.unique(read_dataset("golub").symbols) if symbol.isalnum()][:1200]
@@ -231,6 +231,7 @@ def test_a_raw_cohort_is_predicted_as_when_it_is_left_out(tmp_path, form):
         "wider logs": new * 1.25,
         "counts": np.round(2**new) + 1,
         "logged counts": np.log2(np.round(2 ** (new - 4)) + 1),
+        "rounded": np.log2(np.round(2**new).clip(lower=1) + 1),
     }[form]
     classes = ["A"] * 8 + ["B"] * 8
     for name, values in tables.items():

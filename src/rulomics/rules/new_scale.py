@@ -73,6 +73,8 @@ def to_model_scale(
 def _as_a_cohort(sample: Floats, known: Floats, is_linear: bool) -> Floats:
     """Transformed as reading would a further cohort. Mixed scales give no one base to convert logs to."""
     found = detect_transform(known[None])
+    if found in LOGGED_COUNTS and known.min() > 0:  # in one sample, rounded intensities look the same
+        found = "none"
     if is_linear == (found == "none" or found in LOGGED_COUNTS):
         found = "log2_plus_one" if is_linear else "none"
     return TRANSFORMS[found].function(sample)
