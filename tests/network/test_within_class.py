@@ -9,6 +9,7 @@ from scipy import stats
 from support import linked, made_up
 
 from rulomics import infer_network, read_dataset
+from rulomics.data.scale import as_log_cpm
 from rulomics.network.networks import analyse_networks, best_targets
 from rulomics.network.within_class import WithinClass
 
@@ -48,6 +49,15 @@ def test_the_linked_genes_are_told_from_those_that_only_follow_the_class():
     true = {(source, target) for source in TARGETS[:6] for target in TARGETS[:6] if source != target}
     assert len(found & true) >= 28
     assert len(found - true) <= 3
+
+
+def test_a_transcript_whose_share_of_the_reads_varies_links_no_genes():
+    data = made_up((30, 30), genes=600, shift=3)
+    counts = np.exp2(data.values).round()
+    counts[:, -1] = (counts.sum(axis=1) * np.random.default_rng(0).uniform(0, 7, 60)).round()
+    q_values = np.where(np.arange(600) < 20, 0.0, 1.0)
+    found = analyse_networks(as_log_cpm(replace(data, values=counts)), q_values, bootstraps=0)
+    assert len(found.tables["edges"].query("alpha == 0.8")) <= 2
 
 
 def test_a_correlation_against_the_rules_sign_is_no_edge():

@@ -18,7 +18,7 @@ from rulomics.arrays import Bools, Floats, Ints
 from rulomics.data.confounding import declared_strata
 from rulomics.data.dataset import Dataset
 from rulomics.stats.blocks import gene_blocks, ratio
-from rulomics.stats.measurements import sample_floor
+from rulomics.stats.measurements import sample_floor, tmm_log_cpm
 from rulomics.stats.permutations import patient_cells, shuffled_orders
 
 _Z = 2.576  # two-sided, at 1%
@@ -43,7 +43,8 @@ class WithinClass:
         cells, patients, strata = _cells(data)
         kinds = _kinds(patients, strata)
         peers = np.unique([kinds[patients], strata], axis=1, return_inverse=True)[1].ravel()
-        ranks = _ranks(data.values, cells, peers)
+        # Without TMM, a transcript whose share of the reads varies would correlate all other genes.
+        ranks = _ranks(tmm_log_cpm(data), cells, peers)
         if undetected is not None:
             ranks[:, undetected] = 0
         degrees = max(len(peers) - peers.max() - 1, 1)

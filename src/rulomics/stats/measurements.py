@@ -50,6 +50,19 @@ def comparable(data: Dataset) -> Dataset:
     return replace(data, values=values, transform="none", library_sizes=None)
 
 
+def tmm_log_cpm(data: Dataset) -> Floats:
+    """The values, with any counts taken per million of their library sizes after TMM. A zero stays 0."""
+    if data.library_sizes is None:
+        return data.values
+    values = data.values.copy()
+    for rows in cohort_rows(data):
+        depths = measure(data if len(rows) == len(values) else data.take(rows)).depths
+        if depths is not None:
+            for row, factor in zip(rows, data.library_sizes[rows] / 1e6 / np.exp2(depths), strict=True):
+                values[row] = np.log2((np.exp2(values[row]) - 1) * factor + 1)
+    return values
+
+
 def centred_by_cohort(data: Dataset) -> Dataset:
     """For pictures and clusters, which would otherwise show the cohorts and not the classes."""
     if data.cohorts is None:
