@@ -230,6 +230,14 @@ def test_a_transcript_that_takes_most_reads_hides_no_term(library_of):
     assert terms.query("significant")["term"].tolist() == ["set0"]
 
 
+def test_a_differential_list_without_terms_is_named(library_of):
+    data = made_up(genes=1000, shifted=0)
+    data.values[data.classes == "A", :20] += 3
+    data.values[data.classes == "A", 25::50] -= 3
+    found = analyse_enrichment(data, [library_of(blocks(1000, 20))], best_genes_as_differential(data, 40))
+    assert found.notes == ["No term is significantly enriched for the list 'differential: down in A'."]
+
+
 def test_three_against_three_can_have_terms(library_of):
     data = made_up((3, 3), genes=1000, shifted=20, shift=8)
     terms = analyse_enrichment(

@@ -89,7 +89,10 @@ def analyse_enrichment(
         rules.append(ranked_rules(frozen, own, found))
         satisfied |= found
 
-    barren = [owner for owner in lists if not terms["significant"][terms["owner"] == owner].any()]
+    enriched = set(terms.loc[terms["significant"], ["owner", "list"]].to_numpy().ravel())
+    barren = [owner for owner in lists if owner not in enriched]
+    if _DIFFERENTIAL in enriched:
+        barren += [f"the list {name!r}" for name in lists[_DIFFERENTIAL] if name not in enriched]
     sizes = [(name, len(one.terms), one.total, one.mapped) for name, one in known.items()]
     return Enrichment(
         with_rules(terms, satisfied)[TERM_COLUMNS].astype({"rules": "Int64"}),
