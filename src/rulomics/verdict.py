@@ -298,12 +298,17 @@ class _Evidence:
                 yield said, 2 * len(weak) >= len(cohorts)
         if "validation/summary.tsv" not in self.results:
             return
-        called = self.results["validation/summary.tsv"].query("samples > no_call")
+        called = self.results["validation/summary.tsv"].query("samples + no_call > 0")
         usable = called["cohort"].isin(called["cohort"][called["method"] == self.learner])
         scored = called[usable & (called["method"] == self.method)]
         for _, cohort in scored.iterrows():
             figures = f"{cohort['balanced_accuracy']:.0%} balanced accuracy ({_interval(cohort)})"
-            if self._has_failed(cohort):
+            refused = f"no call on {cohort['no_call']} of its {cohort['no_call'] + cohort['samples']} samples"
+            figures += f", with {refused}" * bool(cohort["no_call"])
+            if cohort["no_call"] >= cohort["samples"]:
+                said = f"The rules do not carry over to the validation cohort {cohort['cohort']}: {refused}."
+                yield f"{said} Their `qc` says why.", True
+            elif self._has_failed(cohort):
                 said = f"The rules failed on the validation cohort {cohort['cohort']}: {figures}."
                 if cohort["auc_low"] > 0.5:
                     said += (
