@@ -231,7 +231,7 @@ def test_a_raw_cohort_is_predicted_as_when_it_is_left_out(tmp_path, form):
         "wider logs": new * 1.25,
         "counts": np.round(2**new) + 1,
         "logged counts": np.log2(np.round(2 ** (new - 4)) + 1),
-        "rounded": np.log2(np.round(2**new).clip(lower=1) + 1),
+        "rounded": np.log2(np.round(2 ** (new + 2)) + 1),  # bright intensities, without zeros
     }[form]
     classes = ["A"] * 8 + ["B"] * 8
     for name, values in tables.items():
