@@ -1,11 +1,10 @@
-"""Run the named speed benchmarks, or all of them, and rewrite their parts of docs/speed.md."""
+"""Run the named speed benchmarks, or all of them, and print a table for each."""
 
+import argparse
 import os
 import pkgutil
 import platform
 import re
-import sys
-from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
@@ -13,25 +12,28 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import speed
 from benchmarks.harness import Timing
-from rulomics.source import WORKFLOW
-
-PAGE = WORKFLOW / "docs" / "speed.md"
-INTRODUCTION = """# Speed
-
-`uv run --group peers python -m benchmarks` wrote this page, on {cores} cores of {processor}, Python {python}.
-Each job is timed beside its peer in the same run, on one core, after a check that their answers agree.
-Simulated inputs are drawn anew in each run. An aim is the least ratio, or the most seconds.
-[Benchmarks](benchmarks.md) says what the figures amount to.
-"""
 
 
-def lines(name: str) -> Iterator[str]:
-    """A benchmark's part of the page."""
-    module = import_module(f"benchmarks.speed.{name}")
-    yield f"\n## {name}\n\n{(module.__doc__ or '').strip()}\n"
-    yield "| job | case | rulomics (s) | peer | peer (s) | ratio | aim | note |\n|-|-|-:|-|-:|-:|-:|-|"
-    with threadpool_limits(1):
-        yield from map(row, module.run())
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    known = [module.name for module in pkgutil.iter_modules(speed.__path__)]
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(known))
+    parser.add_argument(
+        "--beside", type=Path, metavar="FOLDER", help="for `waiting`: another checkout, with its own .venv"
+    )
+    given = parser.parse_args()
+    if unknown := set(given.names) - set(known):
+        parser.error(f"there is no benchmark {min(unknown)!r}")
+    if given.beside and not (given.beside / ".venv").is_dir():
+        parser.error(f"{given.beside} has no .venv; run `uv sync` there")
+    print(f"{os.cpu_count()} cores of {processor()}, Python {platform.python_version()}")
+    for name in given.names or known:
+        module = import_module(f"benchmarks.speed.{name}")
+        print(f"\n## {name}\n\n{(module.__doc__ or '').strip()}\n")
+        print("| job | case | rulomics (s) | peer | peer (s) | ratio | aim | note |\n|-|-|-:|-|-:|-:|-:|-|")
+        with threadpool_limits(1):
+            for timing in module.run(given.beside) if name == "waiting" else module.run():
+                print(row(timing), flush=True)
 
 
 def row(timing: Timing) -> str:
@@ -55,13 +57,4 @@ def processor() -> str:
     return model[1] if model else platform.machine()
 
 
-parts = {part.split()[1]: part for part in re.split(r"(?=\n## )", PAGE.read_text(encoding="utf-8"))[1:]}
-for name in sys.argv[1:] or [module.name for module in pkgutil.iter_modules(speed.__path__)]:
-    parts[name] = ""
-    for line in lines(name):
-        print(line, flush=True)
-        parts[name] += f"{line}\n"
-    opening = INTRODUCTION.format(
-        cores=os.cpu_count(), processor=processor(), python=platform.python_version()
-    )
-    PAGE.write_text(opening + "".join(parts[key] for key in sorted(parts)), encoding="utf-8")
+main()

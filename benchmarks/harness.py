@@ -11,7 +11,7 @@ from rulomics.source import WORKFLOW
 
 Result = TypeVar("Result")
 
-MIRROR = Path(os.environ.get("RULOMICS_TEST_MIRROR", WORKFLOW.parent / "shared" / "data"))
+MIRROR = Path(os.environ.get("RULOMICS_TEST_MIRROR", WORKFLOW.parent / "shared" / "data")).absolute()
 
 
 @dataclass(frozen=True)
@@ -40,17 +40,19 @@ class Timing:
         return words if met else f"**{words}, missed**"
 
 
-def timed(work: Callable[[], Result], repeats: int = 3) -> tuple[float, Result]:
+def timed(
+    work: Callable[[], Result], repeats: int = 3, clock: Callable[[], float] = time.perf_counter
+) -> tuple[float, Result]:
     """The shortest of `repeats` runs, and the result.
 
     Work that takes over 10 s is run once, and quick work as often as fits in a tenth of a second.
     """
     times: list[float] = []
-    began = time.perf_counter()
-    while len(times) < repeats or time.perf_counter() - began < 0.1:
-        start = time.perf_counter()
+    began = clock()
+    while len(times) < repeats or clock() - began < 0.1:
+        start = clock()
         result = work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
         if times[0] > 10:
             break
     return min(times), result

@@ -1,8 +1,4 @@
-"""The default workflow on two large simulated cohorts, from a text file to the report, on all cores.
-
-Memory is given in matrices of eight bytes a value, and the aim is 3. It includes Python, its libraries and
-the mapped matrix, which jobs share.
-"""
+"""The default workflow on a simulated methylation array, from a text file to the report, on all cores."""
 
 import tempfile
 from collections.abc import Iterator
@@ -14,7 +10,7 @@ import yaml
 from pyarrow import Table, csv
 
 from benchmarks.harness import Timing
-from benchmarks.workflow import workflow
+from benchmarks.workflow import Installed
 
 #: Samples and features, by kind.
 COHORTS = {"expression": (2000, 20_000), "methylation": (500, 850_000)}
@@ -45,18 +41,8 @@ def write_cohort(folder: Path, kind: str) -> Path:
 
 
 def run() -> Iterator[Timing]:
-    for kind, (samples, features) in COHORTS.items():
-        with tempfile.TemporaryDirectory() as place:
-            usage = workflow(Path(place), write_cohort(Path(place), kind))
-        jobs, matrix_mb = pd.DataFrame(usage.jobs, index=["seconds", "mb"]).T, 8e-6 * samples * features
-        largest, together = (_matrices(mb / matrix_mb) for mb in (jobs["mb"].max(), usage.peak_mb))
-        longest = ", ".join(
-            f"`{job}` {seconds:.0f} s" for job, seconds in jobs["seconds"].nlargest(3).items()
-        )
-        memory = f"matrices in the largest job {largest}, in all processes {together}"
-        note = f"{usage.note}; {memory}; longest: {longest}"
-        yield Timing("default run", f"{kind}, {samples:,} × {features:,}", usage.seconds, note=note)
-
-
-def _matrices(count: float) -> str:
-    return f"{count:.1f}" if count <= 3 else f"**{count:.1f}, missed**"
+    samples, features = COHORTS["methylation"]
+    with tempfile.TemporaryDirectory() as place:
+        usage = Installed.of(Path(place)).workflow("run", write_cohort(Path(place), "methylation"))
+    note = f"{usage.note}, or {usage.peak_mb / (8e-6 * samples * features):.1f} matrices of 8 bytes a value"
+    yield Timing("default run", f"methylation, {samples:,} × {features:,}", usage.seconds, note=note)

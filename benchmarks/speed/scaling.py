@@ -1,9 +1,10 @@
-"""What ten times the genes, or ten times the samples, costs each method.
+"""What ten times the genes, samples or cohorts costs each method, in CPU time.
 
 The aim is at most 15 times the time and 10 times the memory.
 """
 
 import secrets
+import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -34,6 +35,14 @@ def run() -> Iterator[Timing]:
         yield from _growth(samples, genes)
     for samples in (100, 1000):
         yield _correlated(samples, 5000)
+    few, many = (_cost(_panel_on_cohorts(count))[0] for count in (4, 40))
+    yield Timing("panel", "4 cohorts of 50 × 20,000", few)
+    yield Timing("panel", "10x the cohorts", many, note=f"{many / few:.1f}x the time", aim=15 * few)
+
+
+def _panel_on_cohorts(count: int) -> Callable[[], object]:
+    data = _cohort(50 * count, 20_000)
+    return partial(RulePanel().fit, data.values, data.labels, cohorts=np.arange(50 * count) % count)
 
 
 def _growth(samples: int, genes: int) -> Iterator[Timing]:
@@ -67,7 +76,7 @@ def _cohort(samples: int, genes: int) -> Dataset:
 
 def _cost(work: Callable[[], object]) -> tuple[float, float]:
     """Seconds, and the peak of what is allocated in MB."""
-    seconds = timed(work)[0]
+    seconds = timed(work, clock=time.process_time)[0]
     tracemalloc.start()
     work()
     peak = tracemalloc.get_traced_memory()[1]
