@@ -6,6 +6,7 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rulomics.arrays import Floats, Ints
 
@@ -54,6 +55,11 @@ class Samples:
 
 #: Samples × genes.
 Values = Floats | Samples
+
+
+def plain_array(X: Any) -> Any:
+    """scikit-learn checks a DataFrame column by column, which takes longer than a fit on 50,000 genes."""
+    return X.to_numpy(dtype=np.float64, na_value=np.nan) if isinstance(X, pd.DataFrame) else X
 
 
 def _row_means(matrix: Floats) -> Floats:

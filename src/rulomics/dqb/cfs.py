@@ -19,8 +19,7 @@ from rulomics.arrays import Bools, Floats, Ints, Words
 from rulomics.discretise.bitsets import pack, popcount
 from rulomics.discretise.mdl import Workspace, discretise
 from rulomics.kernels import inlined, kernel
-from rulomics.rules.estimator import plain_array
-from rulomics.samples import Values
+from rulomics.samples import Values, plain_array
 
 _ZERO = 1e-6  # Weka's tolerance
 _PATIENCE = 5  # both the length of the open list and the expansions allowed without a new best

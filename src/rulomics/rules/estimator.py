@@ -20,7 +20,7 @@ from rulomics.rules.frozen import FrozenModel
 from rulomics.rules.model import RuleModel
 from rulomics.rules.reference import Excerpt, Profile
 from rulomics.rules.text import Rule, display_names, named_rules, rules_text, voting_text
-from rulomics.samples import Samples, Values
+from rulomics.samples import Samples, Values, plain_array
 
 _CHECKS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
@@ -166,11 +166,6 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
 
 def _numbered(names: ArrayLike | None) -> Ints | None:
     return None if names is None else np.unique(np.asarray(names), return_inverse=True)[1]
-
-
-def plain_array(X: Any) -> Any:
-    """scikit-learn checks a DataFrame column by column, which takes longer than a fit on 50,000 genes."""
-    return X.to_numpy(dtype=np.float64, na_value=np.nan) if isinstance(X, pd.DataFrame) else X
 
 
 def _by_label(table: pd.DataFrame, genes: list[Any]) -> pd.DataFrame:
