@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from io import BytesIO, StringIO
 from pathlib import Path
@@ -88,9 +89,16 @@ def encoded(file: str, result: Any) -> bytes:
 
 
 def write_files(files: Mapping[str, Stored], folder: Path) -> None:
-    for file, stored in files.items():
-        (folder / file).parent.mkdir(parents=True, exist_ok=True)
-        if isinstance(stored, Dataset):
-            stored.save(folder / file)
-        else:
-            (folder / file).write_bytes(stored.read_bytes() if isinstance(stored, Path) else stored)
+    """On an error none of them stays. Snakemake would remove them, but on a full disk it fails first."""
+    try:
+        for file, stored in files.items():
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(stored, Dataset):
+                stored.save(folder / file)
+            else:
+                (folder / file).write_bytes(stored.read_bytes() if isinstance(stored, Path) else stored)
+    except OSError:
+        for file in files:
+            with suppress(OSError):
+                (folder / file).unlink()
+        raise

@@ -13,6 +13,7 @@ from workflows import pending, results, snakemake, write_dataset
 from rulomics.errors import InputError
 from rulomics.evaluate.weka_install import find_weka
 from rulomics.methods import WEKA_LEARNERS
+from rulomics.result_files import write_files
 from rulomics.workflow import results_folder
 from rulomics.workflow.terminal import run_briefly
 
@@ -161,6 +162,13 @@ def test_a_run_that_is_cut_short_ends_in_one_message(run, status, message):
         [sys.executable, "-c", code], capture_output=True, text=True, check=False, start_new_session=True
     )
     assert done.returncode == status and done.stderr.startswith(message) and done.stderr.count("\n") == 1
+
+
+def test_a_full_disk_leaves_none_of_a_jobs_files(tmp_path):
+    (tmp_path / "report.json").symlink_to("/dev/full")
+    with pytest.raises(OSError, match="No space"):
+        write_files({"report.html": b"page", "report.json": b"{}"}, tmp_path)
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("word", ["--coers", "mine.tsv"])

@@ -79,7 +79,6 @@ def _terms_plot(terms: pd.DataFrame) -> plots.Plot:
 
 def _biomarkers(results: ResultFiles) -> Iterator[Block]:
     if len(markers := results["biomarkers.tsv"]):
-        markers["symbol"] = markers["symbol"].mask(markers["symbol"] == markers["gene"])
         yield table(
             "biomarkers",
             titled(markers.iloc[np.lexsort((markers["rank"], pd.factorize(markers["method"])[0]))]),

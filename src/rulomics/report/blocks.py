@@ -53,6 +53,8 @@ def table(
 
     It is shown, and printed, a page at a time, unless it is short or `whole`.
     """
+    if {"gene", "symbol"} <= set(rows) and rows["symbol"].tolist() == rows["gene"].tolist():
+        rows = rows.drop(columns="symbol")
     columns = [column for _, column in rows.items() if rows.empty or (column.notna() & (column != "")).any()]
     cells = [_cells(column, digits) for column in columns]
     names = [str(column.name) for column in columns]

@@ -46,12 +46,12 @@ def _published(results: ResultFiles) -> Iterator[Block]:
 
 def _between_methods(results: ResultFiles) -> Iterator[Block]:
     if len(tests := results["cv/anova.tsv"]):
+        anova = " The ANOVA of the StatBicRM paper ignores that repeats share samples, so its p is too small."
         yield table(
             "between_methods",
             titled(tests.drop(columns=["anova_f", "corrected_t"])),
             "Is one method better than another? Corrected p tests their accuracy, and balanced p their "
-            "balanced accuracy. The ANOVA of the StatBicRM paper ignores that repeats share samples, so "
-            "its p is too small.",
+            f"balanced accuracy.{anova * bool(tests['anova_p'].notna().any())}",
         )
 
 
