@@ -98,3 +98,12 @@ def test_the_seed_decides_the_result():
 def test_bad_options_are_named():
     with pytest.raises(InputError, match="fdr is 5"):
         analyse(made_up(), fdr=5)
+
+
+def test_samples_cluster_by_class_though_their_cohorts_lie_further_apart():
+    data, cohorts = made_up((18, 18)), np.arange(36) % 3
+    data.values[:] += np.random.default_rng(1).normal(0, 6, (3, 200))[cohorts]
+    checks = analyse_unified(data.with_labels(cohorts=cohorts), np.flatnonzero(cohorts == 0)).tables[
+        "validation"
+    ]
+    assert checks["clustered_correctly"].tolist() == [24, 12]

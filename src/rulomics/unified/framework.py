@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rulomics.arrays import Ints
+from rulomics.arrays import Floats, Ints
 from rulomics.data.confounding import declared_strata
 from rulomics.data.dataset import Dataset
 from rulomics.data.scale import as_log_cpm
@@ -117,10 +117,18 @@ def analyse_unified(data: Dataset, held_out: Ints | None, *, seed: int = 0, **se
 def _describe(data: Dataset, found: Unified, options: Options) -> Analysis:
     star = pd.DataFrame(columns=["sample", "class", "x", "y", "z"])
     if len(shown := _best(found.genes)):
-        x, y, z = star_coordinates(data.values[:, shown]).T
+        x, y, z = star_coordinates(_within_cohorts(data, shown)).T
         star = pd.DataFrame({"sample": data.samples, "class": data.classes, "x": x, "y": y, "z": z})
     tables = {"genes": found.genes.reset_index(), "levels": _levels(found), "star": star}
     return Analysis(tables, list(_notes(data, found, options)))
+
+
+def _within_cohorts(data: Dataset, genes: Ints) -> Floats:
+    """Centred in each cohort, or the samples would cluster by their cohort."""
+    values = pd.DataFrame(data.values[:, genes])
+    return (
+        values if data.cohorts is None else values - values.groupby(data.cohorts).transform("mean")
+    ).to_numpy()
 
 
 def _best(genes: pd.DataFrame) -> Ints:
@@ -133,7 +141,7 @@ def _validate(
     train = np.setdiff1d(np.arange(len(data.labels)), held_out)
     genes = _best(rank_profiles(make_profiles(data, train), data.gene_table, options, seed).genes)
     for part, rows in (("training", train), ("held out", held_out)) if len(genes) else ():
-        correct = clustered_correctly(data.values[np.ix_(rows, genes)], data.labels[rows], seed)
+        correct = clustered_correctly(_within_cohorts(data, genes)[rows], data.labels[rows], seed)
         yield part, len(genes), len(rows), correct
 
 
