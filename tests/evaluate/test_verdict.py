@@ -7,6 +7,8 @@ from support import from_values, made_up
 
 from rulomics import analyse
 from rulomics.errors import InputError
+from rulomics.evaluate.baselines import Clinical
+from rulomics.evaluate.folds import make_folds
 from rulomics.evaluate.summary import batch_table
 from rulomics.result_files import ResultFiles, encoded
 from rulomics.verdict import beats_chance, judge
@@ -212,3 +214,16 @@ def test_the_level_follows_the_evidence(evidence, level, said):
     verdict = judged(*evidence)
     assert verdict.level == level
     assert said in str(verdict)
+
+
+def test_a_method_that_the_shuffles_match_does_not_beat_chance():
+    results = run(from_values(values(site=4 * LABELS), CLASSES, {"site": LABELS}))
+    assert results.summary["balanced_accuracy_low"].item() > 0.5
+    assert not beats_chance(results)["panel"]
+
+
+def test_the_covariates_meet_panel_scores_that_were_held_out_so_noise_crowds_out_none():
+    data = made_up(genes=300, shifted=0)
+    fold = make_folds(data, repeats=1)[0]
+    odds = Clinical.named("panel", {"calibrate": False})._held_out_log_odds(data, fold)[fold.train]
+    assert np.mean(odds.argmax(axis=1) == data.labels[fold.train]) < 0.8

@@ -3,11 +3,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.special import logit
 from support import changed
 
 from rulomics import InputError, load_model
 from rulomics.methods import RULE_METHODS
 from rulomics.rules.frozen import FrozenModel
+from rulomics.rules.recalibration import recalibrate
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -100,3 +102,10 @@ def test_a_version_1_model_becomes_version_2(cohort):
     moved = old.recalibrate(known)
     assert '"format_version": 2' in moved.to_json()
     assert moved.recalibrations[0].balanced_accuracy == 1
+
+
+def test_a_samples_own_values_do_not_set_the_cuts_that_score_it(cohort, freeze):
+    frozen, known = freeze(cohort()), cohort(1).take(FOUR_A_CLASS)
+    others = frozen.recalibrate(known.take(np.arange(1, 8)))
+    alone = others.model.scores(known.X[others.genes].to_numpy()[:1])[0, 0]
+    assert logit(recalibrate(frozen, known)[1].table["score"][0]) == pytest.approx(logit(alone))

@@ -274,3 +274,27 @@ def test_any_small_design_gives_p_values_or_none():
         tested = ~np.isnan(found.p)
         assert ((found.p >= 0) & (found.p <= found.q) & (found.q <= 1))[tested].all()
         assert_array_equal(np.isfinite(found.change), tested)
+
+
+def test_the_best_of_three_classes_over_cohorts_holds_its_level():
+    labels, cohorts = np.tile(np.repeat([0, 1, 2], 10), 2), np.repeat([0, 1], 30)
+    values = np.random.default_rng(0).normal(8, 1, (60, 300))
+    alone = [run(values, labels == label, cohorts=cohorts).p for label in range(3)]
+    assert_allclose(run(values, labels, cohorts=cohorts).p, np.minimum(3 * np.min(alone, axis=0), 1))
+
+
+def test_unpaired_patients_do_not_drown_the_paired_ones():
+    rng, labels = np.random.default_rng(0), np.tile([0, 1], 16)
+    patients = np.r_[np.arange(16) // 2, np.arange(8, 24)]
+    values = rng.normal(8, 3, (24, 1000))[patients] + rng.normal(0, 0.3, (32, 1000))
+    values[labels == 1, :100] += 1
+    found = run(values, labels, groups=patients).q <= 0.05
+    assert found[:100].mean() > 0.9
+    assert found[100:].sum() <= 0.12 * found.sum()
+
+
+def test_genes_that_vary_more_in_a_small_class_are_seldom_found():
+    rng, labels = np.random.default_rng(0), np.repeat([0, 1], [5, 45])
+    values = rng.normal(0, 1, (50, 10_000))
+    values[:5, :500] *= 2
+    assert np.mean(run(values + 8, labels).p[:500] < 0.001) < 0.03
