@@ -23,7 +23,7 @@ def genes(given: "ResultFiles") -> Made:
     return {"genes.tsv": table.reset_index(), "genes_notes.txt": notes}
 
 
-@stage(*UNIFIED, settings=["unified", "seed"])
+@stage(*UNIFIED, settings=["unified", "seed"], priority=1)
 def unified(given: "ResultFiles") -> Made:
     from rulomics.evaluate.folds import make_folds
     from rulomics.unified.framework import analyse_unified
