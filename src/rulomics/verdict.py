@@ -320,13 +320,12 @@ class _Evidence:
                 is_shown = cohort["balanced_accuracy_low"] > self.chance
                 end = "." if is_shown else ", which neither confirms nor refutes them."
                 yield f"On the validation cohort {cohort['cohort']} the rules reach {figures}{end}", False
-        if unscored := [
-            name for name in self.results.settings["validate_on"] if name not in set(scored["cohort"])
-        ]:
-            yield (
-                f"The rules are not validated on {joined(unscored)}, where too few samples could be scored.",
-                False,
-            )
+        applied = set(self.results["validation/summary.tsv"].query("method == @self.learner")["cohort"])
+        for name in self.results.settings["validate_on"]:
+            if name not in applied:
+                yield f"The rules could not be applied to {name}; validation/notes.txt says why.", True
+            elif name not in set(scored["cohort"]):
+                yield f"The rules are not validated on {name}, which has no new samples to score.", False
 
     def _has_failed(self, cohort: pd.Series) -> bool:
         """Half of the lead over guessing is lost, and it may be none or is clearly below the CV's."""

@@ -151,15 +151,19 @@ def test_a_failed_validation_makes_it_doubtful():
     assert "failed on the validation cohort other" in verdict.reasons[2]
 
 
-def test_a_validation_cohort_that_gets_no_calls_makes_it_doubtful():
+@pytest.mark.parametrize(
+    ("stretch", "said"),
+    [(1, "failed on the validation cohort other"), (0.1, "could not be applied to other")],
+)
+def test_an_unlike_validation_cohort_is_scored_unless_its_scale_is_another(stretch, said):
     rng = np.random.default_rng(2)
     trained, other = rng.normal(8, 2, (2, 1, 600)) + rng.normal(0, 0.6, (2, 40, 600))
     trained[:, :60] += values(3 * LABELS) - 8
     verdict = run(
-        from_values(trained, CLASSES), validate_on=from_values(other, CLASSES, name="other")
+        from_values(trained, CLASSES), validate_on=from_values(stretch * other, CLASSES, name="other")
     ).verdict
     assert verdict.level == "doubtful"
-    assert "validation cohort other: no call on 40 of its 40 samples" in verdict.reasons[2]
+    assert said in verdict.reasons[2]
 
 
 def test_a_cohort_that_misses_through_its_cut_is_not_called_mislabelled():

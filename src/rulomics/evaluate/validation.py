@@ -60,7 +60,8 @@ def validate(
         for frozen in models:
             where = f"{title(frozen.method)} on {cohort.name}"
             try:
-                prediction = predict_dataset(frozen, cohort)
+                # To name a cohort is to say that it holds the same tissue.
+                prediction = predict_dataset(frozen, cohort, allow_unlike=True)
             except InputError as error:  # one method's genes may be missing where another's are not
                 notes.append(f"{where}: {error}")
                 continue

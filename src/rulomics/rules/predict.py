@@ -93,12 +93,12 @@ def predict_source(
     return replace(found, warnings=data.warnings + found.warnings, notes=data.notes + found.notes)
 
 
-def predict_dataset(frozen: FrozenModel, data: Dataset) -> Prediction:
+def predict_dataset(frozen: FrozenModel, data: Dataset, *, allow_unlike: bool = False) -> Prediction:
     """Classify the samples of a labelled data set. Its labels have no part in the predictions."""
     check_kind(frozen, data.kind, data.name)
     is_final = data.transform != "none" or data.settings.get("transform") == "none"
     scale = Scale.DECLARED if is_final else Scale.LOGS
-    return _predict(frozen, data, data.classes.tolist(), data.name, scale, Options())
+    return _predict(frozen, data, data.classes.tolist(), data.name, scale, Options(allow_unlike=allow_unlike))
 
 
 def predict_frame(frozen: FrozenModel, frame: pd.DataFrame, options: Options) -> pd.DataFrame:
