@@ -27,6 +27,7 @@ def test_names_are_technical_in_any_spelling():
         "BatchID seqBatch SequencingBatch ScanDate scan_date site study platform PLATE2 run_id Sentrix_ID"
     )
     assert all(map(is_technical, [*technical.split(), "tissue source site", "Hospital", "date:ch1"]))
+    assert all(map(is_technical, ["GPL", "instrument_model", "sequencing facility"]))
     others = [
         "tumor site",
         "platelets",

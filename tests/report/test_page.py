@@ -15,8 +15,8 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 from support import needs
 
-from rulomics.report.blocks import table
 from rulomics.report.page import Chapter, page_text
+from rulomics.report.page_blocks import table
 from rulomics.tables import read_table
 
 pytestmark = needs(shutil.which("chromium") and shutil.which("chromedriver"), "chromium and chromedriver")

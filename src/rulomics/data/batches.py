@@ -27,13 +27,13 @@ _ALWAYS = re.compile("batch|flowcell|sentrix|platform|scanner|sequencer|technici
 # These words are technical only among their like: `scan date` and `study site`, but not `tumour site`.
 _THINGS = (
     "site|study|cohort|series|dataset|project|cent(?:er|re)|lab(?:oratory)?|hospital|clinic|institut(?:e|ion)"
-    "|run|lane|plate|chip|slide|lot|kit|pool|date|instrument|machine|operator|protocol"
+    "|run|lane|plate|chip|slide|lot|kit|pool|date|instrument|machine|operator|protocol|facility|gpl|gse"
 )
 _THEIR_LIKE = (
     "scan(?:ning)?|hyb(?:ridi[sz]ation)?|seq(?:uencing)?|process(?:ing|ed)?|extraction|isolation|submission"
     "|collection|recruit(?:ment|ing)|enroll?ment|experiment|prep(?:aration)?|library|rna|dna|pcr|array|bead"
     "|sample|sampling|tissuesource|source|origin|clinical|medical|reagent|of|id|no|nr|num(?:ber)?|name|code"
-    r"|barcode|order|time|day|month|year|ch\d|\d"
+    r"|barcode|model|core|order|time|day|month|year|ch\d|\d"
 )
 _TECHNICAL = re.compile(
     rf"(?:{_THEIR_LIKE})*(?:{_THINGS})(?:{_THINGS}|{_THEIR_LIKE})*"

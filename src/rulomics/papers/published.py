@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from rulomics.papers.catalogue import PAPERS
-from rulomics.report.blocks import paragraph, picture, table, warnings
 from rulomics.report.page import Block, Chapter
+from rulomics.report.page_blocks import paragraph, picture, table, warnings
 from rulomics.source import WORKFLOW
 from rulomics.tables import read_table
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from rulomics.data.dataset import Dataset
 from rulomics.identity import measured
-from rulomics.report.blocks import interval, of_method, paragraph, share, warnings
 from rulomics.report.page import Block
+from rulomics.report.page_blocks import interval, of_method, paragraph, share, warnings
 from rulomics.result_files import ResultFiles
 from rulomics.words import counted, joined
 

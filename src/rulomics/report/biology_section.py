@@ -8,9 +8,9 @@ import pandas as pd
 from rulomics.data.dataset import Dataset
 from rulomics.methods import title
 from rulomics.report import plots
-from rulomics.report.blocks import figure, folded, heading, paragraph, table, titled
 from rulomics.report.colours import MUTED, class_colours
 from rulomics.report.page import Block
+from rulomics.report.page_blocks import figure, folded, heading, paragraph, table, titled
 from rulomics.report.units import change_unit, value_unit
 from rulomics.result_files import ResultFiles
 from rulomics.verdict import beats_chance

@@ -11,7 +11,9 @@ from rulomics.data.dataset import Dataset
 from rulomics.evaluate.metrics import Predictions, roc_curve
 from rulomics.methods import SIZE_REPEATS, title
 from rulomics.report import plots
-from rulomics.report.blocks import (
+from rulomics.report.colours import BLACK, MUTED
+from rulomics.report.page import Block
+from rulomics.report.page_blocks import (
     figure,
     folded,
     heading,
@@ -22,8 +24,6 @@ from rulomics.report.blocks import (
     titled,
     with_intervals,
 )
-from rulomics.report.colours import BLACK, MUTED
-from rulomics.report.page import Block
 from rulomics.result_files import ResultFiles
 from rulomics.words import counted, joined
 

@@ -14,9 +14,9 @@ from rulomics.data.dataset import Dataset, symbol_or_id
 from rulomics.gene_info import shipped_table
 from rulomics.identity import JOINT
 from rulomics.report import plots
-from rulomics.report.blocks import figure, folded, packed_json, paragraph, table
 from rulomics.report.colours import GREY, class_colours
 from rulomics.report.page import LARGEST_PAGE, Block
+from rulomics.report.page_blocks import figure, folded, packed_json, paragraph, table
 from rulomics.report.units import change_unit, value_unit
 from rulomics.result_files import ResultFiles
 from rulomics.rules.text import display_names

@@ -12,8 +12,8 @@ from rulomics.data.confounding import shuffling_strata
 from rulomics.data.transforms import TRANSFORMS
 from rulomics.identity import measured
 from rulomics.methods import RULE_METHODS, WEKA_LEARNERS, title
-from rulomics.report.blocks import bullets, folded, paragraph, table
 from rulomics.report.page import Block
+from rulomics.report.page_blocks import bullets, folded, paragraph, table
 from rulomics.result_files import ResultFiles
 from rulomics.stats.gene_test import FDR
 from rulomics.words import counted, joined

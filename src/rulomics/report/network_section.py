@@ -8,9 +8,9 @@ import pandas as pd
 from rulomics.data.dataset import Dataset
 from rulomics.network.graphml import one_network
 from rulomics.report import plots
-from rulomics.report.blocks import figure, paragraph, table
 from rulomics.report.colours import BLACK, GREY, MUTED, class_colours
 from rulomics.report.page import Block
+from rulomics.report.page_blocks import figure, paragraph, table
 from rulomics.result_files import ResultFiles
 from rulomics.rules.text import display_names
 from rulomics.words import counted, directions

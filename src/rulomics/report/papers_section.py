@@ -6,11 +6,11 @@ import pandas as pd
 
 from rulomics.methods import title
 from rulomics.report import plots
-from rulomics.report.blocks import figure, folded, paragraph, table, titled, with_intervals
 from rulomics.report.colours import class_colours
 from rulomics.report.evidence_section import METRICS, confusion_plot
 from rulomics.report.network_section import network_blocks
 from rulomics.report.page import Block
+from rulomics.report.page_blocks import figure, folded, paragraph, table, titled, with_intervals
 from rulomics.report.rules_section import method_blocks
 from rulomics.report.units import change_unit
 from rulomics.result_files import ResultFiles

@@ -10,8 +10,8 @@ from rulomics.data.dataset import Dataset
 from rulomics.identity import count_genes
 from rulomics.methods import title
 from rulomics.report import plots
-from rulomics.report.blocks import figure, folded, of_method, paragraph, share, table, warnings
 from rulomics.report.page import Block
+from rulomics.report.page_blocks import figure, folded, of_method, paragraph, share, table, warnings
 from rulomics.report.units import gives_folds, is_log2
 from rulomics.result_files import ResultFiles
 from rulomics.rules.frozen import FrozenModel

@@ -13,9 +13,9 @@ from rulomics.data.confounding import class_links
 from rulomics.data.dataset import Dataset
 from rulomics.methods import title
 from rulomics.report import plots
-from rulomics.report.blocks import bullets, figure, folded, of_method, paragraph, table
 from rulomics.report.colours import GREY, class_colours
 from rulomics.report.page import Block
+from rulomics.report.page_blocks import bullets, figure, folded, of_method, paragraph, table
 from rulomics.report.units import value_unit
 from rulomics.result_files import ResultFiles
 from rulomics.stats.blocks import gene_blocks

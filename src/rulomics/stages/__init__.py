@@ -9,9 +9,9 @@ from rulomics.stages import (
     gene_networks,
     gene_statistics,
     gene_terms,
-    operating_point,
     reporting,
     rule_models,
+    thresholds,
 )
 from rulomics.stages.stage import Stage
 
@@ -24,7 +24,7 @@ STAGES = [
         accuracy,
         gene_networks,
         gene_terms,
-        operating_point,
+        thresholds,
         reporting,
     )
     for stage in vars(module).values()

@@ -7,10 +7,10 @@ from rulomics.stages.accuracy import SUMMARIES
 from rulomics.stages.gene_networks import NETWORK
 from rulomics.stages.gene_statistics import GENES, METHYLATION, UNIFIED
 from rulomics.stages.gene_terms import ENRICHMENT
-from rulomics.stages.operating_point import OPERATING
 from rulomics.stages.rule_models import FITTED, VALIDATION
 from rulomics.stages.stage import Made, stage, within
 from rulomics.stages.study import Study
+from rulomics.stages.thresholds import OPERATING
 
 if TYPE_CHECKING:
     from rulomics.result_files import ResultFiles
