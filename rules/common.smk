@@ -3,6 +3,7 @@
 import sys
 
 from rulomics.errors import InputError
+from rulomics.papers.catalogue import PAPERS
 from rulomics.source import WORKFLOW, package_digest
 from rulomics.stages import STAGES
 from rulomics.stages.stage import WILDCARDS
@@ -58,3 +59,7 @@ def outages_of(log):
 def outputs(stage):
     paths = [f"results/{{dataset}}/{file}" for file in stage.makes]
     return [directory(path[:-1]) if path.endswith("/") else path for path in paths]
+
+
+def paper_files(wildcards):
+    return PAPERS[wildcards.paper].own_files(plan.config, plan.locate)

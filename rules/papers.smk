@@ -1,16 +1,10 @@
 # The four papers' tables and figures, and their comparison with the published numbers.
 
-from rulomics.papers.catalogue import PAPERS
-
 PAPER_SETTINGS = {
     "reduced": plan.config["papers"]["reduced"],
     "seed": plan.config["seed"],
     "weka": plan.config["weka"],
 }
-
-
-def paper_files(wildcards):
-    return PAPERS[wildcards.paper].own_files(plan.config, plan.locate)
 
 
 rule paper_inputs:
@@ -68,9 +62,7 @@ for paper, about in PAPERS.items():
             f"paper_{paper}"
         input:
             folder=f"results/papers/inputs/{paper}",
-            studies=expand(
-                rules.dqb_study.output.study, name=list(about.datasets) if paper == "dqb" else []
-            ),
+            studies=expand(rules.dqb_study.output.study, name=list(about.datasets) if paper == "dqb" else []),
             quoted=sorted((WORKFLOW / "resources" / "quoted").glob(f"{paper}_*.tsv")),
         output:
             files=expand("results/papers/{paper}/{file}", paper=paper, file=list(about.files)),

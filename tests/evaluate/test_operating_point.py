@@ -79,7 +79,9 @@ def test_an_analysis_reports_its_operating_point_and_saves_it_in_the_model():
     quick = {"analyses": ["panel"], "cv": {"repeats": 1}, "permutations": {"panel": 0}}
     results = analyse(made_up(shift=0.9), **settings, **quick)
     point, held_out = results["cv/operating_point.tsv"].iloc[0], results["cv/predictions.tsv"]
-    assert point["sensitivity"] == pytest.approx(np.mean(held_out.query("truth == 'A'")["predicted"] == "A"))
+    assert point["sensitivity"] == pytest.approx(
+        np.mean(held_out.query("truth == 'A' and method == 'panel'")["predicted"] == "A")
+    )
     assert point["ppv_low"] < point["ppv"] < point["npv"]
     assert results["cv/no_call.tsv"].query("chosen")["no_call_below"].tolist() == [0.8]
     assert results["cv/calibration.tsv"]["samples"].sum() == 40

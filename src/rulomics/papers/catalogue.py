@@ -9,6 +9,7 @@ from typing import Any
 
 from rulomics.config import Spec, load_spec, local_files, source_spec
 
+_AS_PUBLISHED = {"group_from": None, "batch_from": None}  # no paper looked for replicates or batches
 _NO_GASTRIC = "Chen's gastric data is not shipped. Name your copy under `papers.datasets`."
 #: Turns a data set's entry in the config into its name or file.
 Locate = Callable[[str], str]
@@ -26,7 +27,8 @@ class Paper:
         specs: dict[str, Spec | str] = {}
         for name, settings in self.datasets.items():
             source = config["papers"]["datasets"].get(name, None if name == "gastric" else name)
-            specs[name] = source_spec(load_spec(locate(source), config) | settings) if source else _NO_GASTRIC
+            own = source and _AS_PUBLISHED | load_spec(locate(source), config) | settings
+            specs[name] = source_spec(own) if own else _NO_GASTRIC
         return specs
 
     def own_files(self, config: Mapping[str, Any], locate: Locate) -> list[str]:
