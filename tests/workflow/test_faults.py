@@ -38,7 +38,7 @@ def test_a_bad_cell_ends_the_run_with_one_plain_message(tmp_path):
     printed = snakemake(tmp_path, [config], succeeds=False)
     (message,) = (line for line in printed.splitlines() if "#DIV/0!" in line)
     assert message.startswith("Error: ") and "mine.tsv" in message and "s39" in message
-    assert "Traceback" not in printed and not results(tmp_path)
+    assert "Traceback" not in printed and "CalledProcessError" not in printed and not results(tmp_path)
 
 
 def test_bad_data_sets_do_not_cost_a_good_one_its_results(tmp_path):
@@ -139,3 +139,9 @@ def test_a_run_killed_again_and_again_on_one_core_ends_with_the_same_bytes(finis
     assert differing(results(tmp_path), results(finished[0])) == []
     logs = {log.stem for log in (tmp_path / "logs/mine").iterdir()}
     assert {"cv_panel.1", "shuffle_panel.2"} <= logs and "cv_panel.2" not in logs
+
+
+def test_a_cache_that_cannot_be_written_ends_the_run_with_one_message(tmp_path):
+    config = write_dataset(tmp_path, made_up(), **SMALL)
+    printed = snakemake(tmp_path, [config], succeeds=False, env=os.environ | {"NUMBA_CACHE_DIR": str(config)})
+    assert "Traceback" not in printed and printed.count("Error: Compiled code cannot be kept") == 1

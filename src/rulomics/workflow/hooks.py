@@ -45,10 +45,10 @@ class Hooks:
         return _outputs(self._workflow.dag.jobs)
 
     def _watch(self, record: logging.LogRecord) -> bool:
-        """Snakemake calls no hook when all is up to date."""
+        """Snakemake calls no hook when all is up to date, and takes a job's plain error for a crash."""
         if str(record.msg).startswith("Nothing to be done") and not self._workflow.dryrun:
             self.succeed()
-        return True
+        return "CalledProcessError" not in str(record.msg) or not job_errors("logs", self._started)
 
 
 def _outputs(jobs: Any) -> set[str]:

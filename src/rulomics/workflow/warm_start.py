@@ -13,9 +13,11 @@ import subprocess
 import sys
 import tempfile
 import threading
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
+from rulomics.errors import InputError
 from rulomics.methods import METHODS
 
 _ADDRESS = "RULOMICS_JOB_SERVER"
@@ -88,9 +90,10 @@ def _serve(listener: socket.socket) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # nobody need wait for a job
     gc.disable()
-    for module in _MODULES:
-        import_module(module)
-    import_module("rulomics.kernels").start_compiler()
+    with suppress(InputError):  # the first job that meets it will report it
+        for module in _MODULES:
+            import_module(module)
+        import_module("rulomics.kernels").start_compiler()
     gc.freeze()  # or a job's first collection would copy the memory that all jobs share
     gc.enable()
     while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
