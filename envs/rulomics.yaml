@@ -25,5 +25,6 @@ dependencies:
   - scikit-learn >=1.8
   - scipy >=1.15
   - tenacity >=9.1.4
+  - threadpoolctl >=3.5
   - tqdm >=4.66
   - typer >=0.16

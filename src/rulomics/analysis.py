@@ -20,6 +20,7 @@ from rulomics.rules.frozen import FrozenModel
 from rulomics.stages import stage_of
 from rulomics.stages.reporting import shown_files
 from rulomics.stages.study import OWNER, Study
+from rulomics.stats.blocks import one_thread
 from rulomics.verdict import Verdict
 
 
@@ -101,7 +102,9 @@ class Results(ResultFiles):
         for need in needed:
             self.make(need)
         files = {name: self.files[name] for need in needed for name in self._under(need)}
-        self.files |= stage.run(ResultFiles(files, stage.own_settings(self.settings, wildcards)), wildcards)
+        given = ResultFiles(files, stage.own_settings(self.settings, wildcards))
+        with one_thread():
+            self.files |= stage.run(given, wildcards)
 
     def _under(self, path: str) -> list[str]:
         return [file for file in self if file == path or (path.endswith("/") and file.startswith(path))]

@@ -10,6 +10,7 @@ from typing import Any
 from rulomics.config import Spec, load_spec, local_files, source_spec
 
 _AS_PUBLISHED = {"group_from": None, "batch_from": None}  # no paper looked for replicates or batches
+_OF_PATIENTS = ("gse31699_expression", "gse31699_methylation")  # these are matched by patient
 _NO_GASTRIC = "Chen's gastric data is not shipped. Name your copy under `papers.datasets`."
 #: Turns a data set's entry in the config into its name or file.
 Locate = Callable[[str], str]
@@ -27,7 +28,8 @@ class Paper:
         specs: dict[str, Spec | str] = {}
         for name, settings in self.datasets.items():
             source = config["papers"]["datasets"].get(name, None if name == "gastric" else name)
-            own = source and _AS_PUBLISHED | load_spec(locate(source), config) | settings
+            usual = {} if name in _OF_PATIENTS else _AS_PUBLISHED
+            own = source and usual | load_spec(locate(source), config) | settings
             specs[name] = source_spec(own) if own else _NO_GASTRIC
         return specs
 

@@ -1,8 +1,11 @@
 """Arithmetic on blocks of genes that fit the processor's cache, skipping missing values."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from functools import cache
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from rulomics.arrays import Floats
 
@@ -39,3 +42,15 @@ def ratio(top: Floats, bottom: Floats | float) -> Floats:
 
 def column_dots(left: Floats, right: Floats) -> Floats:
     return np.einsum("ij,ij->j", left, right)
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Linear algebra as in the workflow's jobs. On several threads it rounds in another order."""
+    return _libraries().limit(limits=1)
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  # it has a BLAS of its own, which must be loaded to be found
+
+    return ThreadpoolController()

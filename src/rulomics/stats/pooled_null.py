@@ -13,7 +13,7 @@ import numpy as np
 from rulomics.arrays import Floats, Ints, Singles
 from rulomics.progress import progress
 from rulomics.samples import Values
-from rulomics.stats.blocks import column_dots, gene_blocks
+from rulomics.stats.blocks import column_dots, gene_blocks, one_thread
 from rulomics.stats.designs import Design
 
 _TIED = 1 - 1e-5  # a null value this near to an observed one equals it, in single precision
@@ -124,7 +124,8 @@ def _batches(arrays: Iterator[Floats], least: float, size: int) -> Iterator[Floa
 def _statistics(
     contrasts: Singles, directions: Singles, lengths: Floats, design: Design, fudges: Floats | None
 ) -> Floats:
-    cosines: np.ndarray = contrasts @ directions
+    with one_thread():
+        cosines: np.ndarray = contrasts @ directions
     np.abs(cosines, out=cosines)
     if fudges is not None:
         degrees = len(directions) - (1 if design.paired else 2)
