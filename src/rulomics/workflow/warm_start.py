@@ -82,20 +82,16 @@ def _run(snakemake: Any) -> int:
 
 def _serve(listener: socket.socket) -> None:
     """Until the run ends, however it ends: that closes the standard input."""
-    import gc
     import select
     import signal
     import traceback
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # nobody need wait for a job
-    gc.disable()
     with suppress(InputError):  # the first job that meets it will report it
         for module in _MODULES:
             import_module(module)
         import_module("rulomics.kernels").start_compiler()
-    gc.freeze()  # or a job's first collection would copy the memory that all jobs share
-    gc.enable()
     while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
         with listener.accept()[0] as script:
             if not os.fork():
