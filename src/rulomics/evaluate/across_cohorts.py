@@ -7,10 +7,16 @@ from scipy.special import ndtr, ndtri, softmax
 
 from rulomics.arrays import Floats, Ints
 from rulomics.data.dataset import Dataset
-from rulomics.evaluate.metrics import LEVEL, METRICS, Predictions, measure, measure_weighted, metric_intervals
+from rulomics.evaluate.metrics import (
+    BOUNDS,
+    LEVEL,
+    METRICS,
+    Predictions,
+    measure_weighted,
+    measure_with_intervals,
+)
 
-_BOUNDS = [f"{name}_{end}" for name in METRICS for end in ("low", "high")]
-_COLUMNS = ["cohort", "method", "samples", *METRICS, *_BOUNDS, "left_out"]
+_COLUMNS = ["cohort", "method", "samples", *METRICS, *BOUNDS, "left_out"]
 _OF_SEVERAL_CLASSES = ("balanced_accuracy", "mcc", "auc")
 #: The scale of the half-normal prior on the deviation between cohorts, which differ by about ten points.
 _USUAL_SPREAD = 0.1
@@ -42,12 +48,7 @@ def cohort_table(predictions: pd.DataFrame, data: Dataset, seed: int = 0) -> pd.
         for (method, cohort), table in nested.assign(at=at).groupby(["method", data.cohorts[at]], sort=False):
             found = Predictions.of(table, data.class_names, data.case)
             patients = None if data.patients is None else pd.factorize(data.patients[table["at"]])[0]
-            row = measure(found)
-            for name, (low, high) in metric_intervals([found], patients, seed).items():
-                row |= {
-                    f"{name}_low": np.minimum(low, row[name]),
-                    f"{name}_high": np.maximum(high, row[name]),
-                }
+            row = measure_with_intervals(found, patients, seed)
             if table["truth"].nunique() == 1:
                 row = {name: value for name, value in row.items() if not name.startswith(_OF_SEVERAL_CLASSES)}
             about = {"cohort": data.cohort_names[cohort], "method": method, "samples": len(table)}

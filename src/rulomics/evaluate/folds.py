@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from rulomics.arrays import Ints
-from rulomics.data.confounding import shuffling_strata
+from rulomics.data.confounding import shuffling_strata, units
 from rulomics.data.dataset import Dataset
 from rulomics.errors import InputError
 from rulomics.stats.permutations import shuffled_labels
@@ -64,17 +64,17 @@ def shuffled_folds(data: Dataset, folds: int, shuffles: int, seed: int = 0) -> l
 def leave_one_out(data: Dataset) -> list[Fold]:
     """A fold for each patient, or for each sample where patients are not known."""
     usable_folds(data, 2)
-    units = _units(data)
+    patients = units(data)
     return [
-        Fold(1, unit + 1, np.flatnonzero(units != unit), np.flatnonzero(units == unit), data.labels)
-        for unit in range(units.max() + 1)
+        Fold(1, unit + 1, np.flatnonzero(patients != unit), np.flatnonzero(patients == unit), data.labels)
+        for unit in range(patients.max() + 1)
     ]
 
 
 def usable_folds(data: Dataset, folds: int) -> int:
     """`folds`, lowered to the number of patients in the smallest class."""
-    units = _units(data)
-    sizes = {name: len(np.unique(units[data.classes == name])) for name in data.class_names}
+    patients = units(data)
+    sizes = {name: len(np.unique(patients[data.classes == name])) for name in data.class_names}
     smallest = min(sizes, key=sizes.__getitem__)
     if sizes[smallest] < 2:
         raise InputError(
@@ -84,18 +84,14 @@ def usable_folds(data: Dataset, folds: int) -> int:
     return min(folds, sizes[smallest])
 
 
-def _units(data: Dataset) -> Ints:
-    return np.arange(len(data.samples)) if data.patients is None else data.patients
-
-
 def _split(data: Dataset, labels: Ints, count: int, repeat: int, seed: int, most: int = 0) -> list[Fold]:
-    rng, units = np.random.default_rng([seed, repeat]), _units(data)
+    rng, patients = np.random.default_rng([seed, repeat]), units(data)
     if data.cohorts is None:
         tests = _stratified(labels, data.patients, count, rng)
     else:
         tests = _by_cohort(data, data.cohorts % most if most else data.cohorts, labels, count, rng)
     return [
-        Fold(repeat, at, np.flatnonzero(~np.isin(units, units[test])), test, labels)
+        Fold(repeat, at, np.flatnonzero(~np.isin(patients, patients[test])), test, labels)
         for at, test in enumerate(tests, 1)
         if len(test)
     ]
@@ -126,15 +122,15 @@ def _by_cohort(
     data: Dataset, cohorts: Ints, labels: Ints, count: int, rng: np.random.Generator
 ) -> list[Ints]:
     """Each cohort as a whole; but one is split if no other holds some class beside another."""
-    units, tests = _units(data), []
+    patients, tests = units(data), []
     for cohort in range(cohorts.max() + 1):
         rows = np.flatnonzero(cohorts == cohort)
-        train = ~np.isin(units, units[rows])
+        train = ~np.isin(patients, patients[rows])
         holds = np.zeros((len(data.cohort_names), len(data.class_names)), dtype=bool)
         holds[np.asarray(data.cohorts)[train], data.labels[train]] = True
         if holds[holds.sum(axis=1) > 1].any(axis=0).all():
             tests.append(rows)
         else:
             parts = max(min(count, np.bincount(labels[rows]).max()), 2)
-            tests += [rows[part] for part in _stratified(labels[rows], units[rows], parts, rng)]
+            tests += [rows[part] for part in _stratified(labels[rows], patients[rows], parts, rng)]
     return tests

@@ -10,6 +10,7 @@ import pandas as pd
 from rulomics.arrays import Bools, Floats, Ints
 
 METRICS = ("balanced_accuracy", "accuracy", "mcc", "sensitivity", "specificity", "auc")
+BOUNDS = [f"{name}_{end}" for name in METRICS for end in ("low", "high")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +99,16 @@ def metric_intervals(
 ) -> dict[str, tuple[float, float]]:
     """Each metric's 95% interval, from `metric_draws`."""
     return {name: interval(draws) for name, draws in metric_draws(repeats, patients, seed, worth).items()}
+
+
+def measure_with_intervals(
+    predictions: Predictions, patients: Ints | None, seed: int = 0
+) -> dict[str, float]:
+    """`METRICS` and `BOUNDS` on one set of test samples. Each interval holds its own figure."""
+    row = measure(predictions)
+    for name, (low, high) in metric_intervals([predictions], patients, seed).items():
+        row[f"{name}_low"], row[f"{name}_high"] = np.minimum(low, row[name]), np.maximum(high, row[name])
+    return row
 
 
 def interval(draws: Floats) -> tuple[float, float]:

@@ -11,7 +11,12 @@ import pandas as pd
 from rulomics.arrays import Bools, Floats, Texts
 from rulomics.data.dataset import Dataset
 from rulomics.errors import InputError
-from rulomics.evaluate.metrics import METRICS, Predictions, measure, metric_intervals
+from rulomics.evaluate.metrics import (
+    BOUNDS,
+    METRICS,
+    Predictions,
+    measure_with_intervals,
+)
 from rulomics.methods import CLINICAL, SIGNATURE, title
 from rulomics.names import ACCESSION, find_name
 from rulomics.rules.frozen import FrozenModel
@@ -23,8 +28,7 @@ if TYPE_CHECKING:  # `rulomics predict` scores here too, and is spared scikit-le
     from rulomics.evaluate.cross_validation import Classifier
 
 _PREDICTION_COLUMNS = ["cohort", "method", "sample", "truth", "in_training", "predicted", "score", "rules"]
-_BOUNDS = [f"{name}_{end}" for name in METRICS for end in ("low", "high")]
-_SUMMARY_COLUMNS = ["cohort", "method", "samples", "no_call", *METRICS, *_BOUNDS]
+_SUMMARY_COLUMNS = ["cohort", "method", "samples", "no_call", *METRICS, *BOUNDS]
 
 
 class Validation(NamedTuple):
@@ -105,13 +109,7 @@ def _scored(
         return dict(counts)
     predictions = Predictions.of(table[used], classes, case)
     patients = None if groups is None else np.unique(groups[used], return_inverse=True)[1]
-    scored = {**counts, **measure(predictions)}
-    for name, (low, high) in metric_intervals([predictions], patients, seed).items():
-        scored[f"{name}_low"], scored[f"{name}_high"] = (
-            np.minimum(low, scored[name]),
-            np.maximum(high, scored[name]),
-        )
-    return scored
+    return {**counts, **measure_with_intervals(predictions, patients, seed)}
 
 
 def score_sentence(prediction: Prediction) -> str:
